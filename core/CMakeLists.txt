@@ -1,0 +1,31 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+fovea_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(fovea_core STATIC ${sources})
+add_library(Fovea::core ALIAS fovea_core)
+target_compile_features(fovea_core PUBLIC cxx_std_20)
+target_include_directories(fovea_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(fovea_core SYSTEM PUBLIC $<BUILD_INTERFACE:${RANDOM123_INCLUDE_DIR}>)
+target_link_libraries(fovea_core
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json PNG::PNG PkgConfig::highway PkgConfig::libzip)
+target_precompile_headers(fovea_core PRIVATE ${FOVEA_COMMON_HEADERS})
+if(FOVEA_SANITIZE)
+  fovea_sanitize(fovea_core ${FOVEA_SANITIZE})
+endif()
+
+# Highway compiles each of these once for every instruction set, by having the file include itself. The
+# kernels keep vectors in structs, which the scalable sets do not allow.
+fovea_sources(simd_sources simd)
+set_source_files_properties(${simd_sources} PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON
+  SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

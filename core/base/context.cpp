@@ -1,0 +1,115 @@
+#include "core/base/context.h"
+
+#include <sched.h>
+
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <unsupported/Eigen/CXX11/ThreadPool>
+#include <utility>
+
+#include "core/base/error.h"
+#include "core/base/job_control.h"
+
+namespace fovea {
+namespace {
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+std::shared_ptr<Eigen::ThreadPool> pool_of_at_least(int threads) {
+  static std::mutex mutex;
+  static std::shared_ptr<Eigen::ThreadPool> pool;
+  const std::scoped_lock lock(mutex);
+  if (!pool || pool->NumThreads() < threads) pool = std::make_shared<Eigen::ThreadPool>(threads);
+  return pool;
+}
+
+// Helpers that start late find no chunk left, so the caller never waits for a busy pool.
+class ChunkQueue {
+ public:
+  ChunkQueue(Index chunks, std::function<void(Index)> run) : chunks_(chunks), run_(std::move(run)) {}
+
+  void drain() {
+    for (Index chunk = next_++; chunk < chunks_; chunk = next_++) {
+      Index settled = 1;
+      try {
+        run_(chunk);
+      } catch (...) {
+        settled += std::max<Index>(0, chunks_ - next_.exchange(chunks_));
+        const std::scoped_lock lock(mutex_);
+        // The earliest failure wins, so that a refusal does not depend on timing.
+        if (chunk < failed_chunk_) {
+          failed_chunk_ = chunk;
+          failure_ = std::current_exception();
+        }
+      }
+      if (settled_.fetch_add(settled) + settled == chunks_) settled_.notify_one();
+    }
+  }
+
+  void wait() {
+    for (Index seen = settled_; seen != chunks_; seen = settled_) settled_.wait(seen);
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
+
+ private:
+  Index chunks_;
+  std::function<void(Index)> run_;
+  std::atomic<Index> next_ = 0;
+  std::atomic<Index> settled_ = 0;
+  std::mutex mutex_;
+  Index failed_chunk_ = kMaxIndex;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+int Context::thread_count() const {
+  static const int kCores = usable_cores();
+  return threads > 0 ? threads : kCores;
+}
+
+void Context::check() const {
+  if (!control) return;
+  const bool gives_way = patience == Patience::none
+                             ? control->overtaken()
+                             : patience == Patience::within_grace && control->overdue();
+  if (gives_way || control->cancelled()) throw Cancelled();
+}
+
+Context Context::in_order() const {
+  Context serial = *this;
+  serial.threads = 1;
+  return serial;
+}
+
+Context Context::to_the_end() const {
+  Context patient = *this;
+  patient.patience = Patience::to_the_end;
+  return patient;
+}
+
+Context Context::giving_way_at_once() const {
+  Context yielding = *this;
+  yielding.patience = Patience::none;
+  return yielding;
+}
+
+void Context::for_chunks(Index count, Index grain, const std::function<void(Range)>& work) const {
+  const Index chunks = ceil_div(count, grain);
+  const auto queue = std::make_shared<ChunkQueue>(chunks, [&](Index chunk) {
+    check();
+    if (control) control->set_progress(static_cast<float>(chunk) / static_cast<float>(chunks));
+    work({chunk * grain, std::min(count, (chunk + 1) * grain)});
+  });
+  const int helpers = static_cast<int>(std::min<Index>(thread_count(), chunks)) - 1;
+  const auto pool = helpers > 0 ? pool_of_at_least(thread_count() - 1) : nullptr;
+  for (int i = 0; i < helpers; ++i) pool->Schedule([queue] { queue->drain(); });
+  queue->drain();
+  queue->wait();
+}
+
+}  // namespace fovea

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+
+#include "core/base/basics.h"
+
+namespace fovea {
+
+class Backend;
+class Cache;
+class JobControl;
+
+/// Elements in one chunk of parallel work: enough to hide scheduling, few enough to stay in cache.
+inline constexpr Index kChunkElements = Index{1} << 15;
+
+/// How many items of `elements` each make one chunk.
+inline Index items_per_chunk(Index elements) {
+  return std::max<Index>(1, kChunkElements / std::max<Index>(1, elements));
+}
+
+/// How long work goes on once a newer request is waiting.
+enum class Patience { none, within_grace, to_the_end };
+
+/// How to compute. Only the backend can change a result, and only by rounding.
+struct Context {
+  const Backend* backend = nullptr;  ///< Null means `cpu`.
+  int threads = 0;                   ///< 0 means one a core.
+  JobControl* control = nullptr;
+  Cache* cache = nullptr;  ///< For what is worth keeping between calls, such as an image's statistics.
+  Patience patience = Patience::within_grace;
+
+  int thread_count() const;
+
+  /// Throws Cancelled once the job should stop.
+  void check() const;
+
+  /// For chunks that must run one after another, as reading a stream does.
+  Context in_order() const;
+
+  /// For work that the next request would only have to start again.
+  Context to_the_end() const;
+  /// For work that only refines what is already shown.
+  Context giving_way_at_once() const;
+
+  /// Calls `work` on consecutive ranges of `grain` items, in parallel. The ranges do not depend on the
+  /// thread count. Reports progress, and stops between chunks.
+  void for_chunks(Index count, Index grain, const std::function<void(Range)>& work) const;
+};
+
+}  // namespace fovea

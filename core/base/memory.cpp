@@ -1,0 +1,96 @@
+#include "core/base/memory.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <deque>
+#include <mutex>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace fovea {
+namespace {
+
+constexpr std::size_t kVectorAlignment = 64;
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+constexpr std::size_t kMostPooledBytes = std::size_t{512} << 20;
+
+std::atomic<Index>& limit_in_bytes() {
+  static std::atomic<Index> limit = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+  return limit;
+}
+
+std::byte* aligned_block(std::size_t alignment, std::size_t bytes) {
+  void* block = nullptr;
+  if (posix_memalign(&block, alignment, std::max<std::size_t>(bytes, 1)) != 0) throw std::bad_alloc();
+  return static_cast<std::byte*>(block);
+}
+
+class BlockPool {
+ public:
+  ~BlockPool() { shrink_to(0); }
+
+  std::byte* take(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(free_, bytes, &Block::bytes);
+    if (found == free_.end()) {
+      std::byte* block = aligned_block(kHugePage, bytes);
+      madvise(block, bytes, MADV_HUGEPAGE);
+      return block;
+    }
+    std::byte* block = found->data;
+    held_ -= bytes;
+    free_.erase(found);
+    return block;
+  }
+
+  void give(std::byte* block, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    free_.push_front({block, bytes});
+    held_ += bytes;
+    shrink_to(std::min(kMostPooledBytes, static_cast<std::size_t>(memory_limit()) / 4));
+  }
+
+ private:
+  struct Block {
+    std::byte* data;
+    std::size_t bytes;
+  };
+
+  void shrink_to(std::size_t bytes) {
+    for (; held_ > bytes; free_.pop_back()) {
+      held_ -= free_.back().bytes;
+      std::free(free_.back().data);
+    }
+  }
+
+  std::mutex mutex_;
+  std::deque<Block> free_;
+  std::size_t held_ = 0;
+};
+
+}  // namespace
+
+Index memory_limit() { return limit_in_bytes(); }
+void set_memory_limit(Index bytes) { limit_in_bytes() = bytes; }
+
+void require_memory(double bytes, std::string_view culprit, std::string_view what) {
+  const auto limit = static_cast<double>(memory_limit());
+  if (bytes <= limit) return;
+  refuse(culprit, "{} would take {}, and the memory limit is {} (--max-memory changes it)", what,
+         byte_size_text(bytes), byte_size_text(limit));
+}
+
+std::shared_ptr<std::byte> allocate(std::size_t bytes) {
+  if (bytes < kHugePage) return {aligned_block(kVectorAlignment, bytes), [](std::byte* b) { std::free(b); }};
+  // Each block shares ownership of the pool, so a static tensor may outlive this variable.
+  static const auto kPool = std::make_shared<BlockPool>();
+  const std::size_t rounded = (bytes + kHugePage - 1) / kHugePage * kHugePage;
+  return {kPool->take(rounded), [pool = kPool, rounded](std::byte* block) { pool->give(block, rounded); }};
+}
+
+}  // namespace fovea

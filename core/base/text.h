@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/basics.h"
+
+namespace fovea {
+
+using Lines = std::vector<std::string>;
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+std::string join(const Lines& words, std::string_view between);
+
+/// "a, b or c".
+std::string one_of(const Lines& words);
+
+/// The trimmed entries of `1,2`, `[1, 2]` or `(1, 2,)`.
+std::vector<std::string_view> list_entries(std::string_view text);
+
+/// Both read the whole text, whatever the locale.
+std::optional<Index> parse_integer(std::string_view text);
+std::optional<double> parse_real(std::string_view text);
+
+/// "[1, 2, 3]".
+std::string index_text(const Dims& index);
+std::string byte_size_text(double bytes);
+std::string shell_quote(std::string_view word);
+
+/// Aligns the first column to the left and the others to the right.
+Lines table_lines(const std::vector<Lines>& rows);
+
+}  // namespace fovea

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/engine/workspace.h"
+
+namespace fovea {
+
+/// A step that works: on `current` if the op can take it, otherwise on the op's trial data. A gradient op
+/// added to its own forward step takes that step's inputs and parameters.
+Step new_step(const Workspace& workspace, const Op& op, NodeId current);
+
+/// The step with one input bound anew. If its parameters or offsets do not suit new data, they start afresh.
+Step with_input(const Workspace& workspace, const Step& step, int input, const Binding& binding);
+
+/// The step with one parameter changed and the others brought in line. With `keep_windows`, offsets are
+/// converted so that the windows stay where they are.
+Step with_argument(const Workspace& workspace, Step step, const std::string& name, const std::string& text,
+                   const Tensor& offsets, bool keep_windows);
+
+}  // namespace fovea

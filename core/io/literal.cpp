@@ -1,0 +1,81 @@
+#include "core/io/literal.h"
+
+#include <cmath>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+
+namespace fovea {
+namespace {
+
+class LiteralParser {
+ public:
+  explicit LiteralParser(std::string_view text) : rest_(trim(text)) {}
+
+  Tensor parse() {
+    element(0);
+    if (!rest_.empty()) fail("the literal goes on after its end, with '{}'", rest_.substr(0, 20));
+    return Tensor::from(dims_, values_);
+  }
+
+ private:
+  bool take(char c) {
+    if (!rest_.starts_with(c)) return false;
+    rest_ = trim(rest_.substr(1));
+    return true;
+  }
+
+  void element(std::size_t depth) {
+    if (!take('[')) return number(depth);
+    if (depth == kMaxRank) fail("the literal has more than {} axes", kMaxRank);
+    if (depth == dims_.size()) {
+      if (!values_.empty()) fail("the literal mixes numbers and lists");
+      dims_.push_back(kUnknown);
+    }
+    Index count = 0;
+    for (; !take(']'); ++count) {
+      if (rest_.empty()) fail("the literal lacks a closing ]");
+      element(depth + 1);
+      if (!take(',') && !rest_.empty() && !rest_.starts_with(']'))
+        fail("the literal lacks a comma before '{}'", rest_.substr(0, 20));
+    }
+    if (!merge_dims(dims_[depth], count))
+      fail("the literal has lists of {} and of {} entries side by side", dims_[depth], count);
+    dims_[depth] = count;
+  }
+
+  void number(std::size_t depth) {
+    if (depth != dims_.size()) fail("the literal mixes numbers and lists");
+    const std::string_view word = rest_.substr(0, rest_.find_first_of(",[] \t\r\n"));
+    const std::optional<double> value = parse_real(word);
+    if (!value) fail("'{}' in the literal is not a number", word.substr(0, 40));
+    const float stored = values_.emplace_back(static_cast<float>(*value));
+    if (std::isfinite(*value) && std::isinf(stored))
+      fail("{} is too large for a literal, which is float32", word);
+    rest_ = trim(rest_.substr(word.size()));
+  }
+
+  std::string_view rest_;
+  Dims dims_;
+  std::vector<float> values_;
+};
+
+std::string nested_text(const Tensor& tensor, int axis, Index& next, std::string_view comma) {
+  if (axis == tensor.rank()) return tensor.flat_at(next++).text();
+  Lines entries(tensor.dims()[axis]);
+  for (std::string& entry : entries) entry = nested_text(tensor, axis + 1, next, comma);
+  return "[" + join(entries, comma) + "]";
+}
+
+}  // namespace
+
+bool looks_like_literal(std::string_view text) { return trim(text).starts_with('[') || parse_real(text); }
+
+Tensor parse_literal(std::string_view text) { return LiteralParser(text).parse(); }
+
+std::string literal_text(const Tensor& tensor, std::string_view comma) {
+  Index next = 0;
+  return nested_text(tensor, 0, next, comma);
+}
+
+}  // namespace fovea

@@ -1,0 +1,42 @@
+#include "core/io/stored_array.h"
+
+#include <bit>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/tensor/rearrange.h"
+
+namespace fovea {
+
+static_assert(std::endian::native == std::endian::little);
+
+Tensor read_stored_array(ByteSource& source, const StoredArray& array, const Context& context) {
+  const Spec spec{array.dtype, Shape(array.dims)};
+  const int width = size_of(array.dtype);
+  double needed = width;
+  for (const Index dim : array.dims) needed *= static_cast<double>(dim);
+  if (needed > static_cast<double>(source.remaining())) {
+    fail("the file is cut short: {} needs {:.0f} bytes of data, and there are {}", spec_text(spec), needed,
+         source.remaining());
+  }
+  TensorBuilder stored(spec, "its shape");
+  source.read_large(stored.bytes(), stored.size() * width, context);
+  if (array.dtype == DType::boolean || (array.big_endian && width > 1)) {
+    context.for_chunks(stored.size(), kChunkElements, [&](Range chunk) {
+      for (std::byte* element = stored.bytes(chunk.start); element != stored.bytes(chunk.stop);
+           element += width) {
+        std::reverse(element, element + width);
+        // NumPy takes any byte but 0 as true; C++ allows only 1.
+        if (width == 1 && *element != std::byte{0}) *element = std::byte{1};
+      }
+    });
+  }
+  if (!array.column_major) return stored.finish();
+  Dims strides = strides_of({array.dims.rbegin(), array.dims.rend()});
+  std::ranges::reverse(strides);
+  TensorBuilder reordered(spec, "its shape");
+  gather(stored.finish(), strided_map(array.dims, strides), reordered, context);
+  return reordered.finish();
+}
+
+}  // namespace fovea

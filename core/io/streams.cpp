@@ -1,0 +1,91 @@
+#include "core/io/streams.h"
+
+#include <unistd.h>
+
+#include <random>
+#include <system_error>
+
+#include "core/base/error.h"
+
+namespace fovea {
+namespace {
+
+std::string system_cause() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+void ByteSource::read(void* out, Index count) {
+  if (count > remaining_) fail("the file is cut short");
+  read_exactly(out, count);
+  remaining_ -= count;
+}
+
+std::string ByteSource::read_text(Index count) {
+  if (count > remaining_) fail("the file is cut short");
+  std::string text(count, '\0');
+  read(text.data(), count);
+  return text;
+}
+
+void ByteSource::read_large(std::byte* out, Index count, const Context& context) {
+  context.in_order().for_chunks(count, Index{8} << 20,
+                                [&](Range chunk) { read(out + chunk.start, chunk.size()); });
+}
+
+FileSource::FileSource(const std::filesystem::path& path) : file_(nullptr, std::fclose) {
+  std::error_code error;
+  const auto status = std::filesystem::status(path, error);
+  if (error) fail("{}", error.message());
+  if (!is_regular_file(status))
+    fail("it is {}", is_directory(status) ? "a folder, not a file" : "not a regular file");
+  file_.reset(std::fopen(path.c_str(), "rbe"));
+  if (!file_) fail("{}", system_cause());
+  set_length(static_cast<Index>(std::filesystem::file_size(path, error)));
+}
+
+void FileSource::read_exactly(void* out, Index count) {
+  if (std::fread(out, 1, count, file_.get()) == static_cast<std::size_t>(count)) return;
+  fail("{}", std::ferror(file_.get()) != 0 ? system_cause() : "the file shrank while it was read");
+}
+
+AtomicFile::AtomicFile(const std::filesystem::path& path) : name_(path.string()) {
+  std::error_code error;
+  // Through a link, it is the link's target that gets replaced.
+  target_ = std::filesystem::weakly_canonical(path, error);
+  if (error) target_ = path;
+  const auto old = std::filesystem::status(target_, error);
+  if (exists(old) && !is_regular_file(old)) refuse(name_, "cannot be written: it is not a regular file");
+  if (exists(old) && access(target_.c_str(), W_OK) != 0) fail_to_write();
+  const auto temporary = target_.parent_path() / fmt::format(".fovea-{:08x}.part", std::random_device()());
+  file_.reset(std::fopen(temporary.c_str(), "wbxe"));
+  if (!file_) fail_to_write();
+  temporary_ = temporary;
+  if (exists(old)) std::filesystem::permissions(temporary_, old.permissions(), error);
+}
+
+AtomicFile::~AtomicFile() {
+  std::error_code ignored;
+  if (!temporary_.empty()) std::filesystem::remove(temporary_, ignored);
+}
+
+void AtomicFile::write(const void* data, Index count) {
+  if (std::fwrite(data, 1, count, file_.get()) != static_cast<std::size_t>(count)) fail_to_write();
+}
+
+void AtomicFile::commit() {
+  if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 || std::fclose(file_.release()) != 0 ||
+      std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+    fail_to_write();
+  }
+  temporary_.clear();
+}
+
+void AtomicFile::fail_to_write() const { refuse(name_, "cannot be written: {}", system_cause()); }
+
+void write_file(const std::filesystem::path& path, std::string_view contents) {
+  AtomicFile file(path);
+  file.write(contents);
+  file.commit();
+}
+
+}  // namespace fovea

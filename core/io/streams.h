@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/base/context.h"
+
+namespace fovea {
+
+/// Bytes of a known length, read in order. Errors give the cause, and the caller adds the file's name.
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+
+  Index remaining() const { return remaining_; }
+
+  /// Fails if fewer bytes are left.
+  void read(void* out, Index count);
+  std::string read_text(Index count);
+  /// Reports progress and can be cancelled.
+  void read_large(std::byte* out, Index count, const Context& context);
+
+ protected:
+  virtual void read_exactly(void* out, Index count) = 0;
+  void set_length(Index length) { remaining_ = length; }
+
+ private:
+  Index remaining_ = 0;
+};
+
+using FileHandle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+class FileSource final : public ByteSource {
+ public:
+  explicit FileSource(const std::filesystem::path& path);
+
+ private:
+  void read_exactly(void* out, Index count) override;
+
+  FileHandle file_;
+};
+
+/// A file that takes its name only once it is complete, so that a failure harms no existing file.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const std::filesystem::path& path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(const void* data, Index count);
+  void write(std::string_view text) { write(text.data(), std::ssize(text)); }
+  void commit();
+
+ private:
+  [[noreturn]] void fail_to_write() const;
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  FileHandle file_{nullptr, std::fclose};
+};
+
+void write_file(const std::filesystem::path& path, std::string_view contents);
+
+}  // namespace fovea

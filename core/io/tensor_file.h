@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/io/format.h"
+
+namespace fovea {
+
+/// The tensors of `FILE`, or the one of `FILE:NAME`. The format is told by content.
+struct TensorFile {
+  std::filesystem::path path;
+  std::vector<Entry> entries;
+
+  /// What loads this entry alone.
+  std::string reference(const Entry& entry) const;
+};
+
+TensorFile open_tensor_file(const std::string& reference);
+
+/// Whether the text is `FILE` or `FILE:NAME` for a file that exists.
+bool names_file(const std::string& text);
+
+/// `FILE`, if it holds one tensor, or `FILE:NAME`.
+Tensor load_tensor(const std::string& reference, const Context& context = {});
+
+/// Also takes a literal such as `[[0.1,-0.2]]`, and a pattern such as `@ramp:3,4`.
+Tensor tensor_from_argument(const std::string& argument, const Context& context = {});
+
+struct SaveOptions {
+  /// The values that become black and white in an image.
+  std::optional<std::pair<double, double>> range;
+};
+
+/// Refuses a name whose extension is no format that can be written.
+void require_writable_format(const std::filesystem::path& path);
+
+/// Writes `.npy` with exact values, or `.png`. A failure leaves an existing file as it was.
+void save_tensor(const Tensor& tensor, const std::filesystem::path& path, const SaveOptions& options = {},
+                 const Context& context = {});
+
+}  // namespace fovea

@@ -1,0 +1,57 @@
+#include "core/io/zip_archive.h"
+
+#include <zip.h>
+
+#include "core/base/error.h"
+
+namespace fovea {
+namespace {
+
+class ZipMember final : public ByteSource {
+ public:
+  ZipMember(std::shared_ptr<zip_t> archive, const std::string& name)
+      : archive_(std::move(archive)), file_(zip_fopen(archive_.get(), name.c_str(), 0), zip_fclose) {
+    zip_stat_t stat;
+    if (!file_ || zip_stat(archive_.get(), name.c_str(), 0, &stat) != 0)
+      fail("'{}' cannot be read: {}", name, zip_strerror(archive_.get()));
+    set_length(static_cast<Index>(std::min<zip_uint64_t>(stat.size, kMaxIndex)));
+  }
+
+ private:
+  void read_exactly(void* out, Index count) override {
+    // libzip compares the checksum only when it is asked for more than is left.
+    char past_end = 0;
+    if (zip_fread(file_.get(), out, count) != count ||
+        (count == remaining() && zip_fread(file_.get(), &past_end, 1) != 0)) {
+      const bool reported = zip_error_code_zip(zip_file_get_error(file_.get())) != ZIP_ER_OK;
+      fail("the archive is damaged: {}",
+           reported ? zip_file_strerror(file_.get()) : "a member is not of its stated size");
+    }
+  }
+
+  std::shared_ptr<zip_t> archive_;
+  std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
+};
+
+}  // namespace
+
+ZipArchive::ZipArchive(const std::filesystem::path& path) {
+  int code = 0;
+  zip_t* archive = zip_open(path.c_str(), ZIP_RDONLY, &code);
+  if (!archive) fail("the archive is damaged or cut short");
+  archive_.reset(archive, zip_discard);
+}
+
+Lines ZipArchive::member_names() const {
+  Lines names;
+  for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
+    if (const char* name = zip_get_name(archive_.get(), i, 0)) names.emplace_back(name);
+  }
+  return names;
+}
+
+std::unique_ptr<ByteSource> ZipArchive::open_member(const std::string& name) const {
+  return std::make_unique<ZipMember>(archive_, name);
+}
+
+}  // namespace fovea

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "core/base/context.h"
+#include "core/op/call.h"
+
+namespace fovea {
+
+/// Computes calls that are already validated.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::string name() const = 0;
+  /// What it runs on: "AVX-512 · 8 threads".
+  virtual std::string description(const Context& context) const = 0;
+  /// Why it cannot run on this machine; empty when it can.
+  virtual std::string unavailable_reason() const { return {}; }
+  /// Finishes `out`, which is not empty.
+  virtual Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const = 0;
+};
+
+/// The readable backend, which calculates in float64 wherever an op leaves the type open.
+const Backend& reference_backend();
+/// The tuned backend, and the default.
+const Backend& cpu_backend();
+
+const Backend& backend_of(const Context& context);
+
+/// Refuses a backend that cannot run, with the reason.
+void require_available(const Backend& backend);
+
+}  // namespace fovea

@@ -1,0 +1,45 @@
+#include "core/op/op.h"
+
+#include <algorithm>
+
+namespace fovea {
+
+int Op::input_with(InputRole role) const {
+  const auto found = std::ranges::find(inputs, role, &Input::role);
+  return found == inputs.end() ? -1 : static_cast<int>(found - inputs.begin());
+}
+
+int Op::input_named(std::string_view input_name) const {
+  const auto found = std::ranges::find(inputs, input_name, &Input::name);
+  return found == inputs.end() ? -1 : static_cast<int>(found - inputs.begin());
+}
+
+const Param* Op::param_named(std::string_view param_name) const {
+  const auto found = std::ranges::find(params, param_name, &Param::name);
+  return found == params.end() ? nullptr : &*found;
+}
+
+const Param* Op::param_of(ParamKind kind) const {
+  const auto found = std::ranges::find(params, kind, &Param::kind);
+  return found == params.end() ? nullptr : &*found;
+}
+
+Arguments Signature::arguments() const {
+  Arguments arguments;
+  for (const Param& param : op->params) {
+    if (const auto text = param.write(parsed_options)) arguments[param.name] = *text;
+  }
+  return arguments;
+}
+
+Tolerance tolerance_of(const Op& op, DType result) {
+  const Tolerance given = op.tolerance;
+  if (!is_floating(result) || (given.rtol == 0 && given.atol == 0)) return {};
+  // Two float32 results that differ at all can round to neighbouring 16-bit values.
+  if (result == DType::float16) return {given.rtol + 0x1p-10, given.atol + 0x1p-24};
+  if (result == DType::bfloat16) return {given.rtol + 0x1p-7, given.atol};
+  if (result == DType::float64) return {given.rtol * 1e-7, given.atol * 1e-7};
+  return given;
+}
+
+}  // namespace fovea

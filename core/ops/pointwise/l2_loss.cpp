@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include "core/base/accurate_sum.h"
+#include "core/code/python_parts.h"
+#include "core/op/profile.h"
+#include "core/op/registry.h"
+#include "core/op/run.h"
+#include "core/ops/descriptors.h"
+#include "core/ops/pointwise/pointwise.h"
+#include "core/ops/pointwise/pointwise_math.h"
+#include "core/simd/arrays.h"
+
+namespace fovea {
+namespace {
+
+double sum_by_chunks(const Tensor& t, const Context& context, const std::function<double(Range)>& sum_of) {
+  std::vector<double> parts(ceil_div(t.size(), kChunkElements));
+  context.for_chunks(t.size(), kChunkElements,
+                     [&](Range chunk) { parts[chunk.start / kChunkElements] = sum_of(chunk); });
+  AccurateSum total;
+  for (const double part : parts) total.add(part);
+  return total.value();
+}
+
+double loss_in_float64(const Tensor& t, const Context& context) {
+  return sum_by_chunks(t, context, [&](Range chunk) {
+    AccurateSum sum;
+    for (Index i = chunk.start; i < chunk.stop; ++i) sum.add(half_square(operand(t, i)));
+    return sum.value();
+  });
+}
+
+double loss_by_vectors(const Tensor& t, const Context& context) {
+  if (t.dtype() == DType::float64) return loss_in_float64(t, context);
+  return sum_by_chunks(t, context, [&](Range chunk) {
+    std::vector<float> scratch;
+    return simd::sum_of_squares(floats_of(t, {chunk.start, chunk.size()}, scratch), chunk.size()) / 2;
+  });
+}
+
+Explanation explain_l2_loss(const Call& call, const Dims& /*at*/, const Context& context) {
+  const Tensor& t = call.inputs[0];
+  const double loss = loss_in_float64(t, context);
+  const std::string squares =
+      sum_text(t.size(), [&](Index i) { return step_number(std::abs(operand(t, i))) + "²"; });
+  Explanation explanation{.value = Scalar::rounded(call.output.dtype, loss),
+                          .origin = fmt::format("from all {} elements of t", t.size()),
+                          .steps = {fmt::format("Σ t² / 2 = ({}) / 2 = {}", squares, step_number(loss))}};
+  if (t.size() > 0) explanation.sources = {{0, Box::of_all(t.dims())}};
+  return explanation;
+}
+
+Profile l2_loss_profile(const Call& call, const Tensor& /*output*/, const Dims& /*at*/) {
+  const Tensor& t = call.inputs[0];
+  Profile profile = profile_along(t, t, {0, t.size()}, -1, {0, t.size()}, "element");
+  profile.output_name = "t² / 2";
+  for (double& value : profile.output) value = half_square(value);
+  return profile;
+}
+
+}  // namespace
+
+Op describe_l2_loss() {
+  return {
+      .name = "l2_loss",
+      .family = "normalisation",
+      .summary = "Half the sum of squares.",
+      .definition =
+          "`Σ t² / 2`, as a scalar. It is summed in float64, so float32 stays within 1e-6 at any length.",
+      .example = "--t='[3,4]'",
+      .inputs = {{"t", "Any tensor."}},
+      .shape_rule =
+          [](Signature& signature) {
+            return Spec{calculated_type(signature.spec(0).dtype), Shape(Dims())};
+          },
+      .reference =
+          [](const Call& call, TensorBuilder& out, const Context& context) {
+            write_value(out, 0, loss_in_float64(call.inputs[0], context));
+          },
+      .cpu = [](const Call& call, TensorBuilder& out,
+                const Context& context) { write_value(out, 0, loss_by_vectors(call.inputs[0], context)); },
+      .tolerance = {1e-6, 0},
+      .explain = explain_l2_loss,
+      .feeds = [](const Call&, int, const Dims&) { return std::vector<Box>(1); },
+      .trial_data = {PatternKind::random, {4, 10}},
+      .python =
+          [](const Signature& signature, Framework framework) {
+            return PythonCode{.lines = {framework == Framework::tensorflow ? "output = tf.nn.l2_loss(t)"
+                                                                           : "output = t.square().sum() / 2"},
+                              .works_in = working_type(signature)};
+          },
+      .profile = l2_loss_profile};
+}
+
+Tensor l2_loss(const Tensor& t, const Context& context) {
+  return run_with_options(op_named("l2_loss"), {t}, {}, context);
+}
+
+}  // namespace fovea

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include "core/code/python_parts.h"
+#include "core/op/profile.h"
+#include "core/op/registry.h"
+#include "core/op/run.h"
+#include "core/ops/descriptors.h"
+#include "core/ops/pointwise/pointwise.h"
+#include "core/ops/pointwise/pointwise_math.h"
+#include "core/simd/arrays.h"
+
+// Both ops have `features` as their last input; the gradient has `gradients` before it.
+namespace fovea {
+namespace {
+
+bool has_gradients(const Signature& signature) { return signature.specs.size() == 2; }
+
+double softsign_result(const Call& call, Index flat) {
+  const double x = operand(call.inputs.back(), flat);
+  return has_gradients(call) ? softsign_grad_of(operand(call.inputs[0], flat), x) : softsign_of(x);
+}
+
+Spec softsign_shape(Signature& signature) {
+  const Spec& first = signature.spec(0);
+  const Spec& features = signature.specs.back().value();
+  return {widest_type(first.dtype, features.dtype),
+          features.shape.merge_with(first.shape, "features", "gradients"),
+          features.axes == ImageAxes::image_file ? ImageAxes::channels_last : features.axes};
+}
+
+void softsign_reference(const Call& call, TensorBuilder& out, const Context& context) {
+  context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
+    for (Index i = chunk.start; i < chunk.stop; ++i) write_value(out, i, softsign_result(call, i));
+  });
+}
+
+void softsign_cpu(const Call& call, TensorBuilder& out, const Context& context) {
+  if (out.dtype() == DType::float64) return softsign_reference(call, out, context);
+  context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
+    const Run run{chunk.start, chunk.size()};
+    std::vector<float> features;
+    std::vector<float> gradients;
+    const float* x = floats_of(call.inputs.back(), run, features);
+    FloatTarget target(out, run);
+    if (has_gradients(call)) {
+      simd::softsign_grad(floats_of(call.inputs[0], run, gradients), x, run.count, target.data());
+    } else {
+      simd::softsign(x, run.count, target.data());
+    }
+    target.commit();
+  });
+}
+
+Explanation explain_softsign(const Call& call, const Dims& at, const Context& /*context*/) {
+  const Index flat = flat_index(call.output.shape.dims(), at);
+  const double x = operand(call.inputs.back(), flat);
+  const double result = softsign_result(call, flat);
+  Explanation explanation{.value = Scalar::rounded(call.output.dtype, result),
+                          .origin = "from features" + index_text(at),
+                          .sources = {{0, Box::of_element(at)}}};
+  if (has_gradients(call)) explanation.sources.push_back({1, Box::of_element(at)});
+  explanation.steps = {fmt::format(fmt::runtime(has_gradients(call) ? "g / (1 + |x|)² = {} / (1 + {})² = {}"
+                                                                    : "x / (1 + |x|) = {} / (1 + {}) = {}"),
+                                   step_number(operand(call.inputs[0], flat)), step_number(std::abs(x)),
+                                   step_number(result))};
+  return explanation;
+}
+
+PythonCode softsign_python(const Signature& signature, Framework framework) {
+  const PythonCode code{.lines = {framework == Framework::tensorflow ? "output = tf.nn.softsign(features)"
+                                                                     : "output = F.softsign(features)"},
+                        .works_in = working_type(signature)};
+  return has_gradients(signature) ? python_gradient(framework, code, "features", "gradients") : code;
+}
+
+Op softsign_op(std::string name, std::string summary) {
+  return {.name = std::move(name),
+          .family = "normalisation",
+          .summary = std::move(summary),
+          .inputs = {{"features", "Any tensor."}},
+          .shape_rule = softsign_shape,
+          .reference = softsign_reference,
+          .cpu = softsign_cpu,
+          .tolerance = {1e-6, 1e-37},
+          .explain = explain_softsign,
+          .feeds = [](const Call&, int, const Dims& at) { return std::vector{Box::of_element(at)}; },
+          .trial_data = {PatternKind::random, {4, 10}},
+          .python = softsign_python,
+          .profile =
+              [](const Call& call, const Tensor& output, const Dims& at) {
+                int axis = output.rank() - 1;
+                while (axis > 0 && output.dims()[axis] == 1) --axis;
+                const Index picked = axis < 0 ? 0 : at[axis];
+                const Run row{flat_index(output.dims(), at) - picked, axis < 0 ? 1 : output.dims()[axis]};
+                return profile_along(call.inputs.back(), output, row, picked, {picked, picked + 1},
+                                     fmt::format("axis {}", std::max(axis, 0)));
+              },
+          .curve =
+              [](const Call& call, const Dims& at) {
+                const double x = operand(call.inputs.back(), flat_index(call.output.shape.dims(), at));
+                if (has_gradients(call))
+                  return Curve{[](double v) { return softsign_grad_of(1.0, v); }, x, "1 / (1 + |x|)²"};
+                return Curve{softsign_of<double>, x, "x / (1 + |x|)"};
+              }};
+}
+
+}  // namespace
+
+Op describe_softsign() {
+  Op op = softsign_op("softsign", "Squashes each value into (-1, 1).");
+  op.definition =
+      "`x / (1 + abs(x))` for each element. An infinite `x` gives NaN, as it does in the frameworks.";
+  op.example = "--features='[-3,0,0.5]'";
+  return op;
+}
+
+Op describe_softsign_grad() {
+  Op op = softsign_op("softsign_grad", "The gradient of softsign for its features.");
+  op.definition = "`g / (1 + abs(x))²` for each element. The inputs' shapes must agree.";
+  op.example = "--gradients='[1,1,1]' --features='[-3,0,0.5]'";
+  op.inputs.insert(op.inputs.begin(),
+                   {"gradients", "g, the gradient of softsign's output.", InputRole::gradient});
+  op.forward = "softsign";
+  return op;
+}
+
+Tensor softsign(const Tensor& features, const Context& context) {
+  return run_with_options(op_named("softsign"), {features}, {}, context);
+}
+
+Tensor softsign_grad(const Tensor& gradients, const Tensor& features, const Context& context) {
+  return run_with_options(op_named("softsign_grad"), {gradients, features}, {}, context);
+}
+
+}  // namespace fovea

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/op/param.h"
+#include "core/ops/random/philox.h"
+#include "core/tensor/dtype.h"
+
+// The lines of an explanation that lead from a seed to a draw.
+namespace fovea {
+
+std::string seed_step(const Seed& seed);
+std::string block_step(const Stream& stream, Index number);
+Lines uniform_steps(const Stream& stream, Index element, DType dtype);
+
+template <class Real>
+Lines normal_steps(const Stream& stream, Index element);
+
+template <class Real>
+Lines truncated_steps(const Stream& stream, Index element);
+
+}  // namespace fovea

@@ -1,0 +1,194 @@
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "core/code/python_parts.h"
+#include "core/op/registry.h"
+#include "core/op/run.h"
+#include "core/ops/descriptors.h"
+#include "core/ops/random/distribution.h"
+#include "core/ops/random/draw_steps.h"
+#include "core/ops/random/random.h"
+#include "core/simd/draws.h"
+#include "core/tensor/values.h"
+
+namespace fovea {
+namespace {
+
+Stream stream_of(const Call& call) {
+  const auto& seed = call.options<RandomOptions>().seed;
+  return make_stream(seed[0], seed[1]);
+}
+
+template <class Real>
+void fill_by_formula(Distribution distribution, const Stream& stream, Range range, TensorBuilder& out) {
+  std::vector<Real> values(range.size() + kPerBlock<Real>);
+  for (Index i = 0; i < range.size(); i += kPerBlock<Real>) {
+    draw_group(distribution, stream, (range.start + i) / kPerBlock<Real>, out.dtype() == DType::float16,
+               &values[i]);
+  }
+  write_values(out, {range.start, range.size()}, values.data());
+}
+
+void fill_reference(Distribution distribution, const Call& call, TensorBuilder& out, const Context& context) {
+  const Stream stream = stream_of(call);
+  const auto fill = out.dtype() == DType::float64 ? fill_by_formula<double> : fill_by_formula<float>;
+  context.for_chunks(out.size(), kChunkElements,
+                     [&](Range chunk) { fill(distribution, stream, chunk, out); });
+}
+
+void draw_truncated(const Stream& stream, Range range, float* out) {
+  const Index whole_groups = range.size() / 4;
+  simd::draw_truncated_groups(stream, range.start / 4, whole_groups, out);
+  if (range.size() % 4 == 0) return;
+  std::array<float, 4> last{};
+  simd::draw_truncated_groups(stream, range.start / 4 + whole_groups, 1, last.data());
+  std::copy_n(last.data(), range.size() % 4, out + 4 * whole_groups);
+}
+
+void fill_cpu(Distribution distribution, const Call& call, TensorBuilder& out, const Context& context) {
+  const bool wide = out.dtype() == DType::float64;
+  if (wide && distribution != Distribution::uniform) return fill_reference(distribution, call, out, context);
+  const Stream stream = stream_of(call);
+  const simd::Draw uniform = out.dtype() == DType::float16 ? simd::Draw::uniform_half : simd::Draw::uniform;
+  context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
+    if (wide)
+      return simd::draw_uniform_doubles(stream, chunk.start, chunk.size(), out.data<double>() + chunk.start);
+    FloatTarget target(out, {chunk.start, chunk.size()});
+    if (distribution == Distribution::truncated_normal) {
+      draw_truncated(stream, chunk, target.data());
+    } else {
+      simd::draw_floats(distribution == Distribution::normal ? simd::Draw::normal : uniform, stream,
+                        chunk.start, chunk.size(), target.data());
+    }
+    target.commit();
+  });
+}
+
+template <class Real>
+Explanation explain_fill(Distribution distribution, const Call& call, const Dims& at) {
+  const auto& options = call.options<RandomOptions>();
+  const Stream stream = stream_of(call);
+  const Index element = flat_index(options.shape, at);
+  std::array<Real, kPerBlock<Real>> group{};
+  draw_group(distribution, stream, element / kPerBlock<Real>, options.dtype == DType::float16, group.data());
+  Explanation explanation{.value = Scalar::rounded(options.dtype, group[element % kPerBlock<Real>]),
+                          .origin = fmt::format("draw number {} of the Philox4x32-10 stream", element),
+                          .steps = {seed_step(options.seed)}};
+  switch (distribution) {
+    case Distribution::uniform: explanation.add(uniform_steps(stream, element, options.dtype)); break;
+    case Distribution::normal: explanation.add(normal_steps<Real>(stream, element)); break;
+    case Distribution::truncated_normal: explanation.add(truncated_steps<Real>(stream, element)); break;
+  }
+  return explanation;
+}
+
+double normal_density(double x) { return std::exp(-x * x / 2) / std::sqrt(kTwoPi); }
+
+Density density_of(Distribution distribution) {
+  if (distribution == Distribution::uniform) {
+    return {[](double x) { return x >= 0 && x <= 1 ? 1.0 : 0.0; }, 0.5, std::sqrt(1.0 / 12), 0, 1};
+  }
+  if (distribution == Distribution::normal) return {normal_density, 0, 1, -4, 4};
+  const double kept = std::erf(kTruncationBound / std::numbers::sqrt2);
+  return {[kept](double x) { return std::abs(x) <= kTruncationBound ? normal_density(x) / kept : 0.0; }, 0,
+          std::sqrt(1 - 2 * kTruncationBound * normal_density(kTruncationBound) / kept), -2.5, 2.5};
+}
+
+PythonCode fill_python(const Signature& signature, Framework framework, const std::string& raw_op) {
+  if (framework == Framework::pytorch)
+    return {.missing = "PyTorch's generators give other numbers for any seed."};
+  const auto& options = signature.options<RandomOptions>();
+  return {
+      .lines = {
+          fmt::format("output = tf.raw_ops.{}(", raw_op),
+          fmt::format("    shape=tf.constant({}, tf.int64), seed=tf.constant([{}, {}], tf.int64), dtype={})",
+                      index_text(options.shape), options.seed[0], options.seed[1],
+                      python_dtype(framework, options.dtype))}};
+}
+
+Op fill_op(Distribution distribution, std::string name, const std::string& raw_op) {
+  return {
+      .name = std::move(name),
+      .family = "random",
+      .example = "--shape=3,4 --seed=1,2",
+      .params = {bind_param(&RandomOptions::shape, {.name = "shape",
+                                                    .kind = ParamKind::dims,
+                                                    .help = "The output's shape.",
+                                                    .required = true,
+                                                    .may_be_unknown = true,
+                                                    .min = 0}),
+                 bind_param(&RandomOptions::seed, {.name = "seed",
+                                                   .kind = ParamKind::seed,
+                                                   .help = "The same seed always gives the same numbers."}),
+                 bind_param(&RandomOptions::dtype,
+                            dtype_param("dtype", {DType::float16, DType::float32, DType::float64}))},
+      .default_options = RandomOptions{},
+      .shape_rule =
+          [](Signature& signature) {
+            const auto& options = signature.options<RandomOptions>();
+            return Spec{options.dtype, Shape(options.shape)};
+          },
+      .sized_by = "shape",
+      .reference = std::bind_front(fill_reference, distribution),
+      .cpu = std::bind_front(fill_cpu, distribution),
+      .tolerance = {0, distribution == Distribution::uniform ? 0 : 4e-6},
+      .explain =
+          [distribution](const Call& call, const Dims& at, const Context&) {
+            return call.output.dtype == DType::float64 ? explain_fill<double>(distribution, call, at)
+                                                       : explain_fill<float>(distribution, call, at);
+          },
+      .starting_arguments =
+          [](const Spec&) {
+            return Arguments{{"shape", "128,128"}};
+          },
+      .python = [raw_op](const Signature& signature,
+                         Framework framework) { return fill_python(signature, framework, raw_op); },
+      .density = [distribution](const Signature&) { return density_of(distribution); }};
+}
+
+}  // namespace
+
+Op describe_stateless_random_uniform() {
+  Op op = fill_op(Distribution::uniform, "stateless_random_uniform", "StatelessRandomUniform");
+  op.summary = "Draws uniform numbers in [0, 1), bit for bit as TensorFlow does.";
+  op.definition =
+      "float32 takes the low 23 bits of one Philox word and float16 the low 10. float64 takes the low 20 "
+      "bits of "
+      "one word above all 32 of the next. The output is shaped as `shape`.";
+  return op;
+}
+
+Op describe_stateless_random_normal() {
+  Op op = fill_op(Distribution::normal, "stateless_random_normal", "StatelessRandomNormal");
+  op.summary = "Draws standard normal numbers.";
+  op.definition =
+      "Consecutive uniforms `a` and `b` give `r·sin(t)` and then `r·cos(t)`, with `r = sqrt(-2·ln(max(a, "
+      "1e-7)))` "
+      "and `t = 2π·b`. float16 rounds the float32 result. The output is shaped as `shape`.";
+  return op;
+}
+
+Op describe_stateless_truncated_normal() {
+  Op op = fill_op(Distribution::truncated_normal, "stateless_truncated_normal", "StatelessTruncatedNormal");
+  op.summary = "Draws standard normal numbers and keeps those within two deviations.";
+  op.definition =
+      "Group `k` of four outputs draws normals from block `256·k` on, and keeps those with magnitude below "
+      "2. "
+      "float64 has groups of two, from block `128·k`. The output is shaped as `shape`.";
+  return op;
+}
+
+Tensor stateless_random_uniform(const RandomOptions& options, const Context& context) {
+  return run_with_options(op_named("stateless_random_uniform"), {}, options, context);
+}
+
+Tensor stateless_random_normal(const RandomOptions& options, const Context& context) {
+  return run_with_options(op_named("stateless_random_normal"), {}, options, context);
+}
+
+Tensor stateless_truncated_normal(const RandomOptions& options, const Context& context) {
+  return run_with_options(op_named("stateless_truncated_normal"), {}, options, context);
+}
+
+}  // namespace fovea

@@ -1,0 +1,164 @@
+#include "core/ops/random/multinomial_kernels.h"
+
+#include <numeric>
+
+#include "core/base/error.h"
+#include "core/ops/random/multinomial_math.h"
+#include "core/ops/random/random.h"
+#include "core/simd/arrays.h"
+#include "core/simd/draws.h"
+#include "core/tensor/values.h"
+
+namespace fovea {
+namespace {
+
+constexpr Index kSamplesAtOnce = 512;
+
+Run row_of(const Tensor& logits, Index row) { return {row * logits.dims()[1], logits.dims()[1]}; }
+
+Stream multinomial_stream(const Call& call) {
+  const auto& seed = call.options<MultinomialOptions>().seed;
+  return make_stream(seed[0], seed[1]);
+}
+
+// NaN if the row has one.
+double row_max(const Tensor& logits, Index row, std::vector<float>& scratch) {
+  const Run run = row_of(logits, row);
+  if (logits.dtype() != DType::float64) return simd::largest(floats_of(logits, run, scratch), run.count);
+  const double* values = logits.data<double>() + run.first;
+  const auto ranks_below = [](double a, double b) { return !std::isnan(a) && (std::isnan(b) || a < b); };
+  return *std::max_element(values, values + run.count, ranks_below);
+}
+
+// Calls `draw(row, samples)` with samples counted through all rows. A row is split only when its samples
+// outweigh the work on its classes.
+void for_row_samples(const Call& call, const Context& context,
+                     const std::function<void(Index, Range)>& draw) {
+  const auto& options = call.options<MultinomialOptions>();
+  const Index rows = call.inputs[0].dims()[0];
+  const Index classes = call.inputs[0].dims()[1];
+  const Index samples = options.num_samples;
+  const Index grain = options.algorithm == Algorithm::gumbel ? items_per_chunk(classes)
+                      : samples > 2 * std::max(classes, kChunkElements)
+                          ? std::max(classes, kChunkElements)
+                          : samples * items_per_chunk(classes + samples);
+  context.for_chunks(rows * samples, grain, [&](Range chunk) {
+    for (Index row = chunk.start / samples; row * samples < chunk.stop; ++row) {
+      draw(row, {std::max(chunk.start, row * samples), std::min(chunk.stop, (row + 1) * samples)});
+    }
+  });
+}
+
+void store_class(TensorBuilder& out, Index sample, Index drawn) {
+  if (out.dtype() == DType::int64) {
+    out.data<std::int64_t>()[sample] = drawn;
+  } else {
+    out.data<std::int32_t>()[sample] = static_cast<std::int32_t>(drawn);
+  }
+}
+
+void inverse_cdf_cpu(const Call& call, const Stream& stream, Index row, Range samples, TensorBuilder& out) {
+  const Tensor& logits = call.inputs[0];
+  const Run run = row_of(logits, row);
+  std::vector<float> scratch;
+  std::vector<double> sums(run.count);
+  if (logits.dtype() == DType::float64) {
+    read_values(logits, run, sums.data());
+  } else {
+    std::copy_n(floats_of(logits, run, scratch), run.count, sums.data());
+  }
+  simd::shifted_exp(sums.data(), run.count, row_max(logits, row, scratch));
+  std::partial_sum(sums.data(), sums.data() + run.count, sums.data());
+  const double total = sums[run.count - 1];
+  std::array<double, kSamplesAtOnce> uniforms;
+  for (Index first = samples.start; first < samples.stop; first += kSamplesAtOnce) {
+    const Index count = std::min(kSamplesAtOnce, samples.stop - first);
+    simd::draw_uniform_doubles(stream, first, count, uniforms.data());
+    for (Index i = 0; i < count; ++i)
+      store_class(out, first + i, first_class_above(sums.data(), run.count, uniforms[i] * total));
+  }
+}
+
+void gumbel_cpu(const Call& call, const Stream& stream, Index row, Range samples, TensorBuilder& out) {
+  const std::vector<double> logits = read_operands(call.inputs[0], row_of(call.inputs[0], row));
+  const Index classes = std::ssize(logits);
+  std::vector<float> uniforms(samples.size() * classes);
+  simd::draw_floats(simd::Draw::uniform, stream, samples.start * classes, std::ssize(uniforms),
+                    uniforms.data());
+  for (Index i = 0; i < samples.size(); ++i) {
+    float best_score = -std::numeric_limits<float>::infinity();
+    Index best = 0;
+    for (Index c = 0; c < classes; ++c) {
+      const float logit = gumbel_logit(logits[c]);
+      const float u = uniforms[i * classes + c];
+      // -ln(u) is at least 1 - u, whose exponent bounds the noise; most classes lose without a logarithm.
+      if (logit + (0.6932F * static_cast<float>(-std::ilogb(1 - u)) + 0.01F) < best_score) continue;
+      if (const float score = gumbel_score(logit, u); score > best_score) {
+        best_score = score;
+        best = c;
+      }
+    }
+    store_class(out, samples.start + i, best);
+  }
+}
+
+}  // namespace
+
+void check_logits(const Call& call, const Context& context) {
+  const Tensor& logits = call.inputs[0];
+  context.for_chunks(logits.dims()[0], items_per_chunk(logits.dims()[1]), [&](Range rows) {
+    std::vector<float> scratch;
+    for (Index row = rows.start; row < rows.stop; ++row) {
+      const double max = row_max(logits, row, scratch);
+      if (std::isfinite(max)) continue;
+      refuse("logits", "row {} has {}; a row needs a finite logit, and no NaN or +inf", row,
+             std::isnan(max) ? "a NaN" : (max > 0 ? "a +inf" : "nothing but -inf"));
+    }
+  });
+}
+
+std::vector<double> running_weights(const Tensor& logits, Index row) {
+  std::vector<double> sums = read_operands(logits, row_of(logits, row));
+  const double max = *std::ranges::max_element(sums);
+  double total = 0;
+  for (double& value : sums) value = total += std::exp(value - max);
+  return sums;
+}
+
+std::vector<float> gumbel_scores(const Call& call, Index sample) {
+  const Run row = row_of(call.inputs[0], sample / call.options<MultinomialOptions>().num_samples);
+  const Stream stream = multinomial_stream(call);
+  std::vector<float> scores(row.count);
+  for (Index c = 0; c < row.count; ++c) {
+    scores[c] = gumbel_score(gumbel_logit(operand(call.inputs[0], row[c])),
+                             uniform_at<float>(stream, sample * row.count + c));
+  }
+  return scores;
+}
+
+void multinomial_reference(const Call& call, TensorBuilder& out, const Context& context) {
+  const Stream stream = multinomial_stream(call);
+  const bool gumbel = call.options<MultinomialOptions>().algorithm == Algorithm::gumbel;
+  for_row_samples(call, context, [&](Index row, Range samples) {
+    const std::vector<double> sums = gumbel ? std::vector<double>() : running_weights(call.inputs[0], row);
+    for (Index sample = samples.start; sample < samples.stop; ++sample) {
+      if (gumbel) {
+        const std::vector<float> scores = gumbel_scores(call, sample);
+        store_class(out, sample, std::ranges::max_element(scores) - scores.begin());
+      } else {
+        store_class(out, sample,
+                    first_class_above(sums.data(), std::ssize(sums),
+                                      uniform_at<double>(stream, sample) * sums.back()));
+      }
+    }
+  });
+}
+
+void multinomial_cpu(const Call& call, TensorBuilder& out, const Context& context) {
+  const Stream stream = multinomial_stream(call);
+  const auto draw =
+      call.options<MultinomialOptions>().algorithm == Algorithm::gumbel ? gumbel_cpu : inverse_cdf_cpu;
+  for_row_samples(call, context, [&](Index row, Range samples) { draw(call, stream, row, samples, out); });
+}
+
+}  // namespace fovea

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "core/tensor/tensor.h"
+
+namespace fovea {
+
+enum class AxisRole { rows, columns, channels, slider, grid };
+
+/// How a tensor's axes are laid out in a picture. At most one axis is the rows, the columns and the channels
+/// (of up to four), and at most two are the grid.
+struct Arrangement {
+  std::vector<AxisRole> roles;
+  Dims position;  ///< Where each slider stands; 0 for the other axes.
+
+  int axis_with(AxisRole role) const;
+
+  /// Gives the axis a role. An axis that had to give it up takes this one's old role where it can.
+  void assign(const Dims& dims, int axis, AxisRole role);
+
+  bool operator==(const Arrangement&) const = default;
+};
+
+bool can_take_role(const Dims& dims, int axis, AxisRole role);
+
+Arrangement guess_arrangement(const Spec& spec);
+
+/// For a tensor whose last axes are known to be those of `layout`: "hw", "hwc" or "chw".
+Arrangement image_arrangement(const Spec& spec, std::string_view layout);
+
+}  // namespace fovea

@@ -1,0 +1,197 @@
+#include "core/render/frame.h"
+
+#include <cmath>
+
+#include "core/tensor/values.h"
+
+namespace fovea {
+namespace {
+
+constexpr Index kRowsPerChunk = 16;
+constexpr Index kCellsAtOnce = 2048;
+
+Index cell_at(double start, double scale, double pixel) {
+  return static_cast<Index>(std::floor(std::clamp(start + pixel / scale, -0x1p60, 0x1p60)));
+}
+
+void tint_marked(const std::vector<double>& marks, Argb* colours) {
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    if (marks[i] > 0) colours[i] = blend(colours[i], colour_of(static_cast<Mark>(marks[i])), 0.8);
+  }
+}
+
+// The distinct cells that the pixels of a row show.
+struct ColumnSamples {
+  Dims cells;
+  Dims offsets;
+  std::vector<int> sample_of_pixel;  // -1 for none
+
+  ColumnSamples(const Plane& plane, const Viewport& viewport) : sample_of_pixel(viewport.width, -1) {
+    for (int x = 0; x < viewport.width; ++x) {
+      const Index cell = cell_at(viewport.left, viewport.scale, x + 0.5);
+      const Index offset = plane.across().offset(cell);
+      if (offset < 0) continue;
+      if (cells.empty() || cells.back() != cell) {
+        cells.push_back(cell);
+        offsets.push_back(offset);
+      }
+      sample_of_pixel[x] = static_cast<int>(cells.size()) - 1;
+    }
+  }
+};
+
+void render_nearest(const Picture& picture, const Viewport& viewport, Argb* pixels, const Context& context) {
+  const Plane& plane = picture.plane;
+  const ColumnSamples columns(plane, viewport);
+  context.for_chunks(viewport.height, kRowsPerChunk, [&](Range rows) {
+    std::vector<double> values;
+    std::vector<Argb> colours(columns.cells.size());
+    for (Index y = rows.start; y < rows.stop; ++y) {
+      Argb* row = pixels + y * viewport.width;
+      const Index cell = cell_at(viewport.top, viewport.scale, static_cast<double>(y) + 0.5);
+      if (y > rows.start && cell == cell_at(viewport.top, viewport.scale, static_cast<double>(y) - 0.5)) {
+        std::copy_n(row - viewport.width, viewport.width, row);
+        continue;
+      }
+      const Index offset = plane.down().offset(cell);
+      const Index count = offset < 0 ? 0
+                                     : std::ranges::lower_bound(columns.cells, plane.row_length(cell)) -
+                                           columns.cells.begin();
+      values.resize(count * plane.channels());
+      for (Index c = 0; count > 0 && c < plane.channels(); ++c) {
+        gather_values(picture.tensor, plane.base() + offset + c * plane.channel_stride(),
+                      columns.offsets.data(), count, &values[c * count]);
+      }
+      colour_cells(picture.colouring, values.data(), plane.channels(), count, colours.data());
+      if (picture.marks && count > 0) {
+        values.resize(count);
+        gather_values(picture.marks, plane.base() + offset, columns.offsets.data(), count, values.data());
+        tint_marked(values, colours.data());
+      }
+      for (int x = 0; x < viewport.width; ++x) {
+        const int sample = columns.sample_of_pixel[x];
+        row[x] = sample >= 0 && sample < count ? colours[sample] : 0;
+      }
+    }
+  });
+}
+
+// Gathers the cells under one row of pixels.
+class AreaRow {
+ public:
+  AreaRow(const Picture& picture, const Dims& edges)
+      : picture_(picture),
+        edges_(edges),
+        width_(std::ssize(edges) - 1),
+        sums_(width_ * picture.plane.channels()),
+        marks_(picture.marks ? width_ : 0),
+        counts_(width_) {}
+
+  void add(Index y) {
+    const Plane& plane = picture_.plane;
+    if (plane.down().offset(y) < 0) return;
+    const Range shown = Range{edges_.front(), edges_.back()}.cut_to(plane.row_length(y));
+    PlaneSide across = plane.across();
+    if (across.extent == 1 && across.gap == 0) across = {across.tiles, across.tile_stride};
+    const Range tiles = across.tiles_in(shown);
+    for (Index tile = tiles.start; tile < tiles.stop; ++tile) {
+      const Index stop = std::min(shown.stop, across.tile(tile).stop);
+      for (Index x = std::max(shown.start, across.tile(tile).start); x < stop; x += kCellsAtOnce) {
+        add_run(x, {plane.base() + plane.down().offset(y) + across.offset(x),
+                    std::min(kCellsAtOnce, stop - x), across.stride});
+      }
+    }
+  }
+
+  void finish(Argb* row) {
+    for (Index i = 0; i < std::ssize(sums_); i += width_) {
+      for (Index x = 0; x < width_; ++x)
+        sums_[i + x] = counts_[x] == 0 ? 0 : sums_[i + x] / counts_[x] / kHeadroom;
+    }
+    colour_cells(picture_.colouring, sums_.data(), picture_.plane.channels(), width_, row);
+    tint_marked(marks_, row);
+    for (Index x = 0; x < width_; ++x) row[x] = counts_[x] == 0 ? 0 : row[x];
+  }
+
+ private:
+  // Scaled down, so that a sum of finite values stays finite.
+  static constexpr double kHeadroom = 0x1p-40;
+
+  template <class Use>
+  void for_pixels(Index x, Index count, Use use) const {
+    for (Index pixel = std::ranges::upper_bound(edges_, x) - edges_.begin() - 1;
+         pixel < width_ && edges_[pixel] < x + count; ++pixel) {
+      use(pixel, Range{edges_[pixel] - x, edges_[pixel + 1] - x}.cut_to(count));
+    }
+  }
+
+  void add_run(Index x, Run run) {
+    for_pixels(x, run.count,
+               [&](Index pixel, Range cells) { counts_[pixel] += static_cast<double>(cells.size()); });
+    for (Index c = 0; c < picture_.plane.channels(); ++c) {
+      read_values(picture_.tensor, {run.first + c * picture_.plane.channel_stride(), run.count, run.stride},
+                  values_.data());
+      for_pixels(x, run.count, [&](Index pixel, Range cells) {
+        double sum = 0;
+        for (Index i = cells.start; i < cells.stop; ++i) sum += values_[i] * kHeadroom;
+        sums_[c * width_ + pixel] += sum;
+      });
+    }
+    if (!picture_.marks) return;
+    read_values(picture_.marks, run, values_.data());
+    for_pixels(x, run.count, [&](Index pixel, Range cells) {
+      for (Index i = cells.start; i < cells.stop; ++i) marks_[pixel] = std::max(marks_[pixel], values_[i]);
+    });
+  }
+
+  const Picture& picture_;
+  const Dims& edges_;
+  Index width_;
+  std::vector<double> sums_;
+  std::vector<double> marks_;
+  std::vector<double> counts_;
+  std::array<double, kCellsAtOnce> values_;
+};
+
+void render_area(const Picture& picture, const Viewport& viewport, Argb* pixels, const Context& context) {
+  Dims edges(viewport.width + 1);
+  for (int x = 0; x <= viewport.width; ++x) edges[x] = cell_at(viewport.left + 0.5, viewport.scale, x);
+  context.for_chunks(
+      viewport.height, std::max<Index>(1, static_cast<Index>(kRowsPerChunk * viewport.scale)),
+      [&](Range rows) {
+        for (Index y = rows.start; y < rows.stop; ++y) {
+          const auto edge = [&](Index pixel) {
+            return cell_at(viewport.top + 0.5, viewport.scale, static_cast<double>(pixel));
+          };
+          const Range cells = Range{edge(y), edge(y + 1)}.cut_to(picture.plane.down().length());
+          AreaRow row(picture, edges);
+          for (Index cell = cells.start; cell < cells.stop; ++cell) row.add(cell);
+          row.finish(pixels + y * viewport.width);
+        }
+      });
+}
+
+}  // namespace
+
+Argb colour_of(Mark mark) {
+  constexpr std::array<Argb, 4> kColours = {0, 0xffffffff, 0xffe69f00, 0xffd62f4b};
+  return kColours[static_cast<std::size_t>(mark)];
+}
+
+CellBlock Viewport::cells() const {
+  return {{cell_at(top, scale, 0), cell_at(top, scale, height) + 1},
+          {cell_at(left, scale, 0), cell_at(left, scale, width) + 1}};
+}
+
+void render_frame(const Picture& picture, const Viewport& viewport, Sampling sampling, Argb* pixels,
+                  const Context& context) {
+  if (picture.plane.empty()) {
+    std::fill_n(pixels, Index{viewport.width} * viewport.height, 0);
+  } else if (sampling == Sampling::nearest || viewport.scale >= 1) {
+    render_nearest(picture, viewport, pixels, context);
+  } else {
+    render_area(picture, viewport, pixels, context);
+  }
+}
+
+}  // namespace fovea

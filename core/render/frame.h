@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/render/colours.h"
+#include "core/render/plane.h"
+
+namespace fovea {
+
+/// What a cell of an element map is marked as. A higher one wins where cells share a pixel.
+enum class Mark : std::uint8_t { none, repeated, spilled, dropped };
+
+Argb colour_of(Mark mark);
+
+/// A tensor with all that decides how it looks.
+struct Picture {
+  Tensor tensor;
+  Tensor marks;  ///< Optional: uint8 Marks, shaped as `tensor`.
+  Plane plane;
+  Colouring colouring;
+
+  bool operator==(const Picture&) const = default;
+};
+
+/// The part of a plane that a rectangle of pixels shows.
+struct Viewport {
+  double scale = 1;  ///< Pixels a cell.
+  double left = 0;   ///< The plane's coordinates at the first pixel's corner.
+  double top = 0;
+  int width = 0;
+  int height = 0;
+
+  CellBlock cells() const;
+  bool operator==(const Viewport&) const = default;
+};
+
+enum class Sampling {
+  nearest,  ///< One cell a pixel, so the cost depends on the viewport alone. Exact when magnified.
+  area,     ///< The mean of all the cells in a pixel; any NaN, infinity or mark among them shows.
+};
+
+/// Writes `width` × `height` pixels, transparent where there is no cell.
+void render_frame(const Picture& picture, const Viewport& viewport, Sampling sampling, Argb* pixels,
+                  const Context& context);
+
+}  // namespace fovea

@@ -1,0 +1,151 @@
+#include "core/simd/arrays.h"
+
+#include <cmath>
+#include <vector>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/simd/arrays.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fovea::simd::HWY_NAMESPACE {
+
+void softsign_kernel(const float* x, Index count, float* out) {
+  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
+    const Floats value = at.load(x + i);
+    at.store(value / (splat(1) + hn::Abs(value)), out + i);
+  });
+}
+
+void softsign_grad_kernel(const float* grad, const float* x, Index count, float* out) {
+  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
+    // Two divisions, since the square can overflow.
+    const Floats divisor = splat(1) + hn::Abs(at.load(x + i));
+    at.store(at.load(grad + i) / divisor / divisor, out + i);
+  });
+}
+
+double sum_of_squares_kernel(const float* x, Index count) {
+  Wide sum = Wide::zero();
+  Wide other = Wide::zero();
+  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
+    const Wide value = Wide::of(at.load(x + i));
+    sum.add_product(value, value);
+    // Alternating between two sums halves the wait for each addition.
+    std::swap(sum, other);
+  });
+  return sum.total() + other.total();
+}
+
+void shifted_exp_kernel(double* x, Index count, double shift) {
+  constexpr Index kStep = hn::MaxLanes(kDoubles);
+  // Highway's Exp is stated only down to here.
+  const Doubles least = hn::Set(kDoubles, -700);
+  Index i = 0;
+  for (; i + kStep <= count; i += kStep) {
+    const Doubles d = hn::LoadU(kDoubles, x + i) - hn::Set(kDoubles, shift);
+    hn::StoreU(hn::IfThenZeroElse(d < least, hn::Exp(kDoubles, hn::Max(d, least))), kDoubles, x + i);
+  }
+  for (; i < count; ++i) x[i] = std::exp(x[i] - shift);
+}
+
+float largest_kernel(const float* x, Index count) {
+  constexpr float kLowest = -std::numeric_limits<float>::infinity();
+  Floats max = splat(kLowest);
+  FloatMask nan = hn::FirstN(kFloats, 0);
+  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
+    const Floats value = at.padded(at.load(x + i), kLowest);
+    max = hn::Max(max, value);
+    nan = hn::Or(nan, hn::IsNaN(value));
+  });
+  return hn::AllFalse(kFloats, nan) ? hn::GetLane(hn::MaxOfLanes(kFloats, max)) : std::nanf("");
+}
+
+struct LaneSums {
+  Floats lo, hi;
+  Wide shift, sum, squares;
+};
+
+void add_columns_kernel(const float* x, Index rows, Index width, ColumnSums* columns) {
+  // Wide matrices go in strips, and each strip in short bands, so that memory is read nearly in order.
+  constexpr Index kStripVectors = 16;
+  constexpr Index kBandRows = 8;
+  std::array<LaneSums, kStripVectors> strip;
+  std::array<float, kLanes> lo;
+  std::array<float, kLanes> hi;
+  std::array<double, kLanes> sum;
+  std::array<double, kLanes> squares;
+  for (Index left = 0; left < width; left += kStripVectors * kLanes) {
+    const Index vectors = std::min(kStripVectors, (width - left) / kLanes);
+    for (Index v = 0; v < vectors; ++v) {
+      for (Index lane = 0; lane < kLanes; ++lane) lo[lane] = columns[left + v * kLanes + lane].shift;
+      strip[v] = {hn::Inf(kFloats), hn::Neg(hn::Inf(kFloats)), Wide::of(Whole::load(lo.data())), Wide::zero(),
+                  Wide::zero()};
+    }
+    for (Index top = 0; top < rows; top += kBandRows) {
+      for (Index v = 0; v < vectors; ++v) {
+        LaneSums s = strip[v];
+        for (Index row = top; row < std::min(rows, top + kBandRows); ++row) {
+          const Floats value = Whole::load(x + row * width + left + v * kLanes);
+          const Wide shifted = Wide::of(value).minus(s.shift);
+          s.lo = hn::Min(s.lo, value);
+          s.hi = hn::Max(s.hi, value);
+          s.sum.add(shifted);
+          s.squares.add_product(shifted, shifted);
+        }
+        strip[v] = s;
+      }
+    }
+    for (Index v = 0; v < vectors; ++v) {
+      Whole::store(strip[v].lo, lo.data());
+      Whole::store(strip[v].hi, hi.data());
+      strip[v].sum.store(sum.data());
+      strip[v].squares.store(squares.data());
+      for (Index lane = 0; lane < kLanes; ++lane) {
+        ColumnSums& c = columns[left + v * kLanes + lane];
+        c = {c.shift, std::min(c.lo, lo[lane]), std::max(c.hi, hi[lane]), c.sum + sum[lane],
+             c.sum_of_squares + squares[lane]};
+      }
+    }
+  }
+}
+
+}  // namespace fovea::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fovea::simd {
+
+HWY_EXPORT(softsign_kernel);
+HWY_EXPORT(softsign_grad_kernel);
+HWY_EXPORT(sum_of_squares_kernel);
+HWY_EXPORT(shifted_exp_kernel);
+HWY_EXPORT(largest_kernel);
+HWY_EXPORT(add_columns_kernel);
+
+void softsign(const float* x, Index count, float* out) {
+  HWY_DYNAMIC_DISPATCH(softsign_kernel)(x, count, out);
+}
+
+void softsign_grad(const float* grad, const float* x, Index count, float* out) {
+  HWY_DYNAMIC_DISPATCH(softsign_grad_kernel)(grad, x, count, out);
+}
+
+double sum_of_squares(const float* x, Index count) {
+  return HWY_DYNAMIC_DISPATCH(sum_of_squares_kernel)(x, count);
+}
+
+void shifted_exp(double* x, Index count, double shift) {
+  HWY_DYNAMIC_DISPATCH(shifted_exp_kernel)(x, count, shift);
+}
+
+float largest(const float* x, Index count) { return HWY_DYNAMIC_DISPATCH(largest_kernel)(x, count); }
+
+void add_columns(const float* x, Index rows, Index width, ColumnSums* columns) {
+  HWY_DYNAMIC_DISPATCH(add_columns_kernel)(x, rows, width, columns);
+}
+
+}  // namespace fovea::simd
+#endif

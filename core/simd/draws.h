@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/ops/random/philox.h"
+
+namespace fovea::simd {
+
+/// Uniforms equal the scalar ones bit for bit; normals are within 3e-6 of them.
+enum class Draw { uniform, uniform_half, normal };
+
+/// Elements `first` to `first + count` of the float32 fill.
+void draw_floats(Draw draw, const Stream& stream, Index first, Index count, float* out);
+
+/// Elements `first` to `first + count` of the float64 uniform fill.
+void draw_uniform_doubles(const Stream& stream, Index first, Index count, double* out);
+
+/// `count` groups of four float32 truncated normals. Every keep-or-drop decision is the scalar formula's.
+void draw_truncated_groups(const Stream& stream, Index first_group, Index count, float* out);
+
+}  // namespace fovea::simd

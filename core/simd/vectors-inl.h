@@ -1,0 +1,120 @@
+// Helpers for the kernels in this folder. Highway includes this once for each instruction set.
+#if defined(FOVEA_SIMD_VECTORS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef FOVEA_SIMD_VECTORS_INL
+#undef FOVEA_SIMD_VECTORS_INL
+#else
+#define FOVEA_SIMD_VECTORS_INL
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/basics.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fovea::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr hn::ScalableTag<float> kFloats;
+inline constexpr hn::ScalableTag<double> kDoubles;
+inline constexpr hn::ScalableTag<std::int32_t> kInts;
+inline constexpr Index kLanes = hn::MaxLanes(kFloats);
+
+using Floats = hn::Vec<decltype(kFloats)>;
+using Doubles = hn::Vec<decltype(kDoubles)>;
+using FloatMask = hn::Mask<decltype(kFloats)>;
+
+HWY_INLINE Floats splat(float value) { return hn::Set(kFloats, value); }
+
+/// Memory access for a full vector. `Part` is its twin for the end of an array.
+struct Whole {
+  static HWY_INLINE Floats load(const float* from) { return hn::LoadU(kFloats, from); }
+  static HWY_INLINE void store(Floats values, float* to) { hn::StoreU(values, kFloats, to); }
+  static HWY_INLINE Floats padded(Floats values, float /*padding*/) { return values; }
+};
+
+/// Touches only the first `count` lanes in memory; the others load as 0.
+struct Part {
+  Index count;
+
+  HWY_INLINE Floats load(const float* from) const {
+#if HWY_MEM_OPS_MIGHT_FAULT
+    std::array<float, kLanes> lanes{};
+    std::copy_n(from, count, lanes.data());
+    return Whole::load(lanes.data());
+#else
+    return hn::MaskedLoad(hn::FirstN(kFloats, count), kFloats, from);
+#endif
+  }
+
+  HWY_INLINE void store(Floats values, float* to) const {
+#if HWY_MEM_OPS_MIGHT_FAULT
+    std::array<float, kLanes> lanes;
+    Whole::store(values, lanes.data());
+    std::copy_n(lanes.data(), count, to);
+#else
+    hn::BlendedStore(values, hn::FirstN(kFloats, count), kFloats, to);
+#endif
+  }
+
+  HWY_INLINE Floats padded(Floats values, float padding) const {
+    return hn::IfThenElse(hn::FirstN(kFloats, count), values, splat(padding));
+  }
+};
+
+/// Calls `step(position, access)` for each vector of an array.
+template <class Step>
+HWY_INLINE void for_vectors(Index count, Step&& step) {
+  Index i = 0;
+  for (; i + kLanes <= count; i += kLanes) step(i, Whole{});
+  if (i < count) step(i, Part{count - i});
+}
+
+/// A vector of floats, held in double so that sums stay accurate at any length.
+struct Wide {
+  Doubles lower;
+  Doubles upper;
+
+  static HWY_INLINE Wide zero() { return {hn::Zero(kDoubles), hn::Zero(kDoubles)}; }
+
+#if HWY_TARGET == HWY_SCALAR
+  static HWY_INLINE Wide of(Floats values) { return {hn::PromoteTo(kDoubles, values), hn::Zero(kDoubles)}; }
+  HWY_INLINE Floats narrowed() const { return hn::DemoteTo(kFloats, lower); }
+  HWY_INLINE void store(double* to) const { hn::StoreU(lower, kDoubles, to); }
+#else
+  static constexpr hn::Half<decltype(kFloats)> kHalf{};
+  static HWY_INLINE Wide of(Floats values) {
+    return {hn::PromoteTo(kDoubles, hn::LowerHalf(kHalf, values)),
+            hn::PromoteTo(kDoubles, hn::UpperHalf(kHalf, values))};
+  }
+  HWY_INLINE Floats narrowed() const {
+    return hn::Combine(kFloats, hn::DemoteTo(kHalf, upper), hn::DemoteTo(kHalf, lower));
+  }
+  HWY_INLINE void store(double* to) const {
+    hn::StoreU(lower, kDoubles, to);
+    hn::StoreU(upper, kDoubles, to + kLanes / 2);
+  }
+#endif
+
+  HWY_INLINE Wide minus(const Wide& other) const { return {lower - other.lower, upper - other.upper}; }
+  HWY_INLINE void add(const Wide& term) { *this = {lower + term.lower, upper + term.upper}; }
+  HWY_INLINE void add_product(const Wide& a, const Wide& b) {
+    *this = {hn::MulAdd(a.lower, b.lower, lower), hn::MulAdd(a.upper, b.upper, upper)};
+  }
+  HWY_INLINE double total() const { return hn::GetLane(hn::SumOfLanes(kDoubles, lower + upper)); }
+};
+
+/// exp(x) to 1 ulp for x up to 88. Highway's own turns NaN into 0.
+HWY_INLINE Floats exp_of(Floats x) { return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(kFloats, x)); }
+
+/// ln(x) to 4 ulp for finite positive x; NaN stays NaN.
+HWY_INLINE Floats log_of(Floats x) { return hn::IfThenElse(hn::IsNaN(x), x, hn::Log(kFloats, x)); }
+
+}  // namespace fovea::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/base/context.h"
+#include "core/tensor/index_map.h"
+#include "core/tensor/tensor.h"
+
+namespace fovea {
+
+/// out[i] = in[map.source(i)], for tensors of one element type.
+void gather(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context);
+
+/// out[map.source(i)] = in[i], for a map that is a permutation.
+void scatter(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context);
+
+}  // namespace fovea
