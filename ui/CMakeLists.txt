@@ -1,0 +1,16 @@
+fovea_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+add_library(fovea_ui STATIC ${sources} ${headers})
+set_target_properties(fovea_ui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+target_link_libraries(fovea_ui PUBLIC fovea_core Qt6::Widgets)
+target_compile_definitions(fovea_ui PUBLIC QT_NO_FOREACH QT_NO_CAST_TO_ASCII)
+target_precompile_headers(fovea_ui PRIVATE ${FOVEA_COMMON_HEADERS} <QtWidgets>)
+# The hot loops are in the core and in Qt.
+target_compile_options(fovea_ui PRIVATE $<$<CONFIG:Release>:-O1>)
+
+file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
+qt_add_resources(fovea_ui look PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${icons} ${PROJECT_SOURCE_DIR}/resources/style.qss)
+
+# Laid out beside the program as an installation would be.
+file(COPY ${PROJECT_SOURCE_DIR}/resources/samples DESTINATION ${PROJECT_BINARY_DIR}/share/fovea)
+add_dependencies(lint_inputs fovea_ui_autogen)

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <QImage>
+#include <QWidget>
+
+#include "ui/canvas/camera.h"
+#include "ui/document/job.h"
+
+namespace fovea::ui {
+
+/// Something drawn over a canvas's picture that may take its input. The handlers say whether they did.
+class Layer : public QObject {
+ public:
+  virtual void paint(QPainter& painter) = 0;
+  virtual bool press(const QMouseEvent& /*event*/) { return false; }
+  virtual bool move(const QMouseEvent& /*event*/) { return false; }
+  virtual void release() {}
+  virtual void leave() {}
+  virtual bool key(const QKeyEvent& /*event*/) { return false; }
+  /// Whether it is part of an exported view.
+  virtual bool is_exported() const { return true; }
+};
+
+/// Shows a picture. A worker renders each frame for the viewport, so painting is one copy at any size.
+class Canvas : public QWidget {
+  Q_OBJECT
+
+ public:
+  Canvas();
+
+  const Picture& picture() const { return picture_; }
+  const Plane& plane() const { return picture_.plane; }
+  /// With `same_subject`, the old frame stays up until the new one is ready.
+  void set_picture(Picture picture, bool same_subject);
+  /// Shown in place of a picture.
+  void set_message(const QString& message, bool is_error);
+  const QString& message() const { return message_; }
+  void set_stale(bool stale);
+  bool is_stale() const { return stale_; }
+
+  /// Takes ownership. Later layers are drawn on top and get input first.
+  void add_layer(Layer* layer);
+
+  const Camera& camera() const { return camera_; }
+  /// Nothing means: keep the plane fitted.
+  void set_camera(const std::optional<Camera>& camera);
+  bool is_fitted() const { return fitted_; }
+  /// Room to leave around a fitted plane, in pixels and in cells. It takes effect at the next fit.
+  void set_fit_room(QMarginsF pixels, QSizeF cells);
+  void zoom_to(double scale, std::optional<QPointF> anchor = std::nullopt);
+
+  CellBlock visible_cells() const { return camera_.viewport(rect(), 1).cells(); }
+  /// The index of the element at a point, with the first channel.
+  std::optional<Dims> element_at(QPointF point) const;
+
+  /// The picture with its annotations, as the user sees it.
+  QImage snapshot();
+
+ signals:
+  /// The picture or the camera has changed.
+  void view_changed();
+  void focused();
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+  void keyReleaseEvent(QKeyEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+  void focusInEvent(QFocusEvent* event) override;
+  void focusOutEvent(QFocusEvent* event) override;
+
+ private:
+  struct Frame {
+    Picture picture;
+    Viewport viewport;
+    QImage image;
+  };
+
+  void paint_scene(QPainter& painter, bool exporting);
+  void fit();
+  void request_frame();
+  void moved();
+
+  Picture picture_;
+  Frame frame_;
+  std::pair<Picture, Viewport> requested_;
+  QString message_;
+  bool message_is_error_ = false;
+  bool stale_ = false;
+  Camera camera_;
+  bool fitted_ = true;
+  QMarginsF fit_pixels_{14, 6, 14, 22};
+  QSizeF fit_cells_{0, 0};
+  std::vector<Layer*> layers_;
+  bool space_held_ = false;
+  std::optional<QPointF> pan_grip_;
+  Job job_;
+};
+
+}  // namespace fovea::ui

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <QTimer>
+#include <QWidget>
+#include <map>
+
+#include "ui/canvas/canvas.h"
+
+class QBoxLayout;
+class QGridLayout;
+class QLabel;
+
+namespace fovea::ui {
+
+class ViewBar;
+
+/// What a view is asked to show.
+struct Subject {
+  QString key;  ///< The user's choices of axes, colours and zoom are remembered under it.
+  Tensor tensor;
+  Tensor marks;
+  Tensor range_source;  ///< The tensor whose values set the automatic range, if not this one.
+  std::optional<Arrangement> arrangement;  ///< Where the op knows better than the guess.
+  std::optional<ColourMap> map;
+
+  bool operator==(const Subject&) const = default;
+};
+
+/// A canvas with its title, sliders and view bar.
+class TensorView : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit TensorView(const QString& name);
+
+  Canvas& canvas() const { return *canvas_; }
+  void set_title(const QString& title, const QString& detail);
+  void add_to_header(QWidget* widget);
+
+  void show_subject(const Subject& subject);
+  void show_message(const QString& message, bool is_error = false);
+  /// Dims the picture, unless it is brought up to date at once.
+  void set_stale(bool stale);
+
+  /// Moves the sliders as little as it takes to show part of the box.
+  void reveal(const Box& box);
+  void set_position(int axis, Index position);
+
+ signals:
+  /// A slider has moved.
+  void slid(int axis, Index position);
+
+ private:
+  struct Choices {
+    std::optional<Arrangement> arrangement;
+    Dims position;
+    std::optional<ColourMap> map;
+    std::optional<std::pair<double, double>> range;
+    std::optional<Camera> camera;
+  };
+
+  Choices& choices() { return choices_[subject_.key]; }
+  Arrangement arrangement();
+  void rearrange(const std::optional<Arrangement>& arrangement);
+  void refresh();
+  void present(const Subject& subject, const Plane& plane, Colouring colouring);
+  void update_sliders();
+  void connect_bar();
+
+  Subject subject_;
+  QString shown_key_;
+  std::map<QString, Choices> choices_;
+  std::pair<Tensor, Statistics> measured_;
+  QLabel* title_;
+  QLabel* detail_;
+  QBoxLayout* header_;
+  Canvas* canvas_;
+  QGridLayout* sliders_;
+  std::vector<std::pair<int, Index>> slider_axes_;
+  ViewBar* bar_;
+  QTimer stale_delay_;
+  Job statistics_job_;
+};
+
+}  // namespace fovea::ui

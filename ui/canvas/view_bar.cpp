@@ -1,0 +1,158 @@
+#include "ui/canvas/view_bar.h"
+
+#include <QMenu>
+#include <QPainter>
+#include <QToolTip>
+
+#include "ui/widgets/parts.h"
+#include "ui/widgets/value_edit.h"
+
+namespace fovea::ui {
+namespace {
+
+const QStringList& map_names() {
+  static const QStringList kNames = {"grey", "viridis", "diverging"};
+  return kNames;
+}
+
+QIcon swatch(Argb colour) {
+  QPixmap pixmap(12, 12);
+  pixmap.fill(QColor(colour));
+  QIcon icon(pixmap);
+  icon.addPixmap(pixmap, QIcon::Disabled);
+  return icon;
+}
+
+QAction* add_option(QMenu* menu, const QString& text, bool checked) {
+  QAction* action = menu->addAction(text);
+  action->setCheckable(true);
+  action->setChecked(checked);
+  return action;
+}
+
+}  // namespace
+
+ViewBar::ViewBar()
+    : axes_(make_menu_button({}, new QMenu(this))),
+      colours_(make_menu_button({}, new QMenu(this))),
+      lo_(new ValueEdit(ValueEdit::Stepping::real)),
+      ramp_(new QWidget),
+      hi_(new ValueEdit(ValueEdit::Stepping::real)),
+      zoom_(new QToolButton) {
+  describe(axes_, tr("Axes"),
+           tr("How each axis is shown: H rows, W columns, C colour channels, G grid, N slider."));
+  describe(colours_, tr("Colours"), tr("The colour map and its range."));
+  describe(lo_, tr("Range start"),
+           tr("The value at the left of the colour bar. Clear it for the automatic range."));
+  describe(hi_, tr("Range end"),
+           tr("The value at the right of the colour bar. Clear it for the automatic range."));
+  describe(zoom_, tr("Zoom"),
+           tr("Click to fit (F). 1 is actual size; the wheel zooms, and space or the middle button pans."));
+  lo_->setAlignment(Qt::AlignRight);
+  ramp_->setMinimumWidth(16);
+  ramp_->setMaximumWidth(110);
+  auto* row = make_layout<QHBoxLayout>(this, {8, 0, 8, 4}, 2);
+  row->setSizeConstraint(QLayout::SetNoConstraint);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  for (QWidget* part : std::initializer_list<QWidget*>{axes_, colours_, lo_, ramp_, hi_, zoom_}) {
+    part->setProperty("quiet", true);
+    if (part == zoom_) row->addStretch(1);
+    row->addWidget(part, part == ramp_ ? 100 : 0);
+  }
+  connect(axes_->menu(), &QMenu::aboutToShow, this, [this] { fill_axes_menu(axes_->menu()); });
+  connect(colours_->menu(), &QMenu::aboutToShow, this, [this] { fill_colours_menu(colours_->menu()); });
+  for (ValueEdit* edit : {lo_, hi_}) connect(edit, &ValueEdit::entered, this, &ViewBar::enter_range);
+  connect(zoom_, &QToolButton::clicked, this, &ViewBar::fit_asked);
+}
+
+void ViewBar::show_picture(const Picture& picture) {
+  plane_ = picture.plane;
+  colouring_ = picture.colouring;
+  QStringList letters;
+  for (const AxisRole role : plane_.arrangement().roles) letters << QString("HWCNG"[static_cast<int>(role)]);
+  axes_->setText(letters.join(' '));
+  axes_->setVisible(!letters.isEmpty());
+  const QStringList modes = {map_names()[static_cast<int>(colouring_.map)], tr("grey, alpha"), "RGB", "RGBA"};
+  colours_->setText(modes[plane_.channels() - 1]);
+  for (const auto& [edit, value] : {std::pair(lo_, colouring_.lo), std::pair(hi_, colouring_.hi)}) {
+    // Enough digits to tell the ends apart, however narrow the range.
+    const double spread =
+        std::max(std::abs(colouring_.lo), std::abs(colouring_.hi)) / (colouring_.hi - colouring_.lo);
+    const int digits = std::abs(value) < 1e7 && value == std::trunc(value)
+                           ? 7
+                           : 3 + static_cast<int>(std::clamp(std::log10(spread), 0.0, 14.0));
+    if (parse_real(edit->text().toStdString()) != value)
+      edit->show_value(QString::number(value, 'g', digits));
+    edit->setFixedWidth(std::clamp(edit->fontMetrics().horizontalAdvance(edit->text()) + 16, 30, 96));
+    set_invalid(edit, false);
+  }
+  update();
+}
+
+void ViewBar::show_zoom(double scale) {
+  zoom_->setText(QString::number(100 * scale, 'f', scale < 0.1 ? 1 : 0) + "%");
+}
+
+void ViewBar::enter_range() {
+  if (lo_->text().isEmpty() || hi_->text().isEmpty()) return emit range_chosen(std::nullopt);
+  const double lo = parse_real(lo_->text().toStdString()).value_or(NAN);
+  const double hi = parse_real(hi_->text().toStdString()).value_or(NAN);
+  const bool good = std::isfinite(lo) && std::isfinite(hi) && lo < hi;
+  for (ValueEdit* edit : {lo_, hi_}) set_invalid(edit, !good);
+  if (good) return emit range_chosen(std::pair(lo, hi));
+  QToolTip::showText(mapToGlobal(lo_->pos()),
+                     tr("The range takes two finite numbers, the first below the second."), this);
+}
+
+void ViewBar::fill_axes_menu(QMenu* menu) {
+  menu->clear();
+  qDeleteAll(menu->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+  const QStringList roles = {tr("rows"), tr("columns"), tr("colour channels"), tr("slider"), tr("grid")};
+  const Dims& dims = plane_.dims();
+  for (int axis = 0; axis < std::ssize(dims); ++axis) {
+    const AxisRole current = plane_.arrangement().roles[axis];
+    QMenu* choices = menu->addMenu(
+        tr("Axis %1, length %2: %3").arg(axis).arg(dims[axis]).arg(roles[static_cast<int>(current)]));
+    for (int i = 0; i < roles.size(); ++i) {
+      const auto role = static_cast<AxisRole>(i);
+      QAction* action = add_option(choices, roles[i], role == current);
+      action->setEnabled(can_take_role(dims, axis, role));
+      connect(action, &QAction::triggered, this, [=, this] { emit role_chosen(axis, role); });
+    }
+  }
+  menu->addSeparator();
+  for (const char* layout : {"hwc", "chw", "hw"}) {
+    if (std::ssize(dims) < std::ssize(std::string_view(layout))) continue;
+    menu->addAction(tr("Last axes are %1").arg(QString(layout).toUpper()), this,
+                    [=, this] { emit layout_chosen(layout); });
+  }
+  menu->addAction(tr("Guess again"), this, &ViewBar::axes_reset);
+}
+
+void ViewBar::fill_colours_menu(QMenu* menu) {
+  menu->clear();
+  for (int i = 0; i < map_names().size(); ++i) {
+    const auto map = static_cast<ColourMap>(i);
+    QAction* action = add_option(menu, map_names()[i], plane_.channels() == 1 && map == colouring_.map);
+    connect(action, &QAction::triggered, this, [=, this] { emit map_chosen(map); });
+  }
+  menu->addSeparator();
+  menu->addAction(tr("Automatic range"), this, [this] { emit range_chosen(std::nullopt); });
+  menu->addAction(tr("Range of these values"), this, &ViewBar::range_fitted);
+  menu->addSeparator();
+  for (const auto& [name, colour] : {std::pair("NaN", kNanColour), std::pair("+inf", kPlusInfinityColour),
+                                     std::pair("-inf", kMinusInfinityColour)}) {
+    menu->addAction(swatch(colour), name)->setEnabled(false);
+  }
+}
+
+void ViewBar::resizeEvent(QResizeEvent* /*event*/) { zoom_->setVisible(width() >= 410); }
+
+void ViewBar::paintEvent(QPaintEvent* /*event*/) {
+  const auto& table = colour_table(plane_.channels() == 1 ? colouring_.map : ColourMap::grey);
+  const QImage ramp(reinterpret_cast<const uchar*>(table.data()), static_cast<int>(table.size()), 1,
+                    QImage::Format_RGB32);
+  QPainter(this).drawImage(QRect(ramp_->x(), ramp_->geometry().center().y() - 3, ramp_->width(), 8), ramp);
+}
+
+}  // namespace fovea::ui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <QWidget>
+#include <optional>
+
+#include "core/render/frame.h"
+
+class QMenu;
+class QToolButton;
+
+namespace fovea::ui {
+
+class ValueEdit;
+
+/// The strip under a canvas: axes, colour map, colour bar with its range, and zoom.
+class ViewBar : public QWidget {
+  Q_OBJECT
+
+ public:
+  ViewBar();
+
+  void show_picture(const Picture& picture);
+  void show_zoom(double scale);
+
+ signals:
+  void role_chosen(int axis, AxisRole role);
+  /// "hwc", "chw" or "hw", for the last axes.
+  void layout_chosen(const char* layout);
+  void axes_reset();
+  void map_chosen(ColourMap map);
+  /// Nothing means automatic.
+  void range_chosen(std::optional<std::pair<double, double>> range);
+  void range_fitted();
+  void fit_asked();
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  void fill_axes_menu(QMenu* menu);
+  void fill_colours_menu(QMenu* menu);
+  void enter_range();
+
+  Plane plane_;
+  Colouring colouring_;
+  QToolButton* axes_;
+  QToolButton* colours_;
+  ValueEdit* lo_;
+  QWidget* ramp_;
+  ValueEdit* hi_;
+  QToolButton* zoom_;
+};
+
+}  // namespace fovea::ui

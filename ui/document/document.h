@@ -1,0 +1,55 @@
+#pragma once
+
+#include <QObject>
+#include <QUndoStack>
+
+#include "core/engine/workspace.h"
+
+namespace fovea::ui {
+
+/// The workspace, its history, and which tensor or step is selected.
+class Document : public QObject {
+  Q_OBJECT
+
+ public:
+  Document();
+  ~Document() override;
+
+  const Workspace& workspace() const { return workspace_; }
+  const Plans& plans() const { return plans_; }
+  QUndoStack& history() { return history_; }
+
+  NodeId current() const { return current_; }
+  void select(NodeId id);
+  /// Null unless a step is selected.
+  const Step* current_step() const { return workspace_.step(current_); }
+  /// Null also when the selected step does not fit its inputs.
+  const Signature* current_signature() const;
+
+  /// A number that makes edits one undo step, as long as no other edit comes between them.
+  int new_gesture() { return ++last_gesture_; }
+
+  /// Every edit goes through here. `selected` is the node to select after it.
+  void edit(const QString& name, Workspace workspace, NodeId selected, int gesture = -1);
+
+  /// Leaves the workspace as it was, and gives the reason, if the step does not fit its inputs.
+  std::optional<Error> replace_step(const QString& name, const Step& step, int gesture = -1);
+  void add_step(const Step& step);
+  void remove(NodeId id);
+
+ signals:
+  /// The workspace or the selection has changed.
+  void changed();
+
+ private:
+  class Edit;
+  void restore(const Workspace& workspace, NodeId selected);
+
+  Workspace workspace_;
+  Plans plans_;
+  NodeId current_ = 0;
+  int last_gesture_ = 0;
+  QUndoStack history_;
+};
+
+}  // namespace fovea::ui

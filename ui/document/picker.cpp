@@ -1,0 +1,104 @@
+#include "ui/document/picker.h"
+
+#include "core/render/arrangement.h"
+
+namespace fovea::ui {
+namespace {
+
+Insight study(const StepResult& result, const Pick& pick, const Context& context) {
+  const Call& call = result.call;
+  Insight insight{.pick = pick};
+  Dims at = pick.index;
+  if (pick.side == kOutput) {
+    Explanation explanation = explain(call, result.output, at, context);
+    insight.text = std::move(explanation.steps);
+    for (const Source& source : explanation.sources) insight.related[source.input].push_back(source.box);
+  } else {
+    Influence influence = trace_forward(call, pick.side, at);
+    insight.text = std::move(influence.steps);
+    insight.related[kOutput] = std::move(influence.outputs);
+    if (!call.op->profile) return insight;
+    // The ops with plots keep each element's flat position, or reduce to one value.
+    at =
+        unflatten(result.output.dims(), flat_index(call.inputs[pick.side].dims(), at) % result.output.size());
+  }
+  if (call.op->profile) insight.profile = call.op->profile(call, result.output, at);
+  if (call.op->curve) insight.curve = call.op->curve(call, at);
+  return insight;
+}
+
+}  // namespace
+
+Picker::Picker(Document& document, Results& results) : document_(document), results_(results) {
+  connect(&document, &Document::changed, this, &Picker::refresh);
+  connect(&results, &Results::changed, this, &Picker::refresh);
+}
+
+void Picker::hover(const std::optional<Pick>& pick) {
+  hovered_ = pick;
+  refresh();
+}
+
+void Picker::pin(const Pick& pick) {
+  hovered_.reset();
+  pinned_ = pick;
+  requested_ = {};
+  announce_pin_ = true;
+  refresh();
+}
+
+Tensor Picker::tensor_on(int side) const {
+  if (side == kOutput) return results_.tensor_of(document_.current());
+  const StepResult* result = results_.current();
+  return result && side < std::ssize(result->call.inputs) ? result->call.inputs[side] : Tensor();
+}
+
+std::optional<Pick> Picker::pick() const {
+  for (const std::optional<Pick>& pick : {hovered_, pinned_}) {
+    const Tensor tensor = pick ? tensor_on(pick->side) : Tensor();
+    if (tensor && is_inside(tensor.dims(), pick->index)) return pick;
+  }
+  const Tensor output = tensor_on(kOutput);
+  if (!output || output.size() == 0) return std::nullopt;
+  // The first image and channel, which every view starts on.
+  const Arrangement arrangement = guess_arrangement(output.spec());
+  Pick middle{kOutput, Dims(output.rank(), 0)};
+  for (const AxisRole role : {AxisRole::rows, AxisRole::columns}) {
+    if (const int axis = arrangement.axis_with(role); axis >= 0) middle.index[axis] = output.dims()[axis] / 2;
+  }
+  return middle;
+}
+
+void Picker::refresh() {
+  if (std::exchange(node_, document_.current()) != node_) {
+    hovered_.reset();
+    pinned_.reset();
+    job_.cancel();
+    insight_ = {};
+    emit changed();
+  }
+  const std::optional<Pick> wanted = pick();
+  if (std::exchange(requested_, {wanted, tensor_on(kOutput)}) == requested_) return;
+  const auto show = [this](const Insight& insight) {
+    insight_ = insight;
+    emit changed();
+    if (insight.pick == pinned_ && std::exchange(announce_pin_, false)) emit pinned();
+  };
+  const StepResult* result = results_.current();
+  if (!wanted || !result) {
+    job_.cancel();
+    Insight plain{.pick = wanted};
+    if (wanted)
+      plain.text = {document_.workspace().label(node_) + index_text(wanted->index) + " = " +
+                    tensor_on(kOutput).at(wanted->index).text()};
+    return show(plain);
+  }
+  job_.start(
+      [result = *result, wanted, backend = &results_.backend()](Context context) {
+        context.backend = backend;
+        return study(result, *wanted, context);
+      },
+      show);
+}
+
+}  // namespace fovea::ui

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/op/run.h"
+#include "ui/document/results.h"
+
+namespace fovea::ui {
+
+/// Stands in for an input's position where the output is meant. A selected tensor counts as an output.
+inline constexpr int kOutput = -1;
+
+struct Pick {
+  int side = kOutput;
+  Dims index;
+
+  bool operator==(const Pick&) const = default;
+};
+
+/// What there is to say of a picked element.
+struct Insight {
+  std::optional<Pick> pick;
+  Lines text;
+  std::map<int, std::vector<Box>> related;  ///< By side: its sources, or the outputs that it feeds.
+  std::optional<Profile> profile;
+  std::optional<Curve> curve;
+};
+
+/// Follows the element under the mouse, or else the one last clicked, and explains it.
+class Picker : public QObject {
+  Q_OBJECT
+
+ public:
+  Picker(Document& document, Results& results);
+
+  void hover(const std::optional<Pick>& pick);
+  void pin(const Pick& pick);
+
+  /// Before any click this is the middle of the output, so that there is always something to explain.
+  std::optional<Pick> pick() const;
+  bool is_hovering() const { return hovered_.has_value(); }
+  Tensor tensor_on(int side) const;
+  const Insight& insight() const { return insight_; }
+
+ signals:
+  void changed();
+  /// For views whose sliders should move to show the element.
+  void pinned();
+
+ private:
+  void refresh();
+
+  Document& document_;
+  Results& results_;
+  NodeId node_ = 0;
+  std::optional<Pick> hovered_;
+  std::optional<Pick> pinned_;
+  bool announce_pin_ = false;
+  std::pair<std::optional<Pick>, Tensor> requested_;
+  Insight insight_;
+  Job job_;
+};
+
+}  // namespace fovea::ui

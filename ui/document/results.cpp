@@ -1,0 +1,58 @@
+#include "ui/document/results.h"
+
+namespace fovea::ui {
+
+Results::Results(Document& document, const Backend& backend) : document_(document), backend_(&backend) {
+  connect(&document, &Document::changed, this, [this] {
+    if (document_.workspace() != requested_) compute();
+  });
+  connect(&job_, &Job::settled, this, [this] {
+    if (stopped()) emit changed();
+  });
+}
+
+void Results::set_backend(const Backend& backend) {
+  backend_ = &backend;
+  compute();
+  emit changed();
+}
+
+const StepResult* Results::of(NodeId step) const {
+  const auto found = held_.find(step);
+  return found == held_.end() ? nullptr : &found->second.result;
+}
+
+const StepResult* Results::current() const {
+  const StepResult* result = of(document_.current());
+  return result && result->output ? result : nullptr;
+}
+
+Tensor Results::tensor_of(NodeId id) const {
+  if (const LoadedTensor* loaded = document_.workspace().tensor(id)) return loaded->tensor;
+  return of(id) ? of(id)->output : Tensor();
+}
+
+bool Results::is_fresh(NodeId step) const {
+  return held_.contains(step) && held_.at(step).revision == revision_;
+}
+
+void Results::compute() {
+  requested_ = document_.workspace();
+  complete_ = false;
+  std::erase_if(held_, [this](const auto& entry) { return !requested_.step(entry.first); });
+  const auto receive = [this, revision = ++revision_](NodeId step, const StepResult& result) {
+    if (!requested_.step(step)) return;
+    held_.insert_or_assign(step, Held{result, revision});
+    emit changed();
+  };
+  const auto finish = [this, revision = revision_] { complete_ = revision == revision_; };
+  job_.stream([=, engine = engine_, workspace = requested_, urgent = document_.current(), backend = backend_](
+                  Context context, const Job::Post& post) {
+    context.backend = backend;
+    engine->evaluate(workspace, urgent, context,
+                     [&](NodeId step, const StepResult& result) { post([=] { receive(step, result); }); });
+    post(finish);
+  });
+}
+
+}  // namespace fovea::ui

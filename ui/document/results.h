@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/engine/engine.h"
+#include "core/op/backend.h"
+#include "ui/document/document.h"
+#include "ui/document/job.h"
+
+namespace fovea::ui {
+
+/// Keeps every step's result up to date with the document.
+class Results : public QObject {
+  Q_OBJECT
+
+ public:
+  Results(Document& document, const Backend& backend);
+
+  const Backend& backend() const { return *backend_; }
+  void set_backend(const Backend& backend);
+
+  /// The latest result, which may be out of date; null before the first.
+  const StepResult* of(NodeId step) const;
+  /// The same for the selected step, but null too if it failed.
+  const StepResult* current() const;
+  /// The values of a loaded tensor or of a step.
+  Tensor tensor_of(NodeId id) const;
+
+  bool is_fresh(NodeId step) const;
+  /// Whether the work was cancelled and has not been started again.
+  bool stopped() const { return !job_.busy() && !complete_; }
+  void compute();
+
+ signals:
+  void changed();
+
+ private:
+  struct Held {
+    StepResult result;
+    quint64 revision;
+  };
+
+  Document& document_;
+  const Backend* backend_;
+  Workspace requested_;
+  quint64 revision_ = 0;
+  bool complete_ = true;
+  std::map<NodeId, Held> held_;
+  std::shared_ptr<Engine> engine_ = std::make_shared<Engine>();
+  Job job_{tr("Computing")};
+};
+
+}  // namespace fovea::ui

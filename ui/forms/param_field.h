@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/op/op.h"
+
+namespace fovea::ui {
+
+/// The editor of one parameter. It deals in the same text as the command line.
+class ParamField : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// The editor for the parameter's kind.
+  static ParamField* make(const Op& op, const Param& param);
+
+  /// `data` is the spec of the step's data input, where it is known.
+  virtual void show_value(const QString& text, const std::optional<Spec>& data) = 0;
+
+ signals:
+  void edited(const QString& text);
+};
+
+}  // namespace fovea::ui

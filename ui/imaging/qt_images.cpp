@@ -1,0 +1,154 @@
+#include "ui/imaging/qt_images.h"
+
+#include <QBuffer>
+#include <QColorSpace>
+#include <QFile>
+#include <QImageReader>
+#include <QtEndian>
+#include <cstring>
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+#include "core/io/streams.h"
+
+namespace fovea::ui {
+namespace {
+
+// Qt's codecs go on after damage and only log it, so a reading thread collects its own messages.
+thread_local Lines* codec_messages = nullptr;
+
+void divert_codec_messages() {
+  static const QtMessageHandler kNext =
+      qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& where, const QString& text) {
+        if (codec_messages) return codec_messages->push_back(text.toStdString());
+        kNext(type, where, text);
+      });
+}
+
+// The messages of libjpeg that mean lost pixels; stray bytes between segments lose none.
+bool reports_damage(const std::string& message) {
+  return (message.starts_with("Corrupt JPEG data") && message.find("extraneous") == std::string::npos) ||
+         message.starts_with("Premature end");
+}
+
+// Qt takes the missing rows of a short BMP for black.
+void require_whole_bmp(QFile& file, QSize size) {
+  const QByteArray head = file.peek(38).leftJustified(38, '\0');
+  const auto word = [&](int at) -> Index { return qFromLittleEndian<quint32>(head.constData() + at); };
+  const bool old_header = word(14) == 12;
+  const Index bits = word(old_header ? 24 : 28) & 0xffff;
+  const bool run_length = !old_header && (word(30) == 1 || word(30) == 2);
+  const Index data = run_length ? word(34) : (size.width() * bits + 31) / 32 * 4 * size.height();
+  if (file.size() < word(10) + data) fail("the file is cut short");
+}
+
+// A progressive JPEG that ends between two scans decodes without complaint, only blurred.
+void require_whole_jpeg(QFile& file) {
+  const QByteArray bytes = file.readAll();
+  // Segments are skipped by their length, since a thumbnail inside one has an end marker of its own.
+  for (qsizetype at = 2; (at = bytes.indexOf('\xff', at)) >= 0 && at + 1 < bytes.size(); ++at) {
+    const auto marker = static_cast<uchar>(bytes[at + 1]);
+    if (marker == 0xd9) return;
+    const bool has_length = marker >= 0xc0 && marker != 0xff && (marker < 0xd0 || marker > 0xd8);
+    if (has_length && at + 3 < bytes.size()) at += 1 + qFromBigEndian<quint16>(bytes.constData() + at + 2);
+  }
+  fail("the file is cut short");
+}
+
+Tensor read_with_qt(const QByteArray& codec, const std::filesystem::path& path, const Context& /*context*/) {
+  QFile file(path);
+  if (!file.open(QIODevice::ReadOnly)) fail("{}", file.errorString().toStdString());
+  Lines messages;
+  divert_codec_messages();
+  codec_messages = &messages;
+  const auto stop_collecting = qScopeGuard([] { codec_messages = nullptr; });
+
+  QImageReader reader(&file, codec);
+  reader.setAutoTransform(true);
+  const QSize size = reader.size();
+  if (size.isEmpty()) fail("the image's header is damaged or cut short");
+  require_memory(4.0 * size.width() * size.height(), "its size",
+                 fmt::format("{}×{} pixels", size.width(), size.height()));
+  QFile check(path);
+  check.open(QIODevice::ReadOnly);
+  if (codec == "bmp") require_whole_bmp(check, size);
+  if (codec == "jpeg") require_whole_jpeg(check);
+  const QImage image = reader.read();
+  if (const auto damage = std::ranges::find_if(messages, reports_damage); damage != messages.end())
+    fail("the image is damaged: {}", *damage);
+  if (image.isNull())
+    fail("the image is damaged or cut short: {}",
+         messages.empty() ? reader.errorString().toStdString() : messages.back());
+  return tensor_from_image(image);
+}
+
+}  // namespace
+
+void add_qt_image_formats() {
+  // The memory limit is checked before each read instead.
+  QImageReader::setAllocationLimit(0);
+  const auto add = [](const char* name, const char* codec,
+                      const std::function<bool(std::string_view)>& recognises) {
+    add_format({name, recognises, single_entry(std::bind_front(read_with_qt, QByteArray(codec)))});
+  };
+  add("JPEG", "jpeg", [](std::string_view head) { return head.starts_with("\xff\xd8\xff"); });
+  add("BMP", "bmp", [](std::string_view head) {
+    return head.starts_with("BM") && head.size() > 17 && head[16] == 0 && head[17] == 0;
+  });
+  add("WebP", "webp", [](std::string_view head) {
+    return head.starts_with("RIFF") && head.size() >= 12 && head.substr(8, 4) == "WEBP";
+  });
+}
+
+Tensor tensor_from_image(const QImage& image) {
+  const bool grey = image.depth() <= 8 && image.allGray();
+  const Index channels = image.hasAlphaChannel() ? 4 : (grey ? 1 : 3);
+  const QImage::Format format =
+      channels == 4 ? QImage::Format_RGBA8888 : (grey ? QImage::Format_Grayscale8 : QImage::Format_RGB888);
+  TensorBuilder tensor(
+      {DType::uint8, Shape({1, image.height(), image.width(), channels}), ImageAxes::image_file}, "its size");
+  const Index row_bytes = image.width() * channels;
+  // In bands, so that the converted copy stays small.
+  constexpr int kBandRows = 256;
+  for (int top = 0; top < image.height(); top += kBandRows) {
+    QImage band = image.copy(0, top, image.width(), std::min(kBandRows, image.height() - top));
+    band.setColorSpace({});
+    band.convertTo(format);
+    for (int y = 0; y < band.height(); ++y)
+      std::memcpy(tensor.bytes((top + y) * row_bytes), band.constScanLine(y), row_bytes);
+  }
+  return tensor.finish();
+}
+
+QImage render_image(const Picture& picture, const Viewport& viewport, Sampling sampling,
+                    const Context& context) {
+  QImage image(viewport.width, viewport.height, QImage::Format_ARGB32_Premultiplied);
+  if (!image.isNull())
+    render_frame(picture, viewport, sampling, reinterpret_cast<Argb*>(image.bits()), context);
+  return image;
+}
+
+QImage render_thumbnail(const Tensor& tensor, QSize size, const Context& context) {
+  if (tensor.size() == 0) return {};
+  Arrangement arrangement = guess_arrangement(tensor.spec());
+  if (tensor.rank() > 2) std::ranges::replace(arrangement.roles, AxisRole::grid, AxisRole::slider);
+  Picture picture{.tensor = tensor, .plane = Plane(tensor.dims(), arrangement)};
+  const std::optional<Colouring> known = natural_colouring(tensor.spec());
+  picture.colouring =
+      known ? *known
+            : fitted_colouring(tensor.spec(), statistics_of(tensor, context), picture.plane.channels());
+  const auto width = static_cast<double>(picture.plane.across().length());
+  const auto height = static_cast<double>(picture.plane.down().length());
+  const double scale = std::min(size.width() / width, size.height() / height);
+  const Viewport viewport{scale, 0, 0, std::max(1, qRound(width * scale)),
+                          std::max(1, qRound(height * scale))};
+  return render_image(picture, viewport, width * height < 4e6 ? Sampling::area : Sampling::nearest, context);
+}
+
+void save_png(const QImage& image, const std::filesystem::path& path) {
+  QBuffer encoded;
+  if (!image.save(&encoded, "png")) refuse(path.string(), "the picture could not be encoded");
+  write_file(path, {encoded.data().constData(), static_cast<std::size_t>(encoded.size())});
+}
+
+}  // namespace fovea::ui

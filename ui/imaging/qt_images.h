@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QImage>
+
+#include "core/io/format.h"
+#include "core/render/frame.h"
+
+namespace fovea::ui {
+
+/// Lets the core read JPEG, BMP and WebP.
+void add_qt_image_formats();
+
+/// uint8 `[1,H,W,C]` with one, three or four channels.
+Tensor tensor_from_image(const QImage& image);
+
+QImage render_image(const Picture& picture, const Viewport& viewport, Sampling sampling,
+                    const Context& context);
+
+/// The whole of a tensor's first image, at most `size` pixels large. Null for an empty tensor.
+QImage render_thumbnail(const Tensor& tensor, QSize size, const Context& context);
+
+/// Never harms an existing file.
+void save_png(const QImage& image, const std::filesystem::path& path);
+
+}  // namespace fovea::ui

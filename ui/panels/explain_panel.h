@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QSplitter>
+
+#include "ui/document/picker.h"
+
+class QPlainTextEdit;
+
+namespace fovea::ui {
+
+class Plot;
+
+/// The picked element's arithmetic, with its row or window plotted where the op offers that.
+class ExplainPanel : public QSplitter {
+  Q_OBJECT
+
+ public:
+  explicit ExplainPanel(Picker& picker);
+
+ private:
+  void present(const Insight& insight);
+
+  QPlainTextEdit* text_;
+  QWidget* plots_;
+  Plot* input_;
+  Plot* output_;
+  Plot* curve_;
+};
+
+}  // namespace fovea::ui

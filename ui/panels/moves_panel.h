@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/document/session.h"
+
+class QHBoxLayout;
+class QLabel;
+
+namespace fovea::ui {
+
+/// For an op that moves elements: how many are dropped, repeated and spilled, and what each way back gives.
+class MovesPanel : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit MovesPanel(Session& session);
+
+ private:
+  struct Trip {
+    WayBack way;
+    QImage picture;
+    Index misplaced = 0;
+  };
+
+  void show_counts();
+  void try_ways_back();
+  void show_trips(const std::vector<Trip>& trips);
+
+  Session& session_;
+  std::vector<QLabel*> counts_;
+  QLabel* verdict_;
+  QLabel* ways_heading_;
+  QHBoxLayout* ways_;
+  Tensor tried_;
+  Job job_;
+};
+
+}  // namespace fovea::ui

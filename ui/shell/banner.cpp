@@ -1,0 +1,36 @@
+#include "ui/shell/banner.h"
+
+#include "ui/widgets/parts.h"
+
+namespace fovea::ui {
+
+Banner::Banner() : text_(make_note("")) {
+  setProperty("role", "banner");
+  describe(text_, tr("Message"));
+  auto* close = new QToolButton;
+  close->setText("✕");
+  close->setProperty("quiet", true);
+  describe(close, tr("Dismiss"));
+  auto* row = make_layout<QHBoxLayout>(this, {14, 7, 8, 9}, 8);
+  row->addWidget(text_, 1);
+  row->addWidget(close, 0, Qt::AlignTop);
+  connect(close, &QToolButton::clicked, this, &Banner::dismiss);
+  hide();
+}
+
+void Banner::report(const QString& message) {
+  constexpr int kMostShown = 4;
+  messages_ << message;
+  QStringList shown = messages_.mid(0, kMostShown);
+  if (messages_.size() > kMostShown) shown << tr("…and %1 more.").arg(messages_.size() - kMostShown);
+  set_note(text_, shown.join('\n'));
+  show();
+}
+
+void Banner::dismiss() {
+  messages_.clear();
+  set_note(text_, {});
+  hide();
+}
+
+}  // namespace fovea::ui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QWidget>
+#include <deque>
+#include <filesystem>
+
+#include "ui/canvas/canvas.h"
+#include "ui/document/session.h"
+
+namespace fovea::ui {
+
+/// Asks for file names and writes results and views, off the GUI thread.
+class Exporter : public QObject {
+  Q_OBJECT
+
+ public:
+  Exporter(Session& session, QWidget* window);
+
+  /// The selected step's output, or the selected tensor; `suffix` is "npy" or "png".
+  void export_values(const QString& suffix);
+  /// The values that were edited within the selected step, such as its offsets.
+  void export_edited_input();
+  std::optional<int> edited_input() const;
+  void export_view(Canvas& canvas);
+  void copy_view(Canvas& canvas);
+
+ signals:
+  void done(const QString& message);
+  void failed(const QString& message);
+
+ private:
+  using Writer = std::function<void(const std::filesystem::path&, const Context&)>;
+
+  void ask_and_write(const QString& name, const QString& filter, const Writer& write);
+  void start_next();
+
+  Session& session_;
+  QWidget* window_;
+  std::deque<std::pair<QString, Writer>> queue_;
+  Job job_{tr("Exporting")};
+};
+
+}  // namespace fovea::ui

@@ -1,0 +1,163 @@
+#include "ui/shell/main_window.h"
+
+#include <QDropEvent>
+#include <QScreen>
+#include <QScrollArea>
+#include <QSettings>
+#include <QTabWidget>
+
+#include "ui/forms/step_form.h"
+#include "ui/panels/code_panel.h"
+#include "ui/panels/explain_panel.h"
+#include "ui/panels/glimpse_table.h"
+#include "ui/panels/histogram_panel.h"
+#include "ui/panels/moves_panel.h"
+#include "ui/panels/node_list.h"
+#include "ui/panels/shapes_panel.h"
+#include "ui/panels/stage.h"
+#include "ui/panels/values_panel.h"
+#include "ui/shell/banner.h"
+#include "ui/shell/menus.h"
+#include "ui/shell/status_bar.h"
+#include "ui/widgets/parts.h"
+
+namespace fovea::ui {
+namespace {
+
+QScrollArea* scrolling(QWidget* content) {
+  auto* area = new QScrollArea;
+  area->setWidget(content);
+  area->setWidgetResizable(true);
+  area->setFocusPolicy(Qt::NoFocus);
+  return area;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backend& backend)
+    : session_(backend),
+      importer_(session_.document),
+      exporter_(session_, this),
+      banner_(new Banner),
+      stage_(new Stage(session_)),
+      columns_(new QSplitter),
+      rows_(new QSplitter(Qt::Vertical)) {
+  setWindowTitle("Fovea");
+  setWindowIcon(QIcon(":/icons/fovea.svg"));
+  setAcceptDrops(true);
+  setContextMenuPolicy(Qt::NoContextMenu);
+  for (QWidget* part : {make_left(), make_centre(), make_right()}) columns_->addWidget(part);
+  columns_->setStretchFactor(1, 1);
+  setCentralWidget(columns_);
+  setStatusBar(new StatusBar(session_, [this](int side) {
+    const Canvas* canvas = stage_->canvas_of(side);
+    return canvas ? canvas->plane().arrangement().axis_with(AxisRole::channels) : -1;
+  }));
+  add_menus(*this, backends);
+
+  connect(&importer_, &Importer::started, banner_, &Banner::dismiss);
+  connect(&importer_, &Importer::failed, banner_, &Banner::report);
+  connect(&exporter_, &Exporter::failed, banner_, &Banner::report);
+  connect(&exporter_, &Exporter::done, this, [this](const QString& message) {
+    banner_->dismiss();
+    statusBar()->showMessage(message, 4000);
+  });
+
+  const QSettings settings;
+  if (!restoreGeometry(settings.value("geometry").toByteArray()))
+    resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
+  reset_layout();
+  for (const auto& [name, splitter] : splitters()) {
+    splitter->restoreState(settings.value(name).toByteArray());
+    splitter->setHandleWidth(1);
+  }
+  stage_->setFocus();
+}
+
+// The panels hold on to the session, so they go first.
+MainWindow::~MainWindow() { qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly)); }
+
+QWidget* MainWindow::make_left() {
+  auto* panel = new QWidget;
+  auto* column = make_layout<QVBoxLayout>(panel, {0, 6, 0, 0});
+  for (const NodeList::Kind kind : {NodeList::Kind::tensors, NodeList::Kind::steps}) {
+    auto* list = new NodeList(session_, kind);
+    QLabel* heading = make_heading(list->accessibleName());
+    heading->setContentsMargins(14, kind == NodeList::Kind::tensors ? 6 : 16, 0, 6);
+    list->setSizePolicy(QSizePolicy::Preferred,
+                        kind == NodeList::Kind::tensors ? QSizePolicy::Maximum : QSizePolicy::Expanding);
+    column->addWidget(heading);
+    column->addWidget(list);
+  }
+  return panel;
+}
+
+QWidget* MainWindow::make_centre() {
+  auto* tabs = new QTabWidget;
+  describe(tabs, tr("Panels"));
+  tabs->addTab(new ExplainPanel(session_.picker), tr("EXPLAIN"));
+  tabs->addTab(new ValuesPanel(session_.picker, session_.document,
+                               [this](int side) {
+                                 const Canvas* canvas = stage_->canvas_of(side);
+                                 return canvas ? &canvas->plane() : nullptr;
+                               }),
+               tr("VALUES"));
+  tabs->addTab(new HistogramPanel(session_), tr("HISTOGRAM"));
+  tabs->addTab(new CodePanel(session_.document), tr("CODE"));
+  tabs->addTab(scrolling(new ShapesPanel(session_.document)), tr("SHAPES"));
+  rows_->addWidget(stage_);
+  rows_->addWidget(tabs);
+  rows_->setStretchFactor(0, 1);
+  rows_->setCollapsible(0, false);
+  auto* centre = new QWidget;
+  auto* column = make_layout<QVBoxLayout>(centre);
+  column->addWidget(banner_);
+  column->addWidget(rows_, 1);
+  return centre;
+}
+
+QWidget* MainWindow::make_right() {
+  auto* panel = new QWidget;
+  auto* column = make_layout<QVBoxLayout>(panel);
+  column->addWidget(new StepForm(session_));
+  column->addWidget(make_rule());
+  column->addWidget(new GlimpseTable(session_.document, session_.glimpses), 100);
+  column->addWidget(new MovesPanel(session_));
+  column->addStretch(1);
+  QScrollArea* area = scrolling(panel);
+  area->setMinimumWidth(290);
+  return area;
+}
+
+std::map<QString, QSplitter*> MainWindow::splitters() const {
+  return {{"columns", columns_}, {"rows", rows_}, {"stage", stage_}};
+}
+
+void MainWindow::reset_layout() {
+  constexpr int kLeft = 212;
+  constexpr int kRight = 296;
+  const int bottom = height() >= 800 ? 232 : 190;
+  columns_->setSizes({kLeft, width() - kLeft - kRight, kRight});
+  rows_->setSizes({height() - bottom, bottom});
+  stage_->setSizes({6000, 4000});
+}
+
+void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+  QSettings settings;
+  settings.setValue("geometry", saveGeometry());
+  for (const auto& [name, splitter] : splitters()) settings.setValue(name, splitter->saveState());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  // Never a move, which would have the source delete the file.
+  event->setDropAction(Qt::CopyAction);
+  event->setAccepted(Importer::accepts(*event->mimeData()));
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  importer_.import(*event->mimeData());
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+}
+
+}  // namespace fovea::ui

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "ui/document/session.h"
+#include "ui/shell/exporter.h"
+#include "ui/shell/importer.h"
+
+class QSplitter;
+
+namespace fovea::ui {
+
+class Banner;
+class Stage;
+
+class MainWindow : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  MainWindow(const std::vector<const Backend*>& backends, const Backend& backend);
+  ~MainWindow() override;
+
+  Session& session() { return session_; }
+  Importer& importer() { return importer_; }
+  Exporter& exporter() { return exporter_; }
+  Stage& stage() { return *stage_; }
+
+  void reset_layout();
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  QWidget* make_left();
+  QWidget* make_centre();
+  QWidget* make_right();
+  std::map<QString, QSplitter*> splitters() const;
+
+  Session session_;
+  Importer importer_;
+  Exporter exporter_;
+  Banner* banner_;
+  Stage* stage_;
+  QSplitter* columns_;
+  QSplitter* rows_;
+};
+
+}  // namespace fovea::ui

@@ -1,0 +1,223 @@
+#include "ui/shell/menus.h"
+
+#include <QAbstractButton>
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QSettings>
+#include <QTabWidget>
+#include <QToolBar>
+
+#include "core/engine/new_step.h"
+#include "core/op/registry.h"
+#include "ui/panels/stage.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/status_bar.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/segments.h"
+#include "ui/widgets/theme.h"
+
+namespace fovea::ui {
+namespace {
+
+class Menus {
+  Q_DECLARE_TR_FUNCTIONS(Menus)
+
+ public:
+  static QAction* open_action(MainWindow& window, QMenu& menu) {
+    return menu.addAction(tr("&Open…"), QKeySequence::Open, &window, [&window] {
+      auto* dialog = new QFileDialog(&window, tr("Open"));
+      dialog->setAttribute(Qt::WA_DeleteOnClose);
+      dialog->setFileMode(QFileDialog::ExistingFiles);
+      QObject::connect(dialog, &QFileDialog::filesSelected, &window.importer(), &Importer::open);
+      dialog->open();
+    });
+  }
+
+  static QMenu* export_menu(MainWindow& window, QMenu& parent) {
+    QMenu* menu = parent.addMenu(tr("&Export"));
+    Exporter* exporter = &window.exporter();
+    menu->addAction(tr("Output as .&npy…"), QKeySequence("Ctrl+E"), exporter,
+                    [=] { exporter->export_values("npy"); });
+    menu->addAction(tr("Output as &PNG…"), QKeySequence("Ctrl+Shift+E"), exporter,
+                    [=] { exporter->export_values("png"); });
+    QAction* edited = menu->addAction(tr("&Edited input as .npy…"), exporter, &Exporter::export_edited_input);
+    menu->addSeparator();
+    QAction* view = menu->addAction(tr("&View as PNG…"), QKeySequence("Ctrl+Alt+E"), exporter,
+                                    [=, &window] { exporter->export_view(window.stage().active_canvas()); });
+    menu->addAction(tr("&Copy view"), QKeySequence("Ctrl+Shift+C"), exporter,
+                    [=, &window] { exporter->copy_view(window.stage().active_canvas()); });
+    view->setToolTip(tr("The view that you last clicked, with its annotations."));
+    menu->setToolTipsVisible(true);
+    QObject::connect(menu, &QMenu::aboutToShow, menu,
+                     [=] { edited->setEnabled(exporter->edited_input().has_value()); });
+    return menu;
+  }
+
+  static void edit_menu(MainWindow& window) {
+    QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
+    Document* document = &window.session().document;
+    QAction* undo = document->history().createUndoAction(menu);
+    undo->setShortcut(QKeySequence::Undo);
+    QAction* redo = document->history().createRedoAction(menu);
+    redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+    menu->addActions({undo, redo});
+    menu->addSeparator();
+    menu->addAction(tr("&Paste as tensor"), QKeySequence::Paste, &window, [&window] {
+      if (const QMimeData* data = QGuiApplication::clipboard()->mimeData()) window.importer().import(*data);
+    });
+    menu->addAction(tr("Re&move selected tensor or step"), QKeySequence("Ctrl+Delete"), document,
+                    [=] { document->remove(document->current()); });
+  }
+
+  static QMenu* step_menu(MainWindow& window, const std::vector<const Backend*>& backends) {
+    QMenu* menu = window.menuBar()->addMenu(tr("&Step"));
+    QMenu* add = menu->addMenu(tr("&Add"));
+    add->setToolTipsVisible(true);
+    Session* session = &window.session();
+    std::string family;
+    for (const Op& op : all_ops()) {
+      if (std::exchange(family, op.family) != op.family) add->addSeparator();
+      add->addAction(qs(op.name), &window,
+                     [session, &op] {
+                       session->document.add_step(
+                           new_step(session->document.workspace(), op, session->document.current()));
+                     })
+          ->setToolTip(qs(op.summary));
+    }
+    QMenu* choice = menu->addMenu(tr("&Backend"));
+    for (const Backend* backend : backends) {
+      choice->addAction(qs(backend->name()), &window, [=] { session->results.set_backend(*backend); })
+          ->setEnabled(backend->unavailable_reason().empty());
+    }
+    menu->addSeparator();
+    menu->addAction(tr("&Cancel running work"), QKeySequence("Ctrl+."), &window, &StatusBar::cancel_work);
+    menu->addAction(tr("&Resume"), QKeySequence("F5"), &session->results, &Results::compute);
+    return add;
+  }
+
+  static void view_menu(MainWindow& window) {
+    QMenu* menu = window.menuBar()->addMenu(tr("&View"));
+    const auto on_canvas = [&](const QString& text, const QList<QKeySequence>& keys,
+                               const std::function<void(Canvas&)>& act) {
+      menu->addAction(text, &window, [=, &window] { act(window.stage().canvas_for_zoom()); })
+          ->setShortcuts(keys);
+    };
+    on_canvas(tr("&Fit"), {Qt::Key_F}, [](Canvas& canvas) { canvas.set_camera(std::nullopt); });
+    on_canvas(tr("&Actual size"), {Qt::Key_1}, [](Canvas& canvas) { canvas.zoom_to(1); });
+    on_canvas(tr("Zoom &in"), {Qt::Key_Plus, Qt::Key_Equal, QKeySequence::ZoomIn},
+              [](Canvas& canvas) { canvas.zoom_to(canvas.camera().scale * 2); });
+    on_canvas(tr("Zoom &out"), {Qt::Key_Minus, QKeySequence::ZoomOut},
+              [](Canvas& canvas) { canvas.zoom_to(canvas.camera().scale / 2); });
+    menu->addSeparator();
+    auto* tabs = window.findChild<QTabWidget*>();
+    for (int i = 0; i < tabs->count(); ++i) {
+      const QString name = tabs->tabText(i);
+      menu->addAction(name[0] + name.mid(1).toLower(), QKeySequence(QString("Ctrl+%1").arg(i + 1)), tabs,
+                      [=] { tabs->setCurrentIndex(i); });
+    }
+    menu->addSeparator();
+    QAction* dark = menu->addAction(tr("&Dark theme"), &window, [](bool on) {
+      QSettings().setValue("dark", on);
+      apply_theme(on);
+    });
+    dark->setCheckable(true);
+    dark->setChecked(theme().dark);
+    menu->addAction(tr("&Reset layout"), &window, &MainWindow::reset_layout);
+  }
+
+  static void help_menu(MainWindow& window) {
+    QMenu* menu = window.menuBar()->addMenu(tr("&Help"));
+    const auto show = [&window](const QString& title, const QString& text) {
+      auto* box = new QMessageBox(QMessageBox::NoIcon, title, text, QMessageBox::Close, &window);
+      box->setAttribute(Qt::WA_DeleteOnClose);
+      box->setModal(false);
+      box->show();
+    };
+    menu->addAction(tr("&Mouse and keys"), QKeySequence::HelpContents, &window,
+                    [=] { show(tr("Mouse and keys"), key_table()); });
+    menu->addAction(tr("&About Fovea"), &window, [=] {
+      show(tr("About Fovea"), tr("Fovea %1\nA workbench for seeing and testing what tensor ops really do.")
+                                  .arg(QApplication::applicationVersion()));
+    });
+  }
+
+  static Segments* backend_switch(MainWindow& window, const std::vector<const Backend*>& backends) {
+    QStringList names;
+    for (const Backend* backend : backends) {
+      const QString name = qs(backend->name());
+      names << (name.size() <= 4 ? name.toUpper() : name[0].toUpper() + name.mid(1));
+    }
+    auto* segments = new Segments(names);
+    describe(segments, tr("Backend"));
+    for (int i = 0; i < names.size(); ++i) {
+      const std::string reason = backends[i]->unavailable_reason();
+      segments->button(i)->setEnabled(reason.empty());
+      describe(segments->button(i), names[i],
+               reason.empty() ? qs(backends[i]->description(Job::base_context()))
+                              : tr("Not available: %1.").arg(qs(reason)));
+    }
+    Results* results = &window.session().results;
+    const auto follow = [=] {
+      segments->set_current(
+          static_cast<int>(std::ranges::find(backends, &results->backend()) - backends.begin()));
+    };
+    follow();
+    QObject::connect(results, &Results::changed, segments, follow);
+    QObject::connect(segments, &Segments::chosen, results,
+                     [=](int index) { results->set_backend(*backends[index]); });
+    return segments;
+  }
+
+ private:
+  static QString key_table() {
+    const std::vector<std::pair<QString, QString>> rows = {
+        {tr("Wheel, + and −"), tr("Zoom")},
+        {tr("Space-drag, middle-drag, Ctrl+arrows"), tr("Pan")},
+        {tr("F, 1"), tr("Fit, actual size")},
+        {tr("Point; click or arrows"), tr("Explain an element; keep it picked")},
+        {tr("Page Up and Down; C"), tr("Pick in the next tile; in the next channel")},
+        {tr("Click or Enter on a glimpse's input"), tr("Place a glimpse (Ctrl-click picks instead)")},
+        {tr("Drag; arrows (Shift: 10)"), tr("Move the glimpse")},
+        {tr("Drag a corner; Alt+arrows"), tr("Resize the glimpses")},
+        {tr("N, P, Esc"), tr("Select the next glimpse, the previous, none")},
+        {tr("Delete"), tr("Remove the glimpse")},
+        {tr("Up and Down in a number"), tr("Step it")}};
+    QString html = "<table cellspacing='6'>";
+    for (const auto& [keys, action] : rows)
+      html += QString("<tr><td><nobr><b>%1</b></nobr></td><td><nobr>%2</nobr></td></tr>").arg(keys, action);
+    return html + "</table>";
+  }
+};
+
+}  // namespace
+
+void add_menus(MainWindow& window, const std::vector<const Backend*>& backends) {
+  QMenu* file = window.menuBar()->addMenu(Menus::tr("&File"));
+  QAction* open = Menus::open_action(window, *file);
+  file->addAction(Menus::tr("Open &samples"), &window.importer(), &Importer::open_samples);
+  QMenu* exports = Menus::export_menu(window, *file);
+  file->addSeparator();
+  file->addAction(Menus::tr("&Quit"), QKeySequence("Ctrl+Q"), &window, &QWidget::close);
+  Menus::edit_menu(window);
+  QMenu* add = Menus::step_menu(window, backends);
+  Menus::view_menu(window);
+  Menus::help_menu(window);
+
+  QToolBar* bar = window.addToolBar(Menus::tr("Toolbar"));
+  bar->setMovable(false);
+  open->setIconText(Menus::tr("Open…"));
+  bar->addAction(open);
+  bar->addWidget(make_menu_button(Menus::tr("Add step"), add));
+  auto* gap = new QWidget;
+  gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  bar->addWidget(gap);
+  bar->addWidget(Menus::backend_switch(window, backends));
+  bar->addWidget(make_menu_button(Menus::tr("Export"), exports));
+}
+
+void apply_saved_theme() { apply_theme(QSettings().value("dark", true).toBool()); }
+
+}  // namespace fovea::ui

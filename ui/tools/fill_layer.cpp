@@ -1,0 +1,89 @@
+#include "ui/tools/fill_layer.h"
+
+#include <QPainter>
+
+#include "core/op/layout.h"
+#include "ui/imaging/qt_images.h"
+
+namespace fovea::ui {
+
+FillLayer::FillLayer(Canvas& canvas, Session& session) : canvas_(canvas), session_(session) {
+  session.on_change(this, &FillLayer::refresh);
+  connect(&canvas, &Canvas::view_changed, this, &FillLayer::refresh);
+}
+
+std::optional<FillLayer::Patch> FillLayer::patch_of(const StepResult& result, const GlimpseGeometry& geometry,
+                                                    const ImageTile& tile, Index glimpse, Index level) const {
+  const Tensor& offsets = result.call.inputs[result.call.op->input_with(InputRole::offsets)];
+  const Window window = window_at(geometry.level(level), offsets, glimpse);
+  const Camera& camera = canvas_.camera();
+  const CellBlock cells = tile.place(window);
+  const QRectF shown = camera.rect_of(cells).toRect() & canvas_.rect();
+  if (window.is_inside(geometry.in) || shown.isEmpty()) return std::nullopt;
+
+  const ImageGeometry& shape = geometry.glimpses;
+  const Dims dims = image_spec({}, Shape(Dims()), shape).shape.dims();
+  const int channel_axis = shape.channels_first ? 0 : 2;
+  Arrangement arrangement{{AxisRole::rows, AxisRole::columns}, Dims(3, 0)};
+  arrangement.roles.insert(arrangement.roles.begin() + channel_axis,
+                           canvas_.plane().channels() > 1 ? AxisRole::channels : AxisRole::slider);
+  arrangement.position[channel_axis] = tile.channel;
+  const Tensor values = result.output.view(dims, (glimpse * geometry.scales + level) * shape.image_size());
+  const Camera patch_camera{
+      std::ldexp(camera.scale, static_cast<int>(level)),
+      camera.to_screen({static_cast<double>(cells.columns.start), static_cast<double>(cells.rows.start)})};
+  return Patch{
+      {.tensor = values, .plane = Plane(dims, arrangement), .colouring = canvas_.picture().colouring},
+      patch_camera.viewport(shown, canvas_.devicePixelRatioF()),
+      {camera.to_plane(shown.topLeft()), camera.to_plane(shown.bottomRight())}};
+}
+
+void FillLayer::refresh() {
+  constexpr Index kMostPatches = 200;
+  const StepResult* result = session_.results.current();
+  std::vector<Patch> patches;
+  if (result && result->call.op->windows && result->call.op->forward.empty()) {
+    const GlimpseGeometry geometry = result->call.op->windows(result->call);
+    for (const ImageTile& tile : image_tiles(canvas_, geometry.in)) {
+      const Range glimpses = geometry.glimpses_of(tile.image);
+      for (Index level = geometry.scales - 1; level >= 0; --level) {
+        for (Index i = 0; i < std::min(glimpses.size(), kMostPatches) && std::ssize(patches) < kMostPatches;
+             ++i) {
+          if (auto patch = patch_of(*result, geometry, tile, glimpses.start + i, level))
+            patches.push_back(*patch);
+        }
+      }
+    }
+  }
+  const auto show = [this](const std::vector<Patch>& rendered) {
+    patches_ = rendered;
+    canvas_.update();
+  };
+  if (patches.empty()) {
+    job_.cancel();
+    return patches_.empty() ? void() : show({});
+  }
+  job_.start(
+      [patches](const Context& context) {
+        std::vector<Patch> rendered = patches;
+        for (Patch& patch : rendered)
+          patch.image = render_image(patch.picture, patch.viewport, Sampling::nearest, context);
+        return rendered;
+      },
+      show);
+}
+
+void FillLayer::paint(QPainter& painter) {
+  if (patches_.empty() || !session_.glimpses.active()) return;
+  const Camera& camera = canvas_.camera();
+  QRegion outside(canvas_.rect());
+  for (const ImageTile& tile : image_tiles(canvas_, session_.glimpses.geometry().in))
+    outside -= camera.rect_of(tile.cells).toRect();
+  painter.setClipRegion(outside);
+  for (const Patch& patch : patches_) {
+    const QRectF target(camera.to_screen(patch.cells.topLeft()), camera.to_screen(patch.cells.bottomRight()));
+    if (target.width() < 30000) painter.drawImage(target, patch.image);
+  }
+}
+
+}  // namespace fovea::ui

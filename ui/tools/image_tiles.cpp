@@ -1,0 +1,33 @@
+#include "ui/tools/image_tiles.h"
+
+namespace fovea::ui {
+
+std::vector<ImageTile> image_tiles(const Canvas& canvas, const ImageGeometry& geometry) {
+  constexpr Index kMostTiles = 512;
+  const Plane& plane = canvas.plane();
+  const auto runs_along = [](const PlaneSide& side, Index extent, Index stride) {
+    return side.extent == extent && (extent == 1 || side.stride == stride);
+  };
+  if (plane.empty() || element_count(plane.dims()) != geometry.images * geometry.image_size() ||
+      !runs_along(plane.down(), geometry.height, geometry.y_stride()) ||
+      !runs_along(plane.across(), geometry.width, geometry.x_stride())) {
+    return {};
+  }
+  // A lone image counts even when it is out of view, since its windows may not be.
+  const CellBlock visible =
+      plane.down().tiles * plane.across().tiles == 1 ? plane.all() : canvas.visible_cells();
+  const Range rows = plane.down().tiles_in(visible.rows);
+  const Range columns = plane.across().tiles_in(visible.columns);
+  std::vector<ImageTile> tiles;
+  if (rows.size() * columns.size() > kMostTiles) return tiles;
+  for (Index i = rows.start; i < rows.stop; ++i) {
+    for (Index j = columns.start; j < columns.stop; ++j) {
+      const CellBlock cells{plane.down().tile(i), plane.across().tile(j)};
+      const std::optional<Index> flat = plane.flat_at(cells.rows.start, cells.columns.start);
+      if (flat) tiles.push_back({geometry.pixel(*flat).image, geometry.pixel(*flat).channel, cells});
+    }
+  }
+  return tiles;
+}
+
+}  // namespace fovea::ui

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "core/ops/glimpse/glimpse_math.h"
+#include "ui/canvas/canvas.h"
+
+namespace fovea::ui {
+
+/// One image of a batch, or one channel of it, as it lies on a plane.
+struct ImageTile {
+  Index image = 0;
+  Index channel = 0;
+  CellBlock cells;
+
+  /// Image coordinates as the plane's.
+  CellBlock place(const Window& window) const {
+    return {{cells.rows.start + window.rows.start, cells.rows.start + window.rows.stop},
+            {cells.columns.start + window.columns.start, cells.columns.start + window.columns.stop}};
+  }
+  QPointF corner() const {
+    return {static_cast<double>(cells.columns.start), static_cast<double>(cells.rows.start)};
+  }
+};
+
+/// The images in view. None unless the canvas shows a tensor of this geometry the right way up.
+std::vector<ImageTile> image_tiles(const Canvas& canvas, const ImageGeometry& geometry);
+
+}  // namespace fovea::ui

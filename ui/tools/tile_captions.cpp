@@ -1,0 +1,89 @@
+#include "ui/tools/tile_captions.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+#include "ui/tools/image_tiles.h"
+#include "ui/widgets/theme.h"
+
+namespace fovea::ui {
+
+const StepResult* TileCaptions::shown_glimpses() const {
+  const StepResult* result = shows_output_ ? session_.results.current() : nullptr;
+  const bool glimpses = result && result->call.op->windows && result->call.op->forward.empty();
+  return glimpses && result->output.dims() == canvas_.plane().dims() ? result : nullptr;
+}
+
+void TileCaptions::caption(QPainter& painter, const CellBlock& tile, const QStringList& texts) const {
+  const QRectF rect = canvas_.camera().rect_of(tile);
+  const PlaneSide& down = canvas_.plane().down();
+  const QFontMetricsF metrics(painter.font());
+  if (down.tiles > 1 && static_cast<double>(down.gap) * canvas_.camera().scale < metrics.height() + 6) return;
+  const auto fitting = std::ranges::find_if(
+      texts, [&](const QString& text) { return metrics.horizontalAdvance(text) <= rect.width() + 4; });
+  painter.setPen(theme().muted);
+  if (fitting != texts.end())
+    painter.drawText(rect.bottomLeft() + QPointF(0, metrics.ascent() + 4), *fitting);
+}
+
+void TileCaptions::paint_glimpses(QPainter& painter, const StepResult& result) const {
+  const GlimpseGeometry geometry = result.call.op->windows(result.call);
+  const Tensor& offsets = result.call.inputs[result.call.op->input_with(InputRole::offsets)];
+  for (const ImageTile& tile : image_tiles(canvas_, geometry.stacked())) {
+    const Index glimpse = tile.image / geometry.scales;
+    const Index level = tile.image % geometry.scales;
+    const Index number = glimpse - geometry.glimpses_of(geometry.image_of(glimpse)).start;
+    const Window window = window_at(geometry.level(level), offsets, glimpse);
+    const QRectF rect = canvas_.camera().rect_of(tile.cells);
+    if (const Window inside = window.cut_to(geometry.in);
+        !window.is_inside(geometry.in) && share_inside(window, geometry.in) > 0) {
+      const auto within = [&](Range cut, Range whole) {
+        return Range{(cut.start - whole.start) >> level, (cut.stop - whole.start) >> level};
+      };
+      painter.setPen(QColor(255, 255, 255, 220));
+      painter.drawRect(canvas_.camera().rect_of(
+          tile.place({within(inside.rows, window.rows), within(inside.columns, window.columns)})));
+    }
+    const double width = glimpse == session_.glimpses.selected() ? 3 : 2;
+    painter.setPen(QPen(glimpse_colour(number), width, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+    painter.drawRect(rect.adjusted(-width / 2, -width / 2, width / 2, width / 2));
+    QString name = geometry.per_image == 1 && geometry.in.images > 1 ? tr("image %1").arg(glimpse)
+                                                                     : QString::number(number);
+    if (geometry.scales > 1) name += QString(" ×%1").arg(1 << level);
+    caption(painter, tile.cells,
+            {tr("%1  row %2, col %3").arg(name).arg(window.rows.start).arg(window.columns.start),
+             QString("%1  %2, %3").arg(name).arg(window.rows.start).arg(window.columns.start), name});
+  }
+}
+
+void TileCaptions::paint_indices(QPainter& painter) const {
+  const Plane& plane = canvas_.plane();
+  if (plane.down().gap == 0 || static_cast<double>(plane.across().extent) * canvas_.camera().scale < 24)
+    return;
+  for (const CellBlock& tile : plane.blocks_of(Box::of_all(plane.dims()), canvas_.visible_cells())) {
+    const Dims index = unflatten(plane.dims(), plane.flat_at(tile.rows.start, tile.columns.start).value());
+    QStringList positions;
+    for (std::size_t axis = 0; axis < index.size(); ++axis) {
+      if (plane.arrangement().roles[axis] == AxisRole::grid) positions << QString::number(index[axis]);
+    }
+    caption(painter, tile, {positions.join(", ")});
+  }
+}
+
+void TileCaptions::paint(QPainter& painter) {
+  const StepResult* result = shown_glimpses();
+  result ? paint_glimpses(painter, *result) : paint_indices(painter);
+}
+
+bool TileCaptions::press(const QMouseEvent& event) {
+  const StepResult* result = shown_glimpses();
+  const std::optional<Dims> index = canvas_.element_at(event.position());
+  if (result && index && session_.results.is_fresh(session_.document.current())) {
+    const GlimpseGeometry& geometry = session_.glimpses.geometry();
+    session_.glimpses.select(geometry.stacked().pixel(flat_index(result->output.dims(), *index)).image /
+                             geometry.scales);
+  }
+  return false;
+}
+
+}  // namespace fovea::ui
