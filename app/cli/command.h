@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/op/op.h"
+
+namespace fovea::cli {
+
+enum ExitStatus { kSuccess = 0, kComparisonFailed = 1, kBadInput = 2 };
+
+struct Flag {
+  std::string name;   ///< With underscores, as parameters have.
+  std::string value;  ///< What the value is called in the help; empty for a switch.
+  std::string help;
+  bool required = false;
+};
+
+/// A parsed command line.
+struct Invocation {
+  const Op* op = nullptr;
+  std::map<std::string, std::string> inputs;  ///< The op's inputs, by name.
+  Arguments params;                           ///< The op's parameters.
+  std::map<std::string, std::string> flags;   ///< The command's own; a switch has an empty value.
+  Lines words;
+  Context context;
+
+  bool has(const std::string& flag) const { return flags.contains(flag); }
+};
+
+/// What a command's flags for an op's inputs hold.
+enum class OpInputs { none, tensors, shapes };
+
+struct Command {
+  std::string name;
+  std::string summary;
+  OpInputs op_inputs = OpInputs::none;
+  std::string words;  ///< What the positional arguments are called.
+  int least_words = 0;
+  int most_words = 0;
+  std::vector<Flag> flags;
+  std::function<int(const Invocation&)> run;
+};
+
+Flag json_flag();
+Flag output_flag();
+Flag range_flag();
+Flag backend_flag();
+
+Command run_command();
+Command shape_command();
+Command explain_command();
+Command code_command();
+Command ops_command();
+Command backends_command();
+Command info_command();
+Command convert_command();
+
+/// What `fovea` does with no subcommand. One of two files defines it, by the FOVEA_GUI option.
+Command window_command();
+/// Lets the program read the image formats that need Qt, if it has Qt.
+void add_program_formats();
+
+}  // namespace fovea::cli

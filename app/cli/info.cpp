@@ -1,0 +1,58 @@
+#include "app/cli/shared.h"
+#include "core/analysis/statistics.h"
+#include "core/base/error.h"
+
+namespace fovea::cli {
+namespace {
+
+int print_info(const Invocation& invocation) {
+  const TensorFile file = open_tensor_file(invocation.words[0]);
+  std::vector<Lines> rows = {{"name", "type", "shape", "min", "max", "mean", "NaN", "Inf"}};
+  Json tensors = Json::array();
+  Lines failures;
+  for (const Entry& entry : file.entries) {
+    const std::string name = entry.name.empty() ? file.path.filename().string() : entry.name;
+    try {
+      const Tensor tensor = entry.load(invocation.context);
+      const Statistics s = statistics_of(tensor, invocation.context);
+      const auto range = exact_range(tensor, s);
+      const auto mean = static_cast<double>(s.mean);
+      rows.push_back({name, name_of(tensor.dtype()), tensor.spec().shape.text(),
+                      range ? range->first.text() : "-", range ? range->second.text() : "-",
+                      range ? step_number(mean) : "-", std::to_string(s.nans), std::to_string(s.infinities)});
+      tensors.push_back({{"name", name},
+                         {"dtype", name_of(tensor.dtype())},
+                         {"shape", tensor.dims()},
+                         {"min", range ? json_number(range->first) : Json()},
+                         {"max", range ? json_number(range->second) : Json()},
+                         {"mean", range ? json_number(mean) : Json()},
+                         {"nan", s.nans},
+                         {"inf", s.infinities}});
+    } catch (const Error& error) {
+      failures.emplace_back(error.what());
+      tensors.push_back({{"name", name}, {"error", error.what()}});
+    }
+  }
+  if (failures.size() == file.entries.size()) fail("{}", failures[0]);
+  if (invocation.has("json")) {
+    print_json({{"tensors", tensors}});
+  } else {
+    print_lines(table_lines(rows));
+    print_lines(failures);
+  }
+  return kSuccess;
+}
+
+}  // namespace
+
+Command info_command() {
+  return {.name = "info",
+          .summary = "List each tensor of a file with its type, shape and statistics.",
+          .words = "FILE",
+          .least_words = 1,
+          .most_words = 1,
+          .flags = {json_flag()},
+          .run = print_info};
+}
+
+}  // namespace fovea::cli

@@ -1,0 +1,161 @@
+#include "app/cli/parse.h"
+
+#include <CLI/CLI.hpp>
+
+#include "app/backends.h"
+#include "core/base/error.h"
+#include "core/base/memory.h"
+#include "core/code/reference_page.h"
+#include "core/op/registry.h"
+
+namespace fovea::cli {
+namespace {
+
+constexpr Index kMostThreads = 1024;
+
+std::string wrapped(const std::string& text, std::size_t width) {
+  std::string out = text;
+  for (std::size_t start = 0; out.size() - start > width;) {
+    const auto space = out.rfind(' ', start + width);
+    if (space == std::string::npos || space < start) break;
+    out[space] = '\n';
+    start = space + 1;
+  }
+  return out;
+}
+
+void add_flag(CLI::App& app, const Flag& flag, const std::string& group,
+              std::map<std::string, std::string>& values) {
+  const std::string names = (flag.name == "output" ? "-o," : "") + flag_of(flag.name);
+  const std::string help = wrapped(flag.help, 70);
+  CLI::Option* option = nullptr;
+  if (flag.value.empty()) {
+    option = app.add_flag_callback(
+        names, [&values, flag] { values[flag.name]; }, help);
+  } else {
+    option = app.add_option_function<std::string>(
+        names, [&values, flag](const std::string& text) { values[flag.name] = text; }, help);
+    option->type_name(flag.value)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  }
+  option->group(group)->required(flag.required);
+}
+
+void add_op_flags(CLI::App& app, const Command& command, Invocation& invocation) {
+  const Op& op = *invocation.op;
+  for (const Input& input : op.inputs) {
+    add_flag(app, {input.name, command.op_inputs == OpInputs::shapes ? "SHAPE" : "TENSOR", input.help},
+             "Inputs", invocation.inputs);
+  }
+  for (const Param& param : op.params) {
+    add_flag(app,
+             {param.name, "VALUE",
+              fmt::format("{} Takes {}. [{}]", param.help, param.accepted_text(), default_text(op, param))},
+             "Parameters", invocation.params);
+  }
+  app.description(op.summary);
+  app.footer(fmt::format(
+      "A TENSOR is FILE, FILE:NAME, a literal such as '[[0.1,-0.2]]' or a pattern such as @ramp:3,4.\n\n"
+      "Example:\n  fovea run {} {} -o out.npy",
+      op.name, op.example));
+}
+
+// The op comes first, or after flags written as --name=value.
+const Op* take_op(Lines& words) {
+  const auto name =
+      std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
+  if (name == words.end()) return nullptr;
+  const Op& op = op_named(*name);
+  words.erase(name);
+  return &op;
+}
+
+// CLI11 reads `--shape=` as a flag that still lacks its value, and wants the words in reverse.
+Lines for_cli11(const Lines& words) {
+  Lines split;
+  for (const std::string& word : words) {
+    const auto equals = word.find('=');
+    if (!word.starts_with("--")) {
+      split.push_back(word);
+    } else if (equals == std::string::npos || equals + 1 < word.size()) {
+      split.push_back(replace_all(word.substr(0, equals), "_", "-") +
+                      word.substr(std::min(equals, word.size())));
+    } else {
+      split.insert(split.end(), {replace_all(word.substr(0, equals), "_", "-"), ""});
+    }
+  }
+  return {split.rbegin(), split.rend()};
+}
+
+Index parse_byte_size(const std::string& text) {
+  const std::string lower = lower_case(text);
+  const auto unit_at = std::min(lower.find_first_of("kmgtb"), lower.size());
+  const std::string unit = lower.substr(unit_at);
+  double bytes = parse_real(lower.substr(0, unit_at)).value_or(0);
+  if (!unit.empty() && unit != "b") {
+    const bool known = unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib";
+    bytes *= known ? std::pow(1024, std::string_view("kmgt").find(unit[0]) + 1) : 0;
+  }
+  if (!(bytes >= 1 && bytes <= 0x1p60))
+    refuse("max-memory", "got '{}'; it takes a size such as 500M or 8G", text);
+  return static_cast<Index>(bytes);
+}
+
+void apply_common_flags(Invocation& invocation) {
+  if (invocation.has("max_memory")) set_memory_limit(parse_byte_size(invocation.flags["max_memory"]));
+  if (invocation.has("threads")) {
+    const Param threads{.name = "threads", .min = 1, .max = kMostThreads};
+    invocation.context.threads =
+        static_cast<int>(threads.parse_integers(invocation.flags["threads"], Unknowns::refused)[0]);
+  }
+  if (invocation.has("backend")) invocation.context.backend = &usable_backend(invocation.flags["backend"]);
+}
+
+}  // namespace
+
+Flag json_flag() { return {"json", "", "Print one JSON object."}; }
+Flag output_flag() { return {"output", "FILE", "Where to write: .npy for exact values, or .png.", true}; }
+Flag range_flag() { return {"range", "LO,HI", "The values that become black and white in an image."}; }
+Flag backend_flag() { return {"backend", "NAME", "Where to compute; fovea backends lists them. [cpu]"}; }
+
+std::optional<Invocation> parse(const Command& command, Lines words, const std::string& footer) {
+  Invocation invocation;
+  if (command.op_inputs != OpInputs::none) invocation.op = take_op(words);
+  const std::string op_word =
+      invocation.op ? " " + invocation.op->name : (command.op_inputs == OpInputs::none ? "" : " OP");
+  CLI::App app(command.summary, std::string(trim("fovea " + command.name)) + op_word);
+  app.footer(op_word == " OP"
+                 ? "fovea ops lists the ops, and fovea " + command.name + " OP --help shows what one takes."
+                 : footer);
+  if (invocation.op) add_op_flags(app, command, invocation);
+  if (command.most_words > 0) {
+    app.add_option_function<std::string>(command.words, [](const std::string&) {})
+        ->each([&](const std::string& word) { invocation.words.push_back(word); })
+        ->expected(1, command.most_words)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->required(command.least_words > 0)
+        ->type_name("");
+  }
+  for (const Flag& flag : command.flags) add_flag(app, flag, "Options", invocation.flags);
+  add_flag(app, {"threads", "N", "How many threads to use; results do not depend on it. [one a core]"},
+           "Options", invocation.flags);
+  add_flag(app, {"max_memory", "SIZE", "Refuse any tensor larger than this, such as 8G. [half of RAM]"},
+           "Options", invocation.flags);
+  const bool lacks_op = op_word == " OP";
+  try {
+    app.parse(for_cli11(words));
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    if (!lacks_op) fail("{} (see {} --help)", error.what(), app.get_name());
+  }
+  if (lacks_op) fail("{} needs an op; fovea ops lists them", command.name);
+  if (std::ssize(invocation.words) < command.least_words ||
+      std::ssize(invocation.words) > command.most_words) {
+    fail("{} takes {} (see {} --help)", command.name, command.words, app.get_name());
+  }
+  apply_common_flags(invocation);
+  return invocation;
+}
+
+}  // namespace fovea::cli

@@ -1,0 +1,20 @@
+#include "core/op/run.h"
+
+#include "app/cli/shared.h"
+
+namespace fovea::cli {
+
+Command run_command() {
+  return {.name = "run",
+          .summary = "Compute an op and write the result.",
+          .op_inputs = OpInputs::tensors,
+          .flags = {output_flag(), range_flag(), backend_flag()},
+          .run = [](const Invocation& invocation) {
+            const SaveOptions options = save_options(invocation);
+            save_tensor(run(load_call(invocation), invocation.context), invocation.flags.at("output"),
+                        options, invocation.context);
+            return kSuccess;
+          }};
+}
+
+}  // namespace fovea::cli

@@ -1,0 +1,53 @@
+#include "app/cli/shared.h"
+
+#include "core/base/error.h"
+#include "core/op/run.h"
+
+namespace fovea::cli {
+
+Json json_number(double value) { return std::isfinite(value) ? Json(value) : Json(step_number(value)); }
+
+Json json_number(const Scalar& value) {
+  if (is_floating(value.dtype())) return json_number(value.to_double());
+  return std::visit([](auto exact) { return Json(exact); }, value.value());
+}
+
+void print_json(const Json& json) {
+  fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+void print_lines(const Lines& lines) {
+  for (const std::string& line : lines) fmt::print("{}\n", line);
+}
+
+Call load_call(const Invocation& invocation) {
+  const Op& op = *invocation.op;
+  std::vector<Tensor> inputs(op.inputs.size());
+  for (const auto& [name, argument] : invocation.inputs) {
+    try {
+      inputs[op.input_named(name)] = tensor_from_argument(argument, invocation.context);
+    } catch (const Error& error) {
+      refuse(name, "{}", error.what());
+    }
+  }
+  return make_call(op, inputs, invocation.params);
+}
+
+SaveOptions save_options(const Invocation& invocation) {
+  require_writable_format(invocation.flags.at("output"));
+  if (!invocation.has("range")) return {};
+  const auto entries = list_entries(invocation.flags.at("range"));
+  const double lo = entries.size() == 2 ? parse_real(entries[0]).value_or(NAN) : NAN;
+  const double hi = entries.size() == 2 ? parse_real(entries[1]).value_or(NAN) : NAN;
+  if (!std::isfinite(lo) || !std::isfinite(hi) || lo >= hi) {
+    refuse("range", "got '{}'; it takes two finite numbers LO,HI with LO below HI",
+           invocation.flags.at("range"));
+  }
+  return {.range = std::pair(lo, hi)};
+}
+
+Dims parse_index(const std::string& flag, std::string_view text) {
+  return Param{.name = flag, .kind = ParamKind::dims, .min = 0}.parse_integers(text, Unknowns::refused);
+}
+
+}  // namespace fovea::cli

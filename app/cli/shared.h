@@ -1,0 +1,27 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "app/cli/command.h"
+#include "core/io/tensor_file.h"
+
+// What several commands do alike.
+namespace fovea::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Numbers that are not finite become "nan", "inf" and "-inf".
+Json json_number(double value);
+Json json_number(const Scalar& value);
+void print_json(const Json& json);
+void print_lines(const Lines& lines);
+
+/// Loads the op's inputs and validates the call.
+Call load_call(const Invocation& invocation);
+
+/// Checks `-o` and `--range`, so that a bad one fails before the work is done.
+SaveOptions save_options(const Invocation& invocation);
+
+Dims parse_index(const std::string& flag, std::string_view text);
+
+}  // namespace fovea::cli
