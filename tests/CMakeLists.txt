@@ -1,0 +1,37 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_program(FOVEA_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy" REQUIRED)
+
+fovea_sources(support_sources support)
+add_library(fovea_test_support OBJECT ${support_sources})
+target_link_libraries(fovea_test_support PUBLIC fovea_core Qt6::Test rapidcheck nlohmann_json::nlohmann_json)
+target_compile_definitions(fovea_test_support PUBLIC FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(fovea_test_support PUBLIC $<$<CONFIG:Release>:-O0>)
+
+# One program for some folders; CTest runs each *_test.cpp in it as a test of its own.
+function(fovea_tests target)
+  cmake_parse_arguments(arg "" "" "FOLDERS;LIBRARIES;HEADERS" ${ARGN})
+  fovea_sources(sources ${arg_FOLDERS})
+  add_executable(${target} ${sources})
+  set_target_properties(${target} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+  target_link_libraries(${target} PRIVATE fovea_test_support ${arg_LIBRARIES})
+  target_precompile_headers(${target} PRIVATE ${FOVEA_COMMON_HEADERS} <QTest> ${arg_HEADERS})
+  add_dependencies(lint_inputs ${target}_autogen)
+  list(FILTER sources INCLUDE REGEX "_test.cpp$")
+  foreach(source IN LISTS sources)
+    file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+    string(REPLACE "_test.cpp" "" name ${name})
+    add_test(NAME ${name} COMMAND ${target} ${name})
+  endforeach()
+endfunction()
+
+fovea_tests(core_tests FOLDERS core app HEADERS <rapidcheck.h>)
+add_dependencies(core_tests fovea)
+if(FOVEA_GUI)
+  fovea_tests(ui_tests FOLDERS ui LIBRARIES fovea_ui fovea_gpu HEADERS <QtWidgets>)
+endif()
+
+# The same suites through the program, judged by NumPy alone.
+file(GLOB suites CONFIGURE_DEPENDS conformance/*.json)
+add_test(NAME conformance/program COMMAND ${FOVEA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/conformance/check.py $<TARGET_FILE:fovea> ${suites})

@@ -1,0 +1,102 @@
+#include "core/io/streams.h"
+#include "core/render/sheet.h"
+#include "core/tensor/values.h"
+#include "tests/support/properties.h"
+
+namespace fovea::test {
+
+class IoTest : public QObject {
+  Q_OBJECT
+
+  static std::string npy_with(const std::string& header, const std::string& data) {
+    write_file(scratch_path("made.npy"),
+               std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header + data);
+    return scratch_path("made.npy");
+  }
+
+ private slots:
+  void npy_round_trips() {
+    FOVEA_PROPERTY(60, [] {
+      const Tensor tensor = any_tensor(any_dims(0, 8, 500), any_of(kAllDTypes), 100);
+      save_tensor(tensor, scratch_path("a:b.NPY"));
+      RC_ASSERT(differences(load_tensor(scratch_path("a:b.NPY")),
+                            tensor.dtype() == DType::bfloat16 ? cast(tensor, DType::float32) : tensor)
+                    .isEmpty());
+    });
+  }
+
+  void npy_headers_as_other_writers_spell_them() {
+    FOVEA_SAME(load_tensor(npy_with(R"({"shape":(2L,),"fortran_order":False,"descr":">u2"})",
+                                    std::string("\1\0\0\2", 4))),
+               Tensor::from<std::uint16_t>({2}, {256, 2}));
+    QCOMPARE(values_of(load_tensor(npy_with("{'descr': '|b1', 'fortran_order': True, 'shape': (2, 2)}",
+                                            std::string("\0\xff\0\0", 4)))),
+             (std::vector{0.0, 0.0, 1.0, 0.0}));
+    FOVEA_REFUSES(
+        load_tensor(npy_with("{'descr': [('a', '<f4')], 'fortran_order': False, 'shape': ()}", "1234")),
+        "named fields");
+    FOVEA_REFUSES(load_tensor(npy_with("{'descr': '<f4', 'fortran_order': False, 'shape': (-1,)}", "1234")),
+                  "damaged at 'shape'");
+  }
+
+  void png_keeps_samples_and_channels() {
+    for (const DType dtype : {DType::uint8, DType::uint16}) {
+      for (const Index channels : {1, 3, 4}) {
+        const Tensor image =
+            cast(stateless_multinomial(ramp({1, 60000}, DType::boolean), {.num_samples = 90 * channels}),
+                 dtype)
+                .view({1, 9, 10, channels});
+        save_tensor(image, scratch_path("image.png"));
+        FOVEA_SAME(load_tensor(scratch_path("image.png")), image);
+      }
+    }
+  }
+
+  void sheets_map_values_to_pixels() {
+    const Tensor values = Tensor::from<float>({1, 5}, {-1, 0, 3, NAN, INFINITY});
+    QCOMPARE(values_of(make_sheet(values, {})), (std::vector<double>{0, 64, 255, 0, 255}));
+    QCOMPARE(values_of(make_sheet(values, {{0, 6}})), (std::vector<double>{0, 0, 128, 0, 255}));
+    const Tensor batch = ramp({3, 3, 2, 5}, DType::uint8);
+    const Tensor sheet = make_sheet(batch, {});
+    QCOMPARE(sheet.dims(), (Dims{2 * 2 + kSheetGap, 2 * 5 + kSheetGap, 3}));
+    QCOMPARE(sheet.at({2 + kSheetGap + 1, 4, 2}), batch.at({2, 2, 1, 4}));
+  }
+
+  void a_failed_write_harms_nothing() {
+    const std::filesystem::path path = scratch_path("kept/old.png");
+    create_directory(path.parent_path());
+    write_file(path, "old");
+    FOVEA_REFUSES(save_tensor(ramp({0, 3}), path), "empty");
+    AtomicFile(path).write("never committed");
+    QCOMPARE(read_file(path), "old");
+    QCOMPARE(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}), 1);
+    FOVEA_REFUSES(save_tensor(ramp({2}), scratch_path("no/folder.npy")), "No such file");
+    FOVEA_REFUSES(load_tensor(path.parent_path()), "folder");
+  }
+
+  void damaged_files_are_refused_or_read_but_never_crash() {
+    const MemoryLimit limit(1 << 24);
+    FOVEA_PROPERTY(600, [] {
+      const std::string name =
+          any_of(Lines{"fortran.npy", "version-3.npy", "several.npz", "palette.png", "grey16.png"});
+      std::string bytes = read_file(source_path("tests/files/corpus/" + name));
+      const bool cut = any_between(0, 3) == 0;
+      if (cut) bytes.resize(any_between(0, std::ssize(bytes) - 1));
+      for (Index i = any_between(1, 3); !cut && i > 0; --i)
+        bytes[any_between(0, std::ssize(bytes) - 1)] = static_cast<char>(any_between(0, 255));
+      QFile file(QString::fromStdString(scratch_path("damaged")));
+      RC_ASSERT(file.open(QIODevice::WriteOnly) && file.write(bytes.data(), std::ssize(bytes)) >= 0 &&
+                file.flush());
+      const QString refusal = refusal_of([] {
+        for (const Entry& entry : open_tensor_file(scratch_path("damaged")).entries) entry.load({});
+      });
+      RC_ASSERT(refusal.startsWith(file.fileName()) || (!cut && refusal == "(accepted)"));
+    });
+  }
+};
+
+FOVEA_TEST(IoTest)
+
+}  // namespace fovea::test
+
+#include "io_test.moc"

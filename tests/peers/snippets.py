@@ -1,0 +1,96 @@
+#!/usr/bin/env python3
+"""Runs the code that `fovea code` prints for every recorded case, and compares the result with the recording.
+
+    snippets.py BUILD_DIR        needs ./install, and a Python with NumPy
+"""
+import collections
+import glob
+import json
+import os
+import subprocess
+import sys
+import tempfile
+
+import numpy as np
+
+TESTS = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+PEERS = os.environ.get("PEERS", os.path.expanduser("~/.cache/fovea-peers"))
+sys.dont_write_bytecode = True
+sys.path.insert(0, TESTS)
+from conformance.check import flag, wrong_file  # noqa: E402
+
+RUNNER = """
+import sys, numpy
+if sys.argv[1].startswith("tf-"):
+    __import__("tensorflow").config.threading.set_intra_op_parallelism_threads(1)
+for path in sys.argv[1:]:
+    names = {}
+    try:
+        exec(open(path).read(), names)
+        numpy.save(path + ".npy", names["output"])
+    except Exception as error:
+        print(path, repr(error)[:200])
+"""
+
+
+def recorded_cases():
+    for suite in sorted(glob.glob(os.path.join(TESTS, "conformance", "*.json"))):
+        with open(suite) as file:
+            yield from (case for case in json.load(file)["cases"] if "expect" in case)
+
+
+def snippet(fovea, case, language):
+    inputs = [flag(name, os.path.join(TESTS, "conformance", reference)) for name, reference in case["inputs"].items()]
+    command = [fovea, "code", case["op"], "--for", language] + inputs + [flag(*p) for p in case["params"].items()]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def run_cpp(build, paths):
+    with open("all.cpp", "w") as file:
+        for i, path in enumerate(paths):
+            with open(path) as one:
+                file.write(one.read().replace("int main()", "void case%d()" % i).replace("output.npy", path + ".npy"))
+        file.write("int main() { %s }" % "".join("case%d();" % i for i in range(len(paths))))
+    subprocess.run(["g++", "-std=c++20", "-Wall", "-Werror", "-I", os.path.dirname(TESTS), "all.cpp", os.path.join(build, "core/libfovea_core.a"),
+                    "-lfmt", "-lhwy", "-lpng", "-lzip"], check=True)
+    subprocess.run(["./a.out"], check=True)
+
+
+def main(build):
+    jobs = collections.defaultdict(dict)
+    for case in recorded_cases():
+        for language in ("cpp", "tensorflow", "pytorch"):
+            code = snippet(os.path.join(build, "bin/fovea"), case, language)
+            # Left out: what a framework lacks, what needs a GPU, and code that says its result will differ.
+            if code.count("\n") == 1 or '"GPU"' in code or "will differ" in code:
+                continue
+            peer = "tf114" if "tf.Session" in code else {"tensorflow": "tf", "pytorch": "torch"}.get(language, language)
+            path = "%s-%s" % (peer, case["name"].replace("/", "-"))
+            with open(path, "w") as file:
+                file.write(code)
+            if not (peer == "tf" and "lrn-cancellation" in path):  # TensorFlow's own fault; see docs/normalisation.md
+                jobs[peer][path] = case
+    failed = 0
+    for peer, cases in jobs.items():
+        if peer == "cpp":
+            run_cpp(build, list(cases))
+        else:
+            subprocess.run([os.path.join(PEERS, peer, "bin/python"), "-W", "ignore", "-c", RUNNER, *cases], check=True,
+                           stderr=subprocess.DEVNULL)
+        for path, case in cases.items():
+            name, _, key = case["expect"].partition(":")
+            problem = wrong_file(path + ".npy", np.load(os.path.join(TESTS, "conformance", name))[key], case["rtol"], case["atol"])
+            if problem:
+                print("DIFFERS %s: %s" % (path, problem))
+                failed += 1
+        print("%s: %d snippets run" % (peer, len(cases)))
+    return failed > 0
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    folder = os.path.abspath(sys.argv[1])
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        sys.exit(main(folder))
