@@ -7,6 +7,15 @@ option(FOVEA_WERROR "Treat compiler warnings as errors" OFF)
 set(FOVEA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Settings.cmake)
+include(cmake/Cuda.cmake)
+
+# Laid out beside the program as an installation would be.
+file(COPY resources/samples DESTINATION share/fovea)
+file(GLOB suite_files CONFIGURE_DEPENDS tests/conformance/*.json tests/conformance/*.npz)
+foreach(file IN LISTS suite_files)
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} share/fovea/suites/${name} COPYONLY)
+endforeach()
 
 # What clang-tidy needs beside the sources: the files that moc writes.
 add_custom_target(lint_inputs)

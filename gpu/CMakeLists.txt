@@ -1,2 +1,20 @@
-add_library(fovea_gpu STATIC cuda_absent.cpp)
-target_link_libraries(fovea_gpu PUBLIC fovea_core)
+file(GLOB FOVEA_KERNEL_SOURCES CONFIGURE_DEPENDS kernels/*.cu)
+file(GLOB host_sources CONFIGURE_DEPENDS kernels/*.cpp runtime/device_backend.cpp)
+# The tests build the same sources for their simulated grid.
+set(FOVEA_KERNEL_SOURCES ${FOVEA_KERNEL_SOURCES} PARENT_SCOPE)
+set(FOVEA_KERNEL_HOST_SOURCES ${host_sources} PARENT_SCOPE)
+
+if(NOT FOVEA_CUDA)
+  add_library(fovea_gpu STATIC cuda_absent.cpp)
+  target_link_libraries(fovea_gpu PUBLIC fovea_core)
+  return()
+endif()
+
+find_package(CUDAToolkit REQUIRED)
+add_library(fovea_gpu STATIC ${FOVEA_KERNEL_SOURCES} ${host_sources} runtime/cuda_device.cpp)
+target_link_libraries(fovea_gpu PUBLIC fovea_core PRIVATE CUDA::cudart_static)
+set_target_properties(fovea_gpu PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None UNITY_BUILD OFF)
+# As on the host, nothing may fuse a multiplication and an addition unless the code asks for it.
+target_compile_options(fovea_gpu PRIVATE
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=-ffp-contract=off>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=cross-execution-space-call>")

@@ -11,9 +11,9 @@ target_compile_options(fovea_test_support PUBLIC $<$<CONFIG:Release>:-O0>)
 
 # One program for some folders; CTest runs each *_test.cpp in it as a test of its own.
 function(fovea_tests target)
-  cmake_parse_arguments(arg "" "" "FOLDERS;LIBRARIES;HEADERS" ${ARGN})
+  cmake_parse_arguments(arg "" "" "FOLDERS;SOURCES;LIBRARIES;HEADERS" ${ARGN})
   fovea_sources(sources ${arg_FOLDERS})
-  add_executable(${target} ${sources})
+  add_executable(${target} ${sources} ${arg_SOURCES})
   set_target_properties(${target} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
   target_link_libraries(${target} PRIVATE fovea_test_support ${arg_LIBRARIES})
   target_precompile_headers(${target} PRIVATE ${FOVEA_COMMON_HEADERS} <QTest> ${arg_HEADERS})
@@ -26,11 +26,28 @@ function(fovea_tests target)
   endforeach()
 endfunction()
 
-fovea_tests(core_tests FOLDERS core app HEADERS <rapidcheck.h>)
+fovea_tests(core_tests FOLDERS core app SOURCES headless_main.cpp HEADERS <rapidcheck.h>)
 add_dependencies(core_tests fovea)
 if(FOVEA_GUI)
   fovea_tests(ui_tests FOLDERS ui LIBRARIES fovea_ui fovea_gpu HEADERS <QtWidgets>)
 endif()
+
+fovea_tests(device_tests FOLDERS gpu/device SOURCES headless_main.cpp gpu/kernel_checks.h LIBRARIES fovea_gpu)
+set_tests_properties(gpu/device/kernels PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP.*needs a GPU")
+
+# The kernels' own sources, compiled as C++ for the simulated grid and always under AddressSanitizer.
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+fovea_sources(simulator_sources gpu/simulator)
+add_library(simulated_kernels STATIC ${FOVEA_KERNEL_SOURCES} ${FOVEA_KERNEL_HOST_SOURCES} ${simulator_sources})
+set_source_files_properties(${FOVEA_KERNEL_SOURCES} PROPERTIES LANGUAGE CXX)
+target_compile_definitions(simulated_kernels PUBLIC FOVEA_GRID_HEADER="tests/gpu/simulator/grid.h")
+target_compile_options(simulated_kernels PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(simulated_kernels PUBLIC fovea_core Eigen3::Eigen)
+target_precompile_headers(simulated_kernels PRIVATE ${FOVEA_COMMON_HEADERS} <Eigen/Core>)
+if(NOT FOVEA_SANITIZE)
+  fovea_sanitize(simulated_kernels address)
+endif()
+fovea_tests(simulated_tests FOLDERS gpu/simulated SOURCES headless_main.cpp gpu/kernel_checks.h LIBRARIES simulated_kernels)
 
 # The same suites through the program, judged by NumPy alone.
 file(GLOB suites CONFIGURE_DEPENDS conformance/*.json)

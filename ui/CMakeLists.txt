@@ -11,6 +11,5 @@ target_compile_options(fovea_ui PRIVATE $<$<CONFIG:Release>:-O1>)
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(fovea_ui look PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${icons} ${PROJECT_SOURCE_DIR}/resources/style.qss)
 
-# Laid out beside the program as an installation would be.
-file(COPY ${PROJECT_SOURCE_DIR}/resources/samples DESTINATION ${PROJECT_BINARY_DIR}/share/fovea)
+
 add_dependencies(lint_inputs fovea_ui_autogen)

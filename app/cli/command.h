@@ -42,6 +42,7 @@ struct Command {
   int least_words = 0;
   int most_words = 0;
   std::vector<Flag> flags;
+  bool takes_all_backends = false;  ///< Whether `--backend=all` is its own to handle.
   std::function<int(const Invocation&)> run;
 };
 
@@ -54,6 +55,8 @@ Command run_command();
 Command shape_command();
 Command explain_command();
 Command code_command();
+Command bench_command();
+Command test_command();
 Command ops_command();
 Command backends_command();
 Command info_command();

@@ -40,7 +40,7 @@ int list_ops(const Invocation& invocation) {
 Command ops_command() {
   return {.name = "ops",
           .summary = "List the ops, or print one op's reference page.",
-          .words = "OP",
+          .words = "[OP]",
           .most_words = 1,
           .flags = {json_flag()},
           .run = list_ops};

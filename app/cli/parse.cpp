@@ -100,14 +100,15 @@ Index parse_byte_size(const std::string& text) {
   return static_cast<Index>(bytes);
 }
 
-void apply_common_flags(Invocation& invocation) {
+void apply_common_flags(const Command& command, Invocation& invocation) {
   if (invocation.has("max_memory")) set_memory_limit(parse_byte_size(invocation.flags["max_memory"]));
   if (invocation.has("threads")) {
     const Param threads{.name = "threads", .min = 1, .max = kMostThreads};
     invocation.context.threads =
         static_cast<int>(threads.parse_integers(invocation.flags["threads"], Unknowns::refused)[0]);
   }
-  if (invocation.has("backend")) invocation.context.backend = &usable_backend(invocation.flags["backend"]);
+  if (invocation.has("backend") && !(command.takes_all_backends && invocation.flags["backend"] == "all"))
+    invocation.context.backend = &usable_backend(invocation.flags["backend"]);
 }
 
 }  // namespace
@@ -122,39 +123,42 @@ std::optional<Invocation> parse(const Command& command, Lines words, const std::
   if (command.op_inputs != OpInputs::none) invocation.op = take_op(words);
   const std::string op_word =
       invocation.op ? " " + invocation.op->name : (command.op_inputs == OpInputs::none ? "" : " OP");
-  CLI::App app(command.summary, std::string(trim("fovea " + command.name)) + op_word);
+  CLI::App app(command.summary, std::string(trim("fovea " + command.name)) + op_word +
+                                    (command.words.empty() ? "" : " " + command.words));
   app.footer(op_word == " OP"
                  ? "fovea ops lists the ops, and fovea " + command.name + " OP --help shows what one takes."
                  : footer);
   if (invocation.op) add_op_flags(app, command, invocation);
-  if (command.most_words > 0) {
-    app.add_option_function<std::string>(command.words, [](const std::string&) {})
-        ->each([&](const std::string& word) { invocation.words.push_back(word); })
-        ->expected(1, command.most_words)
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->required(command.least_words > 0)
-        ->type_name("");
-  }
+  // The words are taken from what is left over, since CLI11 would split a literal such as [1,2] at its
+  // commas.
+  app.allow_extras();
   for (const Flag& flag : command.flags) add_flag(app, flag, "Options", invocation.flags);
   add_flag(app, {"threads", "N", "How many threads to use; results do not depend on it. [one a core]"},
            "Options", invocation.flags);
   add_flag(app, {"max_memory", "SIZE", "Refuse any tensor larger than this, such as 8G. [half of RAM]"},
            "Options", invocation.flags);
   const bool lacks_op = op_word == " OP";
+  const std::string see_help = fmt::format("see {}{} --help", trim("fovea " + command.name), op_word);
   try {
     app.parse(for_cli11(words));
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", app.help());
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    if (!lacks_op) fail("{} (see {} --help)", error.what(), app.get_name());
+    if (!lacks_op) fail("{} ({})", error.what(), see_help);
   }
   if (lacks_op) fail("{} needs an op; fovea ops lists them", command.name);
-  if (std::ssize(invocation.words) < command.least_words ||
-      std::ssize(invocation.words) > command.most_words) {
-    fail("{} takes {} (see {} --help)", command.name, command.words, app.get_name());
+  bool only_words = false;
+  for (const std::string& word : app.remaining()) {
+    if (word == "--" && !std::exchange(only_words, true)) continue;
+    const bool flag = !only_words && word.starts_with('-') && !parse_real(word);
+    if (flag || std::ssize(invocation.words) == command.most_words)
+      fail("'{}' was not expected ({})", word, see_help);
+    invocation.words.push_back(word);
   }
-  apply_common_flags(invocation);
+  if (std::ssize(invocation.words) < command.least_words)
+    fail("{} needs {} ({})", command.name, command.words, see_help);
+  apply_common_flags(command, invocation);
   return invocation;
 }
 

@@ -46,6 +46,14 @@ SaveOptions save_options(const Invocation& invocation) {
   return {.range = std::pair(lo, hi)};
 }
 
+double number_flag(const Invocation& invocation, const std::string& flag, double fallback) {
+  if (!invocation.has(flag)) return fallback;
+  const double value = parse_real(invocation.flags.at(flag)).value_or(NAN);
+  if (!std::isfinite(value) || value < 0)
+    refuse(flag, "got '{}'; it takes a finite number of at least 0", invocation.flags.at(flag));
+  return value;
+}
+
 Dims parse_index(const std::string& flag, std::string_view text) {
   return Param{.name = flag, .kind = ParamKind::dims, .min = 0}.parse_integers(text, Unknowns::refused);
 }

@@ -22,6 +22,9 @@ Call load_call(const Invocation& invocation);
 /// Checks `-o` and `--range`, so that a bad one fails before the work is done.
 SaveOptions save_options(const Invocation& invocation);
 
+/// A finite number that is not negative.
+double number_flag(const Invocation& invocation, const std::string& flag, double fallback);
+
 Dims parse_index(const std::string& flag, std::string_view text);
 
 }  // namespace fovea::cli

@@ -45,7 +45,7 @@ Command window_command() {
   return {.summary =
               "See and test what tensor ops really do. With no command, opens the files, or a sample, in the "
               "window.",
-          .words = "FILE",
+          .words = "[FILE...]",
           .most_words = 1024,
           .flags = {backend_flag()},
           .run = open_window};

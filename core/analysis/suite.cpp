@@ -5,6 +5,7 @@
 
 #include "core/analysis/difference.h"
 #include "core/base/error.h"
+#include "core/io/resources.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
 #include "core/op/registry.h"
@@ -117,6 +118,17 @@ std::vector<Tensor> load_inputs(const SuiteCase& test, const Context& context) {
 }
 
 }  // namespace
+
+Lines shipped_suites() {
+  Lines paths;
+  std::error_code error;
+  for (const auto& file : std::filesystem::directory_iterator(shipped_path("suites"), error)) {
+    if (file.path().extension() == ".json") paths.push_back(file.path());
+  }
+  if (paths.empty()) refuse(shipped_path("suites").string(), "the program's own suites are missing");
+  std::ranges::sort(paths);
+  return paths;
+}
 
 std::vector<SuiteCase> read_suite(const std::filesystem::path& path) {
   std::vector<SuiteCase> cases;

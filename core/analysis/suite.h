@@ -21,7 +21,14 @@ struct SuiteCase {
   Tolerance tolerance;
   std::string expect_shape;
   std::string refuse;  ///< A word that the refusal must name.
+
+  bool matches(std::string_view filter) const {
+    return (name + "\n" + op->name).find(filter) != std::string::npos;
+  }
 };
+
+/// The suites recorded from TensorFlow and PyTorch, which ship with the program.
+Lines shipped_suites();
 
 /// Refuses a suite with no cases, an unknown key or op, or a missing file.
 std::vector<SuiteCase> read_suite(const std::filesystem::path& path);

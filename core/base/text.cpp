@@ -101,7 +101,7 @@ Lines table_lines(const std::vector<Lines>& rows) {
     std::string& line = lines.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) {
       const std::string padding(widths[i] - code_points(row[i]), ' ');
-      line += i == 0 ? row[i] + padding : "   " + padding + row[i];
+      line += i == 0 ? row[i] + padding : "  " + padding + row[i];
     }
   }
   return lines;

@@ -35,7 +35,8 @@ std::string reference_page(const Op& op) {
                {"```sh", fmt::format("fovea run {} {} -o out.npy", op.name, op.example), "```", "",
                 fmt::format("In C++: `fovea::{}({})`.", op.name, join(cpp_arguments, ", ")), "",
                 rtol == 0 && atol == 0
-                    ? "Every backend gives the same values."
+                    ? fmt::format("Every backend gives the same values{}.",
+                                  op.special_tolerance ? ", apart from rounding in a gaussian fill" : "")
                     : fmt::format("In float32, backends agree with `reference` within `{} + {}·abs(value)`.",
                                   atol, rtol),
                 "", fmt::format("See also: [{0}](../{0}.md).", op.family), ""});

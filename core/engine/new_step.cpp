@@ -1,40 +1,58 @@
 #include "core/engine/new_step.h"
 
+#include "core/op/layout.h"
 #include "core/op/run.h"
 #include "core/ops/glimpse/windows.h"
 
 namespace fovea {
 namespace {
 
-// Offsets of the right shape for the data, placed by the step's own coordinates.
-Tensor fresh_offsets(const Step& step, const Spec& data) {
+// The geometry of the step's windows on this data, before it has offsets that fit.
+GlimpseGeometry geometry_on(const Step& step, const Spec& data) {
   const Op& op = *step.op;
   Specs specs(op.inputs.size(), Spec{});
   specs[op.input_with(InputRole::data)] = data;
   Signature signature = infer(op, specs, step.arguments);
   signature.specs[op.input_with(InputRole::offsets)] = Spec{.shape = Shape({2})};
-  return starting_offsets(op.windows(signature));
+  return op.windows(signature);
 }
 
-bool works(const Workspace& workspace, const Plans& plans, const Step& step) {
-  return !plan_step(workspace, plans, step).error;
-}
-
-// Tries the step's own settings on its data, then fresh offsets, then fresh parameters as well.
-std::optional<Step> made_to_work(const Workspace& workspace, const Plans& plans, Step step,
-                                 bool keep_arguments) {
+// Sets what does not suit the step's data to its starting value, one thing at a time, so that the rest stays.
+// `before` is the step's signature on its old data, if it had any.
+std::optional<Step> made_to_work(const Workspace& workspace, Step step,
+                                 const std::optional<Signature>& before) {
   const Op& op = *step.op;
-  const std::optional<Spec> data = plan_step(workspace, plans, step).specs[op.input_with(InputRole::data)];
+  const Plans plans = plan_workspace(workspace);
+  const int data_input = op.input_with(InputRole::data);
+  const int offsets_input = op.input_with(InputRole::offsets);
+  const std::optional<Spec> data = plan_step(workspace, plans, step).specs[data_input];
   if (!data) return std::nullopt;
-  if (keep_arguments && works(workspace, plans, step)) return step;
   try {
-    if (!keep_arguments && op.starting_arguments) step.arguments = op.starting_arguments(*data);
-    if (op.windows) step.inputs[op.input_with(InputRole::offsets)] = fresh_offsets(step, *data);
-    if (works(workspace, plans, step)) return step;
+    Arguments start = op.starting_arguments ? op.starting_arguments(*data) : Arguments();
+    if (!before) step.arguments = start;
+    if (before && op.param_named("layout") && guess_layout(before->spec(data_input)) != guess_layout(*data)) {
+      step.arguments["layout"] = name_of(guess_layout(*data).value_or(Layout::nhwc));
+    }
+    for (std::size_t turn = 0; turn < op.params.size() + 2; ++turn) {
+      const std::optional<Error> error = plan_step(workspace, plans, step).error;
+      if (!error) return step;
+      const std::string& culprit = error->culprit();
+      if (offsets_input >= 0 && culprit == op.inputs[offsets_input].name) {
+        const GlimpseGeometry geometry = geometry_on(step, *data);
+        const auto* own = std::get_if<Tensor>(&step.inputs[offsets_input]);
+        step.inputs[offsets_input] = own && before
+                                         ? offsets_for_batch(*own, op.windows(*before), geometry.in.images)
+                                         : starting_offsets(geometry);
+      } else if (start.contains(culprit)) {
+        step.arguments[culprit] = start[culprit];
+      } else {
+        step.arguments.erase(culprit);
+      }
+    }
   } catch (const Error&) {
-    // The op cannot take this data as it is set.
+    // The op cannot take this data at all.
   }
-  return keep_arguments ? made_to_work(workspace, plans, step, false) : std::nullopt;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -55,19 +73,18 @@ Step new_step(const Workspace& workspace, const Op& op, NodeId current) {
       step.inputs[op.input_with(forward->op->inputs[i].role)] = forward->inputs[i];
     return step;
   }
-  const Plans plans = plan_workspace(workspace);
   Binding& data = step.inputs[op.input_with(InputRole::data)];
   data = current;
-  if (const std::optional<Step> working = made_to_work(workspace, plans, step, false)) return *working;
+  if (const std::optional<Step> working = made_to_work(workspace, step, std::nullopt)) return *working;
   data = op.trial_data;
-  return made_to_work(workspace, plans, step, false).value_or(step);
+  return made_to_work(workspace, step, std::nullopt).value_or(step);
 }
 
 Step with_input(const Workspace& workspace, const Step& step, int input, const Binding& binding) {
   Step changed = step;
   changed.inputs[input] = binding;
   if (step.op->inputs[input].role != InputRole::data) return changed;
-  return made_to_work(workspace, plan_workspace(workspace), changed, true).value_or(changed);
+  return made_to_work(workspace, changed, plan_workspace(workspace).at(step.id).signature).value_or(changed);
 }
 
 Step with_argument(const Workspace& workspace, Step step, const std::string& name, const std::string& text,

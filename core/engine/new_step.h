@@ -8,7 +8,7 @@ namespace fovea {
 /// added to its own forward step takes that step's inputs and parameters.
 Step new_step(const Workspace& workspace, const Op& op, NodeId current);
 
-/// The step with one input bound anew. If its parameters or offsets do not suit new data, they start afresh.
+/// The step with one input bound anew. Only the parameters that do not suit new data start afresh.
 Step with_input(const Workspace& workspace, const Step& step, int input, const Binding& binding);
 
 /// The step with one parameter changed and the others brought in line. With `keep_windows`, offsets are

@@ -1,7 +1,11 @@
 #include "core/op/backend.h"
 
+#include <chrono>
+#include <cstring>
+
 #include "core/base/error.h"
-#include "core/op/op.h"
+#include "core/base/memory.h"
+#include "core/op/run.h"
 #include "core/simd/instruction_set.h"
 
 namespace fovea {
@@ -29,7 +33,31 @@ class HostBackend final : public Backend {
   Kernel Op::*kernel_;
 };
 
+Backend::Stopwatch by_the_clock(const std::function<void()>& work) {
+  return [work] {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  };
+}
+
 }  // namespace
+
+Backend::Stopwatch Backend::stopwatch(const Call& call, const Context& context) const {
+  return by_the_clock(
+      [call, uncached = Context{.backend = this, .threads = context.threads}] { run(call, uncached); });
+}
+
+Backend::Stopwatch Backend::copy_stopwatch(Index bytes, const Context& context) const {
+  const std::shared_ptr<std::byte> from = allocate(bytes);
+  // Pages that were never written all share one frame, which would flatter the copy.
+  std::memset(from.get(), 1, bytes);
+  return by_the_clock([=, to = allocate(bytes)] {
+    context.for_chunks(bytes, Index{1} << 20, [&](Range chunk) {
+      std::memcpy(to.get() + chunk.start, from.get() + chunk.start, chunk.size());
+    });
+  });
+}
 
 const Backend& reference_backend() {
   static const HostBackend kBackend("reference", &Op::reference);

@@ -19,6 +19,13 @@ class Backend {
   virtual std::string unavailable_reason() const { return {}; }
   /// Finishes `out`, which is not empty.
   virtual Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const = 0;
+
+  /// Does the work once more each time that it is called, and gives the milliseconds that took.
+  using Stopwatch = std::function<double()>;
+  /// Times a call from inputs that are already where the backend computes.
+  virtual Stopwatch stopwatch(const Call& call, const Context& context) const;
+  /// Times a plain copy within the memory that the backend computes in.
+  virtual Stopwatch copy_stopwatch(Index bytes, const Context& context) const;
 };
 
 /// The readable backend, which calculates in float64 wherever an op leaves the type open.

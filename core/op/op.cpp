@@ -32,8 +32,18 @@ Arguments Signature::arguments() const {
   return arguments;
 }
 
-Tolerance tolerance_of(const Op& op, DType result) {
-  const Tolerance given = op.tolerance;
+const std::string& size_culprit(const Op& op) {
+  return op.sized_by.empty() ? op.inputs[0].name : op.sized_by;
+}
+
+Tolerance tolerance_of(const Signature& signature) {
+  const Op& op = *signature.op;
+  const std::optional<Tolerance> special =
+      op.special_tolerance ? op.special_tolerance(signature) : std::nullopt;
+  return special.value_or(scaled_tolerance(op.tolerance, signature.output.dtype));
+}
+
+Tolerance scaled_tolerance(Tolerance given, DType result) {
   if (!is_floating(result) || (given.rtol == 0 && given.atol == 0)) return {};
   // Two float32 results that differ at all can round to neighbouring 16-bit values.
   if (result == DType::float16) return {given.rtol + 0x1p-10, given.atol + 0x1p-24};

@@ -26,6 +26,7 @@ struct Input {
   std::string name;
   std::string help;
   InputRole role = InputRole::data;
+  bool shape_only = false;  ///< Its values are never read.
 };
 
 /// How far a backend may be from `reference`: |got - want| <= atol + rtol·|want|.
@@ -60,6 +61,8 @@ struct Op {
   Kernel cpu;
   /// For float32 results; `tolerance_of` scales it to other types.
   Tolerance tolerance;
+  /// For an op whose tolerance depends on its parameters. Optional.
+  std::function<std::optional<Tolerance>(const Signature&)> special_tolerance;
 
   /// Works out one output element as `reference` does.
   std::function<Explanation(const Call&, const Dims& at, const Context&)> explain;
@@ -95,6 +98,11 @@ struct Op {
   const Param* param_of(ParamKind kind) const;
 };
 
-Tolerance tolerance_of(const Op& op, DType result);
+/// The input or parameter to blame for an output that is too large.
+const std::string& size_culprit(const Op& op);
+
+Tolerance tolerance_of(const Signature& signature);
+/// `given` is for float32.
+Tolerance scaled_tolerance(Tolerance given, DType result);
 
 }  // namespace fovea

@@ -21,10 +21,6 @@ std::any parse_options(const Op& op, const Arguments& arguments, Unknowns unknow
   return options;
 }
 
-const std::string& size_culprit(const Op& op) {
-  return op.sized_by.empty() ? op.inputs[0].name : op.sized_by;
-}
-
 void require_inside(const Tensor& tensor, const Dims& at, std::string_view culprit, std::string_view name) {
   if (is_inside(tensor.dims(), at)) return;
   refuse(culprit, "{} is not an element of {}, whose shape is {}", index_text(at), name,

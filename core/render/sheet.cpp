@@ -47,7 +47,8 @@ SheetAxes sheet_axes(const Tensor& tensor) {
 
 Tensor make_sheet(const Tensor& tensor, std::optional<std::pair<double, double>> range,
                   const Context& context) {
-  if (tensor.size() == 0) fail("{} is empty, and an image cannot be", spec_text(tensor.spec()));
+  if (tensor.size() == 0)
+    fail("an image needs at least one pixel, and {} is empty", spec_text(tensor.spec()));
   const DType dtype = tensor.dtype() == DType::uint16 ? DType::uint16 : DType::uint8;
   if (!range && tensor.dtype() != dtype) {
     const Statistics statistics = statistics_of(tensor, context);

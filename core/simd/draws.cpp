@@ -224,8 +224,8 @@ void draw_elements(Index first, Index count, Real* out, DrawBlocks draw_blocks) 
 }
 
 constexpr Index kGroupsPerBatch = 256;
-constexpr float kSurelyInside = kTruncationBound - 1e-5F;
-constexpr float kSurelyOutside = kTruncationBound + 1e-5F;
+constexpr float kSurelyInside = kTruncationBound - kTruncationDoubt;
+constexpr float kSurelyOutside = kTruncationBound + kTruncationDoubt;
 
 bool surely_keeps_all(const float* group) {
   return std::max({std::abs(group[0]), std::abs(group[1]), std::abs(group[2]), std::abs(group[3])}) <

@@ -54,11 +54,8 @@ class Terms {
 // s^-beta, or NaN where s is so far from 1 that float would miss the tolerance.
 class Power {
  public:
-  explicit Power(double beta) : beta_(static_cast<float>(beta)) {
-    const bool by_roots = beta == 0.5 || beta == 0.75 || beta == 1;
-    most_ = static_cast<float>(std::exp(by_roots ? 40 : std::min(40.0, 12 / std::abs(beta))));
-    least_ = 1 / most_;
-  }
+  explicit Power(const LrnRule& rule)
+      : beta_(static_cast<float>(rule.beta)), least_(1 / rule.float_limit()), most_(rule.float_limit()) {}
 
   HWY_INLINE Floats operator()(Floats s) const {
     return hn::IfThenElse(hn::And(s > splat(least_), s < splat(most_)), unchecked(s), hn::NaN(kFloats));
@@ -84,7 +81,7 @@ bool lrn_kernel(const LrnRule& given_rule, const LrnTile& given_tile) {
   const LrnTile tile = given_tile;
   thread_local std::vector<float> square_storage;
   thread_local std::vector<float> pull_storage;
-  const Power power(rule.beta);
+  const Power power(rule);
   const Floats a = splat(static_cast<float>(rule.a));
   const Floats bias = splat(static_cast<float>(rule.bias));
 
@@ -131,12 +128,6 @@ HWY_AFTER_NAMESPACE();
 namespace fovea::simd {
 
 HWY_EXPORT(lrn_kernel);
-
-bool lrn_suits_floats(const LrnRule& rule) {
-  const bool moderate_a = rule.a == 0 || (rule.a > 1e-12 && rule.a < 1e12);
-  return moderate_a && rule.bias >= 0 && std::abs(rule.beta) <= 4 && rule.before + rule.after <= 64 &&
-         rule.channels <= (1 << 20);
-}
 
 bool lrn_tile(const LrnRule& rule, const LrnTile& tile) {
   return HWY_DYNAMIC_DISPATCH(lrn_kernel)(rule, tile);

@@ -19,9 +19,6 @@ struct LrnTile {
   float* out = nullptr;
 };
 
-/// Whether float arithmetic and a direct sum over the window suit these parameters.
-bool lrn_suits_floats(const LrnRule& rule);
-
 /// Leaves a value that is not finite wherever float arithmetic would lose accuracy, and returns whether there
 /// is one.
 bool lrn_tile(const LrnRule& rule, const LrnTile& tile);

@@ -3,9 +3,9 @@
 // Slow to compile because of Eigen: for the few files that need one loop an element type.
 #include <Eigen/Core>
 #include <cmath>
-#include <limits>
 
 #include "core/tensor/dtype.h"
+#include "core/tensor/rounding.h"
 
 namespace fovea {
 
@@ -46,11 +46,7 @@ Real widen(Element value) {
 template <class Element, class Real>
 Element narrow(Real value) {
   if constexpr (std::is_integral_v<Element>) {
-    using Limits = std::numeric_limits<Element>;
-    const double rounded = std::rint(static_cast<double>(value));
-    if (rounded >= static_cast<double>(Limits::max())) return Limits::max();
-    if (rounded <= static_cast<double>(Limits::min())) return Limits::min();
-    return std::isnan(rounded) ? Element{} : static_cast<Element>(rounded);
+    return round_to_integer<Element>(value);
   } else if constexpr (std::is_arithmetic_v<Element>) {
     return static_cast<Element>(value);
   } else {

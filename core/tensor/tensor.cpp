@@ -29,6 +29,7 @@ void require_addressable(const Dims& dims, std::string_view culprit) {
 std::string spec_text(const Spec& spec) {
   Lines words;
   for (const Index dim : spec.shape.dims()) words.push_back(dim_text(dim));
+  if (words.size() == 1) words[0] = "[" + words[0] + "]";
   const std::string no_axes = spec.shape.has_rank() ? "scalar" : "*";
   return name_of(spec.dtype) + " " + (words.empty() ? no_axes : join(words, "×"));
 }

@@ -51,6 +51,9 @@ class Tensor {
   std::uint64_t id() const { return id_; }
   bool operator==(const Tensor& other) const { return id_ == other.id_; }
 
+  /// Expires once no tensor holds these values.
+  std::weak_ptr<const void> lifetime() const { return data_; }
+
   const std::byte* bytes(Index first = 0) const { return data_.get() + first * size_of(dtype()); }
   template <class T>
   const T* data() const {

@@ -42,6 +42,9 @@ class CommandsTest : public QObject {
     QCOMPARE(shell("fovea shape depth_to_space --input='?,2,2,8' --block-size 2").out, "[?,4,4,2]\n");
     QCOMPARE(shell("fovea shape softsign --features='*'").out, "*\n");
     QCOMPARE(shell("fovea shape l2_loss --t=3 --json").json()["shape"], "[]");
+    QCOMPARE(shell("fovea convert '[[0,1]]' -o b.npy; fovea info -- b.npy").status, 0);
+    // Both files are taken, and only then is the display missed.
+    FOVEA_COMMAND_REFUSES("fovea a.npy b.npy", "window");
     QCOMPARE(shell("fovea ops --json").json()["ops"].size(), all_ops().size());
   }
 

@@ -47,7 +47,7 @@ class OpPropertiesTest : public QObject {
       const Tensor want = by_reference(call);
       Lines faults;
       simd::on_every_instruction_set(
-          [&] { faults.push_back(shortfall(run(call), want, tolerance_of(op, want.dtype()))); });
+          [&] { faults.push_back(shortfall(run(call), want, tolerance_of(call))); });
       RC_ASSERT(join(faults, "") == "");
     });
   }

@@ -14,6 +14,7 @@ Driver::Driver(const std::vector<const Backend*>& backends) : window(backends, c
   window.reset_layout();
   window.show();
   if (!QTest::qWaitForWindowActive(&window)) throw std::runtime_error("the window did not open");
+  settle();
 }
 
 void Driver::settle() {

@@ -165,6 +165,15 @@ class GlimpsesTest : public QObject {
     QCOMPARE(driver.session.glimpses.offsets().at({1, 1, 1}).text(), "0.41");
     driver.click(driver.canvas("Input"), on_image(driver, 2, 24));
     QCOMPARE(driver.session.glimpses.selected(), 14);
+    driver.point(driver.window, {2, 2});
+    QVERIFY(driver.text("Explanation").startsWith("output[2, "));
+
+    // Another input keeps the glimpses and the size, and takes its own layout.
+    driver.open(photo_path());
+    edit_offset(driver, 0, 1, "0.125");
+    driver.pick_option("input", "tensor.npy");
+    QCOMPARE(driver.output().dims(), (Dims{3, 4, 1, 64, 64}));
+    QCOMPARE(driver.session.glimpses.offsets().at({2, 0, 0}).text(), "0.125");
   }
 
   void pointing_explains_copies_and_fill() {
@@ -191,6 +200,9 @@ class GlimpsesTest : public QObject {
     QVERIFY(driver.text("Glimpse error").contains("finite"));
     driver.open(source_path("tests/files/corpus/cut-short.png"));
     QVERIFY(driver.text("Message").contains("cut-short.png: the file is cut short"));
+    QVERIFY(driver.session.document.workspace() == before);
+    driver.key(Qt::Key_Z, Qt::ControlModifier);
+    QCOMPARE(driver.text("size h"), "64");
     QVERIFY(driver.session.document.workspace() == before);
     driver.type("size h", "20");
     QVERIFY(!driver.shows("size error"));

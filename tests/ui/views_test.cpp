@@ -130,8 +130,9 @@ class ViewsTest : public QObject {
     driver.choose("lrn_grad");
     driver.pick_option("input_grads", "impulse");
     const Tensor x = make_pattern(op_named("lrn").trial_data);
-    FOVEA_SAME(driver.output(), lrn_grad(make_pattern({PatternKind::impulse, x.dims()}), x, {},
-                                         {LrnConvention::torch, {}, 5, 1, 1, 0.5, Layout::nhwc}));
+    FOVEA_SAME(driver.output(),
+               lrn_grad(make_pattern({PatternKind::impulse, x.dims()}), x, {},
+                        {.convention = LrnConvention::torch, .size = 5, .layout = Layout::nhwc}));
     driver.choose("softsign");
     const QPointF point = plot(driver, "Curve").marker.value();
     QCOMPARE(point.y(), point.x() / (1 + std::abs(point.x())));

@@ -73,6 +73,7 @@ void TensorView::connect_bar() {
   const auto set_range = [this](std::optional<std::pair<double, double>> range) {
     choices().range = range;
     refresh();
+    emit range_changed();
   };
   connect(bar_, &ViewBar::range_chosen, this, set_range);
   connect(bar_, &ViewBar::range_fitted, this, [=, this] {
@@ -187,7 +188,8 @@ void TensorView::refresh() {
 void TensorView::present(const Subject& subject, const Plane& plane, Colouring colouring) {
   const Choices chosen = choices_[subject.key];
   colouring.map = chosen.map.value_or(subject.map.value_or(colouring.map));
-  if (chosen.range) std::tie(colouring.lo, colouring.hi) = *chosen.range;
+  if (const auto range = chosen.range ? chosen.range : subject.range)
+    std::tie(colouring.lo, colouring.hi) = *range;
   const bool same_subject = std::exchange(shown_key_, subject.key) == subject.key;
   canvas_->set_picture({subject.tensor, subject.marks, plane, colouring}, same_subject);
   if (!same_subject) canvas_->set_camera(chosen.camera);
@@ -210,6 +212,7 @@ void TensorView::update_sliders() {
       auto* slider = new QSlider(Qt::Horizontal);
       slider->setMaximum(
           static_cast<int>(std::min<Index>(axes[row].second - 1, std::numeric_limits<int>::max())));
+      slider->setPageStep(std::max(1, slider->maximum() / 10));
       auto* edit = new ValueEdit(ValueEdit::Stepping::integer);
       edit->setProperty("quiet", true);
       edit->setFixedWidth(fontMetrics().horizontalAdvance(QString::number(axes[row].second)) + 22);

@@ -20,7 +20,8 @@ struct Subject {
   Tensor tensor;
   Tensor marks;
   Tensor range_source;  ///< The tensor whose values set the automatic range, if not this one.
-  std::optional<Arrangement> arrangement;  ///< Where the op knows better than the guess.
+  std::optional<std::pair<double, double>> range;  ///< Replaces the automatic one.
+  std::optional<Arrangement> arrangement;          ///< Where the op knows better than the guess.
   std::optional<ColourMap> map;
 
   bool operator==(const Subject&) const = default;
@@ -46,7 +47,11 @@ class TensorView : public QWidget {
   void reveal(const Box& box);
   void set_position(int axis, Index position);
 
+  /// The range that the user has set, if any.
+  std::optional<std::pair<double, double>> chosen_range() { return choices().range; }
+
  signals:
+  void range_changed();
   /// A slider has moved.
   void slid(int axis, Index position);
 

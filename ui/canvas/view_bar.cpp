@@ -61,7 +61,12 @@ ViewBar::ViewBar()
   }
   connect(axes_->menu(), &QMenu::aboutToShow, this, [this] { fill_axes_menu(axes_->menu()); });
   connect(colours_->menu(), &QMenu::aboutToShow, this, [this] { fill_colours_menu(colours_->menu()); });
-  for (ValueEdit* edit : {lo_, hi_}) connect(edit, &ValueEdit::entered, this, &ViewBar::enter_range);
+  for (ValueEdit* edit : {lo_, hi_}) {
+    connect(edit, &ValueEdit::entered, this, &ViewBar::enter_range);
+    connect(edit, &ValueEdit::textChanged, edit, [edit](const QString& text) {
+      edit->setFixedWidth(std::clamp(edit->fontMetrics().horizontalAdvance(text) + 16, 26, 96));
+    });
+  }
   connect(zoom_, &QToolButton::clicked, this, &ViewBar::fit_asked);
 }
 
@@ -83,7 +88,7 @@ void ViewBar::show_picture(const Picture& picture) {
                            : 3 + static_cast<int>(std::clamp(std::log10(spread), 0.0, 14.0));
     if (parse_real(edit->text().toStdString()) != value)
       edit->show_value(QString::number(value, 'g', digits));
-    edit->setFixedWidth(std::clamp(edit->fontMetrics().horizontalAdvance(edit->text()) + 16, 30, 96));
+
     set_invalid(edit, false);
   }
   update();

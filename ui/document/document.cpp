@@ -53,6 +53,12 @@ void Document::restore(const Workspace& workspace, NodeId selected) {
   emit changed();
 }
 
+void Document::set_has_draft(bool has_draft) {
+  if (std::exchange(has_draft_, has_draft) != has_draft) emit draft_changed();
+}
+
+void Document::undo() { has_draft_ ? emit changed() : history_.undo(); }
+
 void Document::select(NodeId id) {
   if (std::exchange(current_, id) != id) emit changed();
 }

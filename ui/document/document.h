@@ -26,6 +26,12 @@ class Document : public QObject {
   /// Null also when the selected step does not fit its inputs.
   const Signature* current_signature() const;
 
+  /// Whether a form holds a refused value. Any change drops it.
+  bool has_draft() const { return has_draft_; }
+  void set_has_draft(bool has_draft);
+  /// Drops the refused value if there is one, and otherwise takes back the last edit.
+  void undo();
+
   /// A number that makes edits one undo step, as long as no other edit comes between them.
   int new_gesture() { return ++last_gesture_; }
 
@@ -40,6 +46,7 @@ class Document : public QObject {
  signals:
   /// The workspace or the selection has changed.
   void changed();
+  void draft_changed();
 
  private:
   class Edit;
@@ -49,6 +56,7 @@ class Document : public QObject {
   Plans plans_;
   NodeId current_ = 0;
   int last_gesture_ = 0;
+  bool has_draft_ = false;
   QUndoStack history_;
 };
 

@@ -1,7 +1,5 @@
 #include "ui/document/picker.h"
 
-#include "core/render/arrangement.h"
-
 namespace fovea::ui {
 namespace {
 
@@ -47,6 +45,19 @@ void Picker::pin(const Pick& pick) {
   refresh();
 }
 
+void Picker::follow_view(const Arrangement& arrangement) {
+  if (std::exchange(in_view_, arrangement) == arrangement) return;
+  // A pinned element moves with the sliders, so that it stays in view.
+  for (std::size_t axis = 0;
+       pinned_ && pinned_->side == kOutput && pinned_->index.size() == arrangement.roles.size() &&
+       axis < arrangement.roles.size();
+       ++axis) {
+    if (arrangement.roles[axis] == AxisRole::slider) pinned_->index[axis] = arrangement.position[axis];
+  }
+  refresh();
+  emit changed();
+}
+
 Tensor Picker::tensor_on(int side) const {
   if (side == kOutput) return results_.tensor_of(document_.current());
   const StepResult* result = results_.current();
@@ -60,9 +71,9 @@ std::optional<Pick> Picker::pick() const {
   }
   const Tensor output = tensor_on(kOutput);
   if (!output || output.size() == 0) return std::nullopt;
-  // The first image and channel, which every view starts on.
-  const Arrangement arrangement = guess_arrangement(output.spec());
-  Pick middle{kOutput, Dims(output.rank(), 0)};
+  const Arrangement arrangement =
+      is_inside(output.dims(), in_view_.position) ? in_view_ : guess_arrangement(output.spec());
+  Pick middle{kOutput, arrangement.position};
   for (const AxisRole role : {AxisRole::rows, AxisRole::columns}) {
     if (const int axis = arrangement.axis_with(role); axis >= 0) middle.index[axis] = output.dims()[axis] / 2;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/op/run.h"
+#include "core/render/arrangement.h"
 #include "ui/document/results.h"
 
 namespace fovea::ui {
@@ -34,7 +35,10 @@ class Picker : public QObject {
   void hover(const std::optional<Pick>& pick);
   void pin(const Pick& pick);
 
-  /// Before any click this is the middle of the output, so that there is always something to explain.
+  /// Tells which slice of the output is in view.
+  void follow_view(const Arrangement& arrangement);
+
+  /// Before any click this is the middle of that slice, so that there is always something to explain.
   std::optional<Pick> pick() const;
   bool is_hovering() const { return hovered_.has_value(); }
   Tensor tensor_on(int side) const;
@@ -53,6 +57,7 @@ class Picker : public QObject {
   NodeId node_ = 0;
   std::optional<Pick> hovered_;
   std::optional<Pick> pinned_;
+  Arrangement in_view_;
   bool announce_pin_ = false;
   std::pair<std::optional<Pick>, Tensor> requested_;
   Insight insight_;

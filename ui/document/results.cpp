@@ -6,6 +6,11 @@ Results::Results(Document& document, const Backend& backend) : document_(documen
   connect(&document, &Document::changed, this, [this] {
     if (document_.workspace() != requested_) compute();
   });
+  patience_.setSingleShot(true);
+  patience_.setInterval(120);
+  connect(&patience_, &QTimer::timeout, this, [this] {
+    if (looks_stale()) emit changed();
+  });
   connect(&job_, &Job::settled, this, [this] {
     if (stopped()) emit changed();
   });
@@ -37,11 +42,13 @@ bool Results::is_fresh(NodeId step) const {
 }
 
 void Results::compute() {
+  if (!job_.busy()) patience_.start();
   requested_ = document_.workspace();
   complete_ = false;
   std::erase_if(held_, [this](const auto& entry) { return !requested_.step(entry.first); });
   const auto receive = [this, revision = ++revision_](NodeId step, const StepResult& result) {
     if (!requested_.step(step)) return;
+    if (step == document_.current()) patience_.start();
     held_.insert_or_assign(step, Held{result, revision});
     emit changed();
   };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QTimer>
+
 #include "core/engine/engine.h"
 #include "core/op/backend.h"
 #include "ui/document/document.h"
@@ -25,6 +27,11 @@ class Results : public QObject {
   Tensor tensor_of(NodeId id) const;
 
   bool is_fresh(NodeId step) const;
+  /// Whether the selected step has been out of date for long enough to show it. Most results arrive within a
+  /// frame or two, and dimming for those would flicker.
+  bool looks_stale() const {
+    return !patience_.isActive() && document_.current_step() && !is_fresh(document_.current());
+  }
   /// Whether the work was cancelled and has not been started again.
   bool stopped() const { return !job_.busy() && !complete_; }
   void compute();
@@ -43,6 +50,7 @@ class Results : public QObject {
   Workspace requested_;
   quint64 revision_ = 0;
   bool complete_ = true;
+  QTimer patience_;
   std::map<NodeId, Held> held_;
   std::shared_ptr<Engine> engine_ = std::make_shared<Engine>();
   Job job_{tr("Computing")};

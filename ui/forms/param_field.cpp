@@ -42,6 +42,7 @@ class ChoiceField final : public ParamField {
     } else {
       editor = combo_ = new QComboBox;
       combo_->addItems(choices_);
+      combo_->setPlaceholderText(tr("default"));
       connect(combo_, &QComboBox::activated, this, choose);
     }
     describe(editor, qs(param.name), qs(param.help));
@@ -62,7 +63,7 @@ class ChoiceField final : public ParamField {
 // One number, a pair of them, or a whole list in one box.
 class NumbersField final : public ParamField {
  public:
-  explicit NumbersField(const Param& param) {
+  explicit NumbersField(const Param& param) : is_seed_(param.kind == ParamKind::seed) {
     auto* row = make_layout<QHBoxLayout>(this, {}, 5);
     const QStringList parts = param.kind == ParamKind::size
                                   ? QStringList{"h", "w"}
@@ -88,6 +89,11 @@ class NumbersField final : public ParamField {
   }
 
   void show_value(const QString& text, const std::optional<Spec>& /*data*/) override {
+    // Long seeds need a line each.
+    const bool stacked =
+        is_seed_ && std::max(text.section(',', 0, 0).size(), text.section(',', 1).size()) > 8;
+    static_cast<QBoxLayout*>(layout())->setDirection(stacked ? QBoxLayout::TopToBottom
+                                                             : QBoxLayout::LeftToRight);
     for (int i = 0; i < std::ssize(edits_); ++i)
       edits_[i]->show_value(edits_.size() == 1 ? text : text.section(',', i, i == 0 ? 0 : -1));
   }
@@ -108,6 +114,7 @@ class NumbersField final : public ParamField {
     emit edited(QString("%1,%2").arg(seed()).arg(seed()));
   }
 
+  bool is_seed_;
   std::vector<ValueEdit*> edits_;
 };
 

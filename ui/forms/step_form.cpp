@@ -91,7 +91,8 @@ void StepForm::show_error(const std::optional<Error>& error) {
 }
 
 void StepForm::refresh() {
-  const Document& document = session_.document;
+  Document& document = session_.document;
+  document.set_has_draft(draft_error_.has_value());
   const Step* stored = document.current_step();
   if (std::exchange(step_, stored ? stored->id : 0) != step_) {
     clear_layout(grid_);

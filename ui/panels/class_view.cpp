@@ -52,6 +52,7 @@ ClassView::ClassView(Session& session)
     connect(edit, &ValueEdit::entered, this, [this, edit](const QString& text) {
       (edit == row_edit_ ? row_ : first_class_) = parse_integer(text.toStdString()).value_or(0);
       refresh();
+      if (edit == row_edit_) session_.picker.pin({kOutput, {row_, 0}});
     });
   }
   static_cast<QBoxLayout*>(header_)->addStretch();
@@ -61,6 +62,10 @@ ClassView::ClassView(Session& session)
     column->addWidget(part);
   connect(text_, &ValueEdit::entered, this, &ClassView::enter_logits);
   session.on_change(this, &ClassView::refresh);
+  connect(&session.picker, &Picker::changed, this, [this] {
+    const std::optional<Pick> pick = session_.picker.pick();
+    if (pick && logits() && pick->index.size() == 2 && std::exchange(row_, pick->index[0]) != row_) refresh();
+  });
 }
 
 void ClassView::add_to_header(QWidget* widget) { header_->addWidget(widget); }
@@ -71,8 +76,11 @@ Tensor ClassView::logits() const {
   // Edited logits show at once, ahead of their result.
   const auto* own = std::get_if<Tensor>(session_.document.current_step()->inputs.data());
   const StepResult* result = session_.results.current();
-  const Tensor found = own ? *own : (result ? result->call.inputs[0] : Tensor());
-  return found.size() > 0 ? found : Tensor();
+  const auto* source = std::get_if<NodeId>(session_.document.current_step()->inputs.data());
+  const Tensor found =
+      own ? *own
+          : (source ? session_.results.tensor_of(*source) : (result ? result->call.inputs[0] : Tensor()));
+  return found.size() > 0 && found.rank() == 2 ? found : Tensor();
 }
 
 Range ClassView::shown_classes(const Tensor& logits) const {
@@ -144,7 +152,8 @@ void ClassView::set_logits(const Tensor& logits, int gesture) {
   Step step = *session_.document.current_step();
   step.inputs[0] = logits;
   try {
-    step.op->check_values(make_call(*step.op, {logits}, step.arguments), {});
+    // Logits that are bad already can be mended one row at a time.
+    if (session_.results.current()) step.op->check_values(make_call(*step.op, {logits}, step.arguments), {});
     session_.document.replace_step(tr("Edit logits"), step, gesture);
     show_error({});
   } catch (const Error& error) {

@@ -58,6 +58,7 @@ void ExplainPanel::present(const Insight& insight) {
   // Tables need their lines whole; beside plots there are only formulas, and less room.
   text_->setLineWrapMode(insight.profile ? QPlainTextEdit::WidgetWidth : QPlainTextEdit::NoWrap);
   plots_->setVisible(insight.profile.has_value());
+  if (curve_->isHidden() == insight.curve.has_value()) setSizes({insight.curve ? 1700 : 3500, 5000});
   curve_->setVisible(insight.curve.has_value());
   if (insight.curve) curve_->set_data(curve_plot(*insight.curve));
   if (!insight.profile) return;

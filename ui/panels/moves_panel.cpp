@@ -12,6 +12,8 @@ namespace {
 constexpr QSize kTripSize{72, 72};
 constexpr std::array kCountedMarks = {Mark::dropped, Mark::repeated, Mark::spilled};
 
+bool moves_nothing(const Signature& signature) { return signature.spec(0).shape == signature.output.shape; }
+
 // The middle of the first image, magnified: shrinking it would blur away a wrong order within the blocks.
 QImage close_up(const Tensor& tensor, double pixel_ratio, const Context& context) {
   constexpr double kMostCells = 36;
@@ -80,6 +82,10 @@ void MovesPanel::show_counts() {
   for (std::size_t i = 0; i < counts_.size(); ++i)
     counts_[i]->setText(map ? QString::number(counts[i]) : "…");
   if (!session_.element_maps.is_fresh()) return;
+  if (signature && moves_nothing(*signature)) {
+    return set_note(verdict_, tr("Nothing moves with these settings. If the input's extents allow no others, "
+                                 "choose another input or a pattern."));
+  }
   set_note(verdict_, counts == Dims{0, 0, 0} ? tr("Every element is used exactly once.")
                                              : session_.element_maps.failure());
 }
@@ -87,7 +93,9 @@ void MovesPanel::show_counts() {
 void MovesPanel::try_ways_back() {
   const StepResult* result = session_.results.current();
   const Tensor output =
-      result && result->call.op->ways_back && result->output.size() > 0 ? result->output : Tensor();
+      result && result->call.op->ways_back && result->output.size() > 0 && !moves_nothing(result->call)
+          ? result->output
+          : Tensor();
   if (std::exchange(tried_, output) == output) return;
   job_.cancel();
   if (!output) return show_trips({});

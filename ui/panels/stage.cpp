@@ -39,6 +39,16 @@ Arrangement glimpse_arrangement(const Spec& spec, const GlimpseGeometry& geometr
   return arrangement;
 }
 
+// Positions are no colours, so channels go side by side.
+Arrangement map_arrangement(const Tensor& positions) {
+  Arrangement arrangement = guess_arrangement(positions.spec());
+  const int axis = arrangement.axis_with(AxisRole::channels);
+  if (axis >= 0)
+    arrangement.assign(positions.dims(), axis,
+                       positions.dims()[axis] > 1 ? AxisRole::grid : AxisRole::slider);
+  return arrangement;
+}
+
 bool has_image_axis(const Signature& signature) {
   return signature.spec(signature.op->input_with(InputRole::offsets)).shape.rank() == 3;
 }
@@ -85,6 +95,11 @@ Stage::Stage(Session& session)
     });
   }
   session.on_change(this, &Stage::refresh);
+  connect(inputs_[0].view, &TensorView::range_changed, this, &Stage::refresh);
+  Canvas* output = &output_.view->canvas();
+  connect(
+      output, &Canvas::view_changed, this,
+      [=, this] { session_.picker.follow_view(output->plane().arrangement()); }, Qt::QueuedConnection);
   connect(&session.element_maps, &ElementMaps::changed, this, &Stage::refresh);
   connect(&session.picker, &Picker::pinned, this, &Stage::reveal_pick);
   connect(&session.glimpses, &GlimpseEditor::changed, this, &Stage::follow_image);
@@ -201,6 +216,7 @@ void Stage::show_input(const Pane& pane, const Step& step, int input, const Elem
     subject = {.key = subject.key + " map",
                .tensor = map->input,
                .marks = map->input_marks,
+               .arrangement = map_arrangement(map->input),
                .map = ColourMap::viridis};
   QSizeF overhang(0, 0);
   if (signature && step.op->windows && is_data) {
@@ -234,11 +250,16 @@ void Stage::show_output(const Step& step, const ElementMap* map) {
                   .tensor = result->output,
                   .arrangement = op_arrangement(result->call, result->output.spec(), op.forward.empty())};
   // Moved values keep their colours, so that input and output can be compared by eye.
-  if ((op.windows || op.source_index) && op.forward.empty()) subject.range_source = result->call.inputs[0];
+  if ((op.windows || op.source_index) && op.forward.empty()) {
+    subject.range_source = result->call.inputs[0];
+    subject.range = inputs_[0].view->chosen_range();
+  }
   if (map)
-    subject = {subject.key + " map", map->output,  map->output_marks,
-               map->input,           std::nullopt, ColourMap::viridis};
+    subject = {subject.key + " map",         map->output,       map->output_marks, map->input, subject.range,
+               map_arrangement(map->output), ColourMap::viridis};
   view.show_subject(subject);
+  if (session_.glimpses.active() && result->output.size() == 0)
+    view.show_message(tr("Empty. Click the input to place a glimpse."));
 }
 
 void Stage::follow_image() {

@@ -105,7 +105,10 @@ void ValuesPanel::refresh() {
                          : (is_floating(tensor.dtype()) ? 5 : 0) + 5 * size_of(tensor.dtype()) / 2 + 1;
   table_->horizontalHeader()->setDefaultSectionSize(table_->fontMetrics().horizontalAdvance('0') * digits +
                                                     10);
-  if (cell != table_->currentIndex()) table_->setCurrentIndex(cell);
+  if (cell != table_->currentIndex()) {
+    table_->setCurrentIndex(cell);
+    table_->scrollTo(cell, QAbstractItemView::PositionAtCenter);
+  }
   const Step* step = document_.current_step();
   const std::string name = !step ? document_.workspace().label(document_.current())
                                  : (side_ == kOutput ? "output" : step->op->inputs[side_].name);

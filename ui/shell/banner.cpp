@@ -20,11 +20,16 @@ Banner::Banner() : text_(make_note("")) {
 
 void Banner::report(const QString& message) {
   constexpr int kMostShown = 4;
+  reading_time_.setRemainingTime(std::chrono::seconds(8));
   messages_ << message;
   QStringList shown = messages_.mid(0, kMostShown);
   if (messages_.size() > kMostShown) shown << tr("…and %1 more.").arg(messages_.size() - kMostShown);
   set_note(text_, shown.join('\n'));
   show();
+}
+
+void Banner::retire() {
+  if (isVisible() && reading_time_.hasExpired()) dismiss();
 }
 
 void Banner::dismiss() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDeadlineTimer>
 #include <QFrame>
 
 class QLabel;
@@ -16,9 +17,12 @@ class Banner : public QFrame {
   /// Adds to the messages shown.
   void report(const QString& message);
   void dismiss();
+  /// For when the user has moved on: goes once there has been time to read it.
+  void retire();
 
  private:
   QStringList messages_;
+  QDeadlineTimer reading_time_;
   QLabel* text_;
 };
 

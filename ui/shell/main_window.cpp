@@ -55,6 +55,7 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
   }));
   add_menus(*this, backends);
 
+  connect(&session_.document, &Document::changed, banner_, &Banner::retire);
   connect(&importer_, &Importer::started, banner_, &Banner::dismiss);
   connect(&importer_, &Importer::failed, banner_, &Banner::report);
   connect(&exporter_, &Exporter::failed, banner_, &Banner::report);
@@ -64,8 +65,10 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
   });
 
   const QSettings settings;
-  if (!restoreGeometry(settings.value("geometry").toByteArray()))
-    resize(QSize(1440, 860).boundedTo(screen()->availableSize()));
+  if (!restoreGeometry(settings.value("geometry").toByteArray())) {
+    // Leaves room for the title bar.
+    resize(QSize(1440, 860).boundedTo(screen()->availableSize() - QSize(0, 36)));
+  }
   reset_layout();
   for (const auto& [name, splitter] : splitters()) {
     splitter->restoreState(settings.value(name).toByteArray());
@@ -103,6 +106,10 @@ QWidget* MainWindow::make_centre() {
                                }),
                tr("VALUES"));
   tabs->addTab(new HistogramPanel(session_), tr("HISTOGRAM"));
+  // These three show values of the result.
+  session_.on_change(tabs, [this, panels = QList{tabs->widget(0), tabs->widget(1), tabs->widget(2)}] {
+    for (QWidget* panel : panels) set_dimmed(panel, session_.results.looks_stale());
+  });
   tabs->addTab(new CodePanel(session_.document), tr("CODE"));
   tabs->addTab(scrolling(new ShapesPanel(session_.document)), tr("SHAPES"));
   rows_->addWidget(stage_);

@@ -1,6 +1,5 @@
 #include "ui/shell/menus.h"
 
-#include <QAbstractButton>
 #include <QApplication>
 #include <QClipboard>
 #include <QFileDialog>
@@ -13,10 +12,10 @@
 #include "core/engine/new_step.h"
 #include "core/op/registry.h"
 #include "ui/panels/stage.h"
+#include "ui/shell/backend_switch.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/status_bar.h"
 #include "ui/widgets/parts.h"
-#include "ui/widgets/segments.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {
@@ -59,11 +58,20 @@ class Menus {
   static void edit_menu(MainWindow& window) {
     QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
     Document* document = &window.session().document;
-    QAction* undo = document->history().createUndoAction(menu);
-    undo->setShortcut(QKeySequence::Undo);
+    QAction* undo = menu->addAction({}, QKeySequence::Undo, document, &Document::undo);
+    const auto name_undo = [=] {
+      undo->setText(tr("&Undo %1")
+                        .arg(document->has_draft() ? tr("refused value")
+                                                   : document->history().undoText().replace('&', "&&"))
+                        .trimmed());
+      undo->setEnabled(document->has_draft() || document->history().canUndo());
+    };
+    name_undo();
+    QObject::connect(&document->history(), &QUndoStack::indexChanged, undo, name_undo);
+    QObject::connect(document, &Document::draft_changed, undo, name_undo);
     QAction* redo = document->history().createRedoAction(menu);
     redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
-    menu->addActions({undo, redo});
+    menu->addAction(redo);
     menu->addSeparator();
     menu->addAction(tr("&Paste as tensor"), QKeySequence::Paste, &window, [&window] {
       if (const QMimeData* data = QGuiApplication::clipboard()->mimeData()) window.importer().import(*data);
@@ -72,7 +80,7 @@ class Menus {
                     [=] { document->remove(document->current()); });
   }
 
-  static QMenu* step_menu(MainWindow& window, const std::vector<const Backend*>& backends) {
+  static QMenu* step_menu(MainWindow& window, QMenu* backends) {
     QMenu* menu = window.menuBar()->addMenu(tr("&Step"));
     QMenu* add = menu->addMenu(tr("&Add"));
     add->setToolTipsVisible(true);
@@ -87,11 +95,7 @@ class Menus {
                      })
           ->setToolTip(qs(op.summary));
     }
-    QMenu* choice = menu->addMenu(tr("&Backend"));
-    for (const Backend* backend : backends) {
-      choice->addAction(qs(backend->name()), &window, [=] { session->results.set_backend(*backend); })
-          ->setEnabled(backend->unavailable_reason().empty());
-    }
+    menu->addMenu(backends);
     menu->addSeparator();
     menu->addAction(tr("&Cancel running work"), QKeySequence("Ctrl+."), &window, &StatusBar::cancel_work);
     menu->addAction(tr("&Resume"), QKeySequence("F5"), &session->results, &Results::compute);
@@ -144,33 +148,6 @@ class Menus {
     });
   }
 
-  static Segments* backend_switch(MainWindow& window, const std::vector<const Backend*>& backends) {
-    QStringList names;
-    for (const Backend* backend : backends) {
-      const QString name = qs(backend->name());
-      names << (name.size() <= 4 ? name.toUpper() : name[0].toUpper() + name.mid(1));
-    }
-    auto* segments = new Segments(names);
-    describe(segments, tr("Backend"));
-    for (int i = 0; i < names.size(); ++i) {
-      const std::string reason = backends[i]->unavailable_reason();
-      segments->button(i)->setEnabled(reason.empty());
-      describe(segments->button(i), names[i],
-               reason.empty() ? qs(backends[i]->description(Job::base_context()))
-                              : tr("Not available: %1.").arg(qs(reason)));
-    }
-    Results* results = &window.session().results;
-    const auto follow = [=] {
-      segments->set_current(
-          static_cast<int>(std::ranges::find(backends, &results->backend()) - backends.begin()));
-    };
-    follow();
-    QObject::connect(results, &Results::changed, segments, follow);
-    QObject::connect(segments, &Segments::chosen, results,
-                     [=](int index) { results->set_backend(*backends[index]); });
-    return segments;
-  }
-
  private:
   static QString key_table() {
     const std::vector<std::pair<QString, QString>> rows = {
@@ -202,7 +179,8 @@ void add_menus(MainWindow& window, const std::vector<const Backend*>& backends) 
   file->addSeparator();
   file->addAction(Menus::tr("&Quit"), QKeySequence("Ctrl+Q"), &window, &QWidget::close);
   Menus::edit_menu(window);
-  QMenu* add = Menus::step_menu(window, backends);
+  auto* backend_menu = new QMenu(Menus::tr("&Backend"), &window);
+  QMenu* add = Menus::step_menu(window, backend_menu);
   Menus::view_menu(window);
   Menus::help_menu(window);
 
@@ -214,7 +192,7 @@ void add_menus(MainWindow& window, const std::vector<const Backend*>& backends) 
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   bar->addWidget(gap);
-  bar->addWidget(Menus::backend_switch(window, backends));
+  bar->addWidget(new BackendSwitch(window.session().results, backends, *backend_menu));
   bar->addWidget(make_menu_button(Menus::tr("Export"), exports));
 }
 

@@ -42,7 +42,8 @@ void FillLayer::refresh() {
   constexpr Index kMostPatches = 200;
   const StepResult* result = session_.results.current();
   std::vector<Patch> patches;
-  if (result && result->call.op->windows && result->call.op->forward.empty()) {
+  if (result && !session_.results.looks_stale() && result->call.op->windows &&
+      result->call.op->forward.empty()) {
     const GlimpseGeometry geometry = result->call.op->windows(result->call);
     for (const ImageTile& tile : image_tiles(canvas_, geometry.in)) {
       const Range glimpses = geometry.glimpses_of(tile.image);

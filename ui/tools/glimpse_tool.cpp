@@ -37,7 +37,7 @@ void frame(QPainter& painter, const QRectF& rect, const QColor& colour, double w
 }  // namespace
 
 GlimpseTool::GlimpseTool(Canvas& canvas, Session& session)
-    : canvas_(canvas), document_(session.document), editor_(session.glimpses) {
+    : canvas_(canvas), document_(session.document), editor_(session.glimpses), picker_(session.picker) {
   connect(&editor_, &GlimpseEditor::changed, this, [this] {
     if (!editor_.active()) canvas_.unsetCursor();
     canvas_.update();
@@ -170,8 +170,19 @@ bool GlimpseTool::press(const QMouseEvent& event) {
   return false;
 }
 
+// While a glimpse moves, its own arithmetic is what the user wants to read.
+void GlimpseTool::explain_middle(Index glimpse) {
+  const Signature& signature = *document_.current_signature();
+  const GlimpseGeometry& geometry = editor_.geometry();
+  if (!signature.op->forward.empty() || geometry.glimpses.image_size() == 0) return;
+  const Pixel middle{glimpse * geometry.scales, geometry.glimpses.height / 2, geometry.glimpses.width / 2};
+  const Pick pick{kOutput, unflatten(signature.output.shape.dims(), geometry.stacked().flat(middle))};
+  if (picker_.is_hovering() || picker_.pick() != pick) picker_.pin(pick);
+}
+
 void GlimpseTool::drag(QPointF point) {
   const Grip grip = grip_.value();
+  explain_middle(grip.glimpse);
   const QPointF by = canvas_.camera().to_plane(point) - grip.pressed_at;
   if (grip.corner) {
     return editor_.reshape(grip.glimpse,
@@ -207,6 +218,7 @@ bool GlimpseTool::nudge(const QKeyEvent& event, Index down, Index across) {
   if (!window) return false;
   if (!event.isAutoRepeat()) gesture_ = document_.new_gesture();
   const auto& [rows, columns] = *window;
+  explain_middle(editor_.selected());
   const bool resizing = event.modifiers().testFlag(Qt::AltModifier);
   editor_.reshape(editor_.selected(),
                   resizing ? Window{stretched(rows, false, down), stretched(columns, false, across)}

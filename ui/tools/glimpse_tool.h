@@ -34,12 +34,14 @@ class GlimpseTool : public Layer {
   /// The offset whose own point is here, with no more digits than the zoom can tell apart.
   Offset offset_for_point(QPointF in_image) const;
   QPointF point_of(Offset offset) const;
+  void explain_middle(Index glimpse);
   void drag(QPointF point);
   bool nudge(const QKeyEvent& event, Index down, Index across);
 
   Canvas& canvas_;
   Document& document_;
   GlimpseEditor& editor_;
+  Picker& picker_;
   std::optional<Grip> grip_;
   int gesture_ = -1;
 };

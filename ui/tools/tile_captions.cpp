@@ -18,7 +18,14 @@ void TileCaptions::caption(QPainter& painter, const CellBlock& tile, const QStri
   const QRectF rect = canvas_.camera().rect_of(tile);
   const PlaneSide& down = canvas_.plane().down();
   const QFontMetricsF metrics(painter.font());
-  if (down.tiles > 1 && static_cast<double>(down.gap) * canvas_.camera().scale < metrics.height() + 6) return;
+  if (down.tiles > 1 && static_cast<double>(down.gap) * canvas_.camera().scale < metrics.height() + 6) {
+    // With no room below, the shortest text goes into the corner.
+    const QRectF tag(rect.topLeft(), QSizeF(metrics.horizontalAdvance(texts.last()) + 6, metrics.height()));
+    if (tag.width() > 0.62 * rect.width() || tag.height() > 0.5 * rect.height()) return;
+    painter.fillRect(tag, QColor(0, 0, 0, 150));
+    painter.setPen(Qt::white);
+    return painter.drawText(tag, Qt::AlignCenter, texts.last());
+  }
   const auto fitting = std::ranges::find_if(
       texts, [&](const QString& text) { return metrics.horizontalAdvance(text) <= rect.width() + 4; });
   painter.setPen(theme().muted);

@@ -1,5 +1,6 @@
 #include "ui/widgets/parts.h"
 
+#include <QGraphicsOpacityEffect>
 #include <QPainter>
 #include <QStyle>
 
@@ -70,6 +71,13 @@ void set_invalid(QWidget* widget, bool invalid) {
     part->style()->polish(part);
     part->update();
   }
+}
+
+void set_dimmed(QWidget* widget, bool dimmed) {
+  if (dimmed == (widget->graphicsEffect() != nullptr)) return;
+  auto* fade = dimmed ? new QGraphicsOpacityEffect : nullptr;
+  if (fade) fade->setOpacity(0.35);
+  widget->setGraphicsEffect(fade);
 }
 
 void clear_layout(QLayout* layout) {

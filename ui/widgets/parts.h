@@ -30,6 +30,9 @@ void describe(QWidget* widget, const QString& name, const QString& tip = {});
 /// Marks a field, or each field within a widget, as holding a bad value.
 void set_invalid(QWidget* widget, bool invalid);
 
+/// Fades a panel whose contents are out of date.
+void set_dimmed(QWidget* widget, bool dimmed);
+
 /// Deletes the layout's widgets once control is back in the event loop.
 void clear_layout(QLayout* layout);
 

@@ -20,10 +20,12 @@ Lines window_table(const GlimpseGeometry& geometry, Offset offset, Index down, I
     const Index start =
         window_start(geometry.coordinates, value, extent, size, [&](const char* step, auto result) {
           rows[0].emplace_back(step);
-          row.push_back(fmt::format("{}", result));
+          // A window too far to count to is shown as the float that it was cut from.
+          const bool clamped = std::is_integral_v<decltype(result)> && std::abs(result) >= kFarthestStart / 2;
+          row.push_back(clamped ? row.back() : fmt::format("{}", result));
         });
     rows[0].emplace_back("+ cell");
-    row.push_back(fmt::format("{} + {} = {}", start, cell, start + cell));
+    row.push_back(std::abs(start) >= kFarthestStart / 2 ? row.back() : std::to_string(start + cell));
     rows.push_back(row);
   };
   add_row("row", offset.y, geometry.in.height, geometry.glimpses.height, down);
@@ -94,15 +96,15 @@ Explanation explain_glimpse(const Call& call, const Dims& at, const Context& con
   } else {
     const Fill fill(geometry, fill_ranges(input, geometry, source.image, context));
     explanation.value = Scalar::rounded(input.dtype(), fill.at(cell));
-    explanation.origin = fmt::format("{} fill: row {}, column {} is outside the image",
-                                     call.arguments()["noise"], source.y, source.x);
+    explanation.origin = call.arguments()["noise"] + " fill, since the cell lies outside the image";
     explanation.uses_fill = geometry.noise != Noise::zero;
     if (explanation.uses_fill) {
       explanation.add({""});
       explanation.add(fill_steps(geometry, fill, cell, input.dtype()));
     }
   }
-  explanation.add({"", other_conventions(geometry, offset)});
+  if (std::max(std::abs(window.rows.start), std::abs(window.columns.start)) < Index{1} << 22)
+    explanation.add({"", other_conventions(geometry, offset)});
   return explanation;
 }
 

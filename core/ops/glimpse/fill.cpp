@@ -33,8 +33,7 @@ FillRanges ranges_covering(const Tensor& input, const GlimpseGeometry& geometry,
   using Ranges = std::vector<FillRange>;
   if (geometry.noise == Noise::zero) return nullptr;
   if (!context.cache) return std::make_shared<Ranges>(measure_ranges(input, geometry, wanted, context));
-  const std::string key = fmt::format("fill {} {} {} {} {}", input.id(), static_cast<int>(geometry.noise),
-                                      geometry.in.images, geometry.in.channels, geometry.in.channels_first);
+  const std::string key = fill_ranges_key(input.id(), geometry);
   if (FillRanges kept = context.cache->find<Ranges>(key)) return kept;
   // A drag sends a request with every move; giving way to them would never finish this.
   auto ranges = std::make_shared<Ranges>(measure_ranges(
@@ -44,6 +43,11 @@ FillRanges ranges_covering(const Tensor& input, const GlimpseGeometry& geometry,
 }
 
 }  // namespace
+
+std::string fill_ranges_key(std::uint64_t tensor_id, const GlimpseGeometry& geometry) {
+  return fmt::format("fill {} {} {} {} {}", tensor_id, static_cast<int>(geometry.noise), geometry.in.images,
+                     geometry.in.channels, geometry.in.channels_first);
+}
 
 FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry,
                        const std::vector<Window>& windows, const Context& context) {

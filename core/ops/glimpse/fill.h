@@ -13,6 +13,9 @@ namespace fovea {
 /// One entry for each channel of each image; null when nothing is filled with noise.
 using FillRanges = std::shared_ptr<const std::vector<FillRange>>;
 
+/// What a tensor's ranges are cached under.
+std::string fill_ranges_key(std::uint64_t tensor_id, const GlimpseGeometry& geometry);
+
 /// Covers the images that have a window over their edge. With a cache, a tensor is measured only once.
 FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry,
                        const std::vector<Window>& windows, const Context& context);

@@ -137,6 +137,14 @@ void check_retina(const Call& call, const Context& context) {
                  "scales", fmt::format("the noise for one {}×{} window", widest.height, widest.width));
 }
 
+// The normal behind a gaussian fill is a float32 in every element type, and backends round it differently.
+std::optional<Tolerance> gaussian_tolerance(const Signature& signature) {
+  const DType dtype = signature.output.dtype;
+  if (signature.op->windows(signature).noise != Noise::gaussian) return std::nullopt;
+  return is_floating(dtype) ? scaled_tolerance({1e-5, 1e-5}, dtype == DType::float64 ? DType::float32 : dtype)
+                            : Tolerance{0, 1};
+}
+
 Arguments starting_glimpse(const Spec& data, Index shrink) {
   const Layout layout = resolve_layout(data.shape, guess_layout(data), "input");
   const ImageGeometry in = image_geometry(data.shape, layout);
@@ -193,7 +201,7 @@ Op glimpse_op(const char* name, const char* summary) {
       .shape_rule = glimpse_shape<Options>,
       .check_values = require_finite_offsets,
       .sized_by = "size",
-      .tolerance = {1e-5, 1e-5},
+
       .feeds = glimpse_feeds,
       .starting_arguments =
           [](const Spec& data) { return starting_glimpse(data, kHasScales<Options> ? 6 : 3); },
@@ -215,6 +223,7 @@ Op describe_extract_glimpse() {
   op.reference = extract_glimpse_reference;
   op.cpu = extract_glimpse_cpu;
   op.explain = explain_glimpse;
+  op.special_tolerance = gaussian_tolerance;
   op.python = glimpse_python;
   return op;
 }
@@ -228,6 +237,7 @@ Op describe_extract_glimpse_grad() {
       "output of `extract_glimpse`; the result is shaped as `input` and typed by `grad`.";
   op.example = "--input=@ramp:1,8,8,1 --offsets='[[0,0],[-0.5,0.5]]' --size=4,4 --grad=@ones:2,4,4,1";
   op.inputs.push_back({"grad", "The gradient of the glimpses.", InputRole::gradient});
+  op.inputs[kImages].shape_only = true;
   op.forward = "extract_glimpse";
   op.shape_rule = [](Signature& signature) {
     const Spec& grad = signature.spec(kGlimpseGrad);
@@ -267,6 +277,8 @@ Op describe_retina() {
                    bind_param(&RetinaOptions::scales,
                               {.name = "scales", .help = "The number of levels.", .min = 1, .max = 8}));
   op.check_values = check_retina;
+  op.tolerance = {1e-6, 1e-6};
+  op.special_tolerance = gaussian_tolerance;
   op.reference = retina_reference;
   op.cpu = retina_cpu;
   op.explain = explain_retina;

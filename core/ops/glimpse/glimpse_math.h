@@ -138,4 +138,40 @@ FOVEA_HD double fill_value(Noise noise, const FillRange& range, double draw) {
   return value < range.lo ? range.lo : (value > range.hi ? range.hi : value);
 }
 
+/// The block of a retina's level that one output cell averages.
+struct RetinaBlock {
+  Window cells;  ///< In the image's coordinates.
+  Window inside;
+  double inside_share = 0;  ///< What the cells inside the image add to the mean.
+  double fill_share = 0;
+};
+
+FOVEA_HD double block_weight(Index level) { return std::ldexp(1.0, -2 * static_cast<int>(level)); }
+
+/// `wide` and `window` are the level's own. `image_at(y, x)` reads the image, and `fill_at(cell)` gives the
+/// fill of a cell of the wide glimpse.
+template <class ImageAt, class FillAt>
+FOVEA_HD RetinaBlock average_block(const GlimpseGeometry& wide, const Window& window, Index level, Pixel cell,
+                                   ImageAt image_at, FillAt fill_at) {
+  const Index side = Index{1} << level;
+  const Index top = window.rows.start + cell.y * side;
+  const Index left = window.columns.start + cell.x * side;
+  RetinaBlock block{.cells = {{top, top + side}, {left, left + side}}};
+  block.inside = block.cells.cut_to(wide.in);
+  // Each term is weighted first, so that the sum cannot overflow.
+  const double weight = block_weight(level);
+  const Window visited = wide.noise == Noise::zero ? block.inside : block.cells;
+  for (Index y = visited.rows.start; y < visited.rows.stop; ++y) {
+    for (Index x = visited.columns.start; x < visited.columns.stop; ++x) {
+      if (block.inside.contains(y, x)) {
+        block.inside_share += weight * image_at(y, x);
+      } else {
+        block.fill_share += weight * fill_at(Pixel{cell.image, y - window.rows.start,
+                                                   x - window.columns.start, cell.channel});
+      }
+    }
+  }
+  return block;
+}
+
 }  // namespace fovea

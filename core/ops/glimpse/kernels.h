@@ -14,14 +14,6 @@ void extract_glimpse_grad_kernel(const Call& call, TensorBuilder& out, const Con
 void retina_reference(const Call& call, TensorBuilder& out, const Context& context);
 void retina_cpu(const Call& call, TensorBuilder& out, const Context& context);
 
-/// The block of a retina's level that one output cell averages.
-struct RetinaBlock {
-  Window cells;  ///< In the image's coordinates.
-  Window inside;
-  double inside_share = 0;  ///< What the cells inside the image add to the mean.
-  double fill_share = 0;
-};
-
 /// `wide` and `window` are the level's own, and `cell.image` counts glimpses.
 RetinaBlock average_block(const Tensor& input, const GlimpseGeometry& wide, const Window& window,
                           const Fill& fill, Index level, Pixel cell);

@@ -41,8 +41,6 @@ void for_level_rows(const Call& call, const Context& context,
   }
 }
 
-double block_weight(Index level) { return std::ldexp(1.0, -2 * static_cast<int>(level)); }
-
 // The sums of one output row, in channels-last order.
 class RowSums {
  public:
@@ -111,26 +109,12 @@ class RowSums {
 
 RetinaBlock average_block(const Tensor& input, const GlimpseGeometry& wide, const Window& window,
                           const Fill& fill, Index level, Pixel cell) {
-  const Index side = Index{1} << level;
-  const Index top = window.rows.start + cell.y * side;
-  const Index left = window.columns.start + cell.x * side;
-  RetinaBlock block{.cells = {{top, top + side}, {left, left + side}}};
-  block.inside = block.cells.cut_to(wide.in);
-  // Each term is weighted first, so that the sum cannot overflow.
-  const double weight = block_weight(level);
-  const Window visited = wide.noise == Noise::zero ? block.inside : block.cells;
-  for (Index y = visited.rows.start; y < visited.rows.stop; ++y) {
-    for (Index x = visited.columns.start; x < visited.columns.stop; ++x) {
-      if (block.inside.contains(y, x)) {
-        block.inside_share +=
-            weight * operand(input, wide.in.flat({wide.image_of(cell.image), y, x, cell.channel}));
-      } else {
-        block.fill_share +=
-            weight * fill.at({cell.image, y - window.rows.start, x - window.columns.start, cell.channel});
-      }
-    }
-  }
-  return block;
+  return average_block(
+      wide, window, level, cell,
+      [&](Index y, Index x) {
+        return operand(input, wide.in.flat({wide.image_of(cell.image), y, x, cell.channel}));
+      },
+      [&](Pixel outside) { return fill.at(outside); });
 }
 
 void retina_reference(const Call& call, TensorBuilder& out, const Context& context) {

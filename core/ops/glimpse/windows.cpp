@@ -122,6 +122,12 @@ Tensor with_glimpse_removed(const Tensor& offsets, const GlimpseGeometry& geomet
   });
 }
 
+Tensor offsets_for_batch(const Tensor& offsets, const GlimpseGeometry& geometry, Index images) {
+  const Index each = std::min(geometry.glimpses_of(0).size(), geometry.glimpses.images);
+  return build_offsets(offsets_dims(images, each), geometry.coordinates,
+                       [&](Index i) { return offset_at(offsets, geometry.coordinates, i % each); });
+}
+
 Tensor starting_offsets(const GlimpseGeometry& geometry) {
   // On the sample photo these fall on both eyes, the nose and a corner.
   constexpr std::array<Offset, 4> kSpots = {

@@ -54,6 +54,9 @@ Tensor with_offset(const Tensor& offsets, Coordinates coordinates, Index glimpse
 Tensor with_glimpse_added(const Tensor& offsets, const GlimpseGeometry& geometry, Offset offset);
 Tensor with_glimpse_removed(const Tensor& offsets, const GlimpseGeometry& geometry, Index glimpse);
 
+/// The first image's glimpses, for each of `images`.
+Tensor offsets_for_batch(const Tensor& offsets, const GlimpseGeometry& geometry, Index images);
+
 /// A few glimpses of each image, one of them over the edge.
 Tensor starting_offsets(const GlimpseGeometry& geometry);
 

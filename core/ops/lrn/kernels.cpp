@@ -169,8 +169,7 @@ void lrn_reference(const Call& call, TensorBuilder& out, const Context& context)
 
 void lrn_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const LrnProblem problem(call);
-  if (out.dtype() == DType::float64 || !simd::lrn_suits_floats(problem.rule))
-    return lrn_reference(call, out, context);
+  if (out.dtype() == DType::float64 || !problem.rule.suits_floats()) return lrn_reference(call, out, context);
   const ImageGeometry& in = problem.geometry;
   const bool planar = in.channel_stride() > 1;
   // Channels-last pixels follow one another through the whole batch; planar ones only through an image.

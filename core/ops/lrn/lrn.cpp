@@ -100,12 +100,12 @@ Spec lrn_grad_shape(Signature& signature) {
   return own.rank() == 4 ? merged : Spec{merged.dtype, own};
 }
 
-// Keeps the window, the axes and the numbers, so that a switch shows only what the convention means.
+// Keeps the window's width and the axes; numbers that were never set take the new convention's defaults.
 void follow_lrn_convention(const Signature& before, const std::string& changed, Arguments& arguments) {
   if (changed != "convention") return;
   const auto& old = before.options<LrnOptions>();
   const Index size = old.size.value_or(2 * old.depth_radius.value_or(0) + 1);
-  arguments.merge(before.arguments());
+  arguments.emplace("layout", name_of(old.layout.value()));
   const bool tf = arguments[changed] == "tf";
   arguments.erase(tf ? "size" : "depth_radius");
   arguments[tf ? "depth_radius" : "size"] = std::to_string(tf ? size / 2 : size);

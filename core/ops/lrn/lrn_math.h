@@ -24,12 +24,35 @@ struct LrnRule {
     return Range{channel - after, channel + before + 1}.cut_to(channels);
   }
 
-  FOVEA_HD double base(double sum_of_squares) const { return bias + a * sum_of_squares; }
-  FOVEA_HD double scale(double base) const { return std::pow(base, -beta); }
+  template <class Real>
+  FOVEA_HD Real base(Real sum_of_squares) const {
+    return static_cast<Real>(bias) + static_cast<Real>(a) * sum_of_squares;
+  }
+
+  template <class Real>
+  FOVEA_HD Real scale(Real base) const {
+    if (!has_root_power()) return std::pow(base, static_cast<Real>(-beta));
+    const Real root = std::sqrt(base);
+    return 1 / (beta == 1 ? base : (beta == 0.5 ? root : root * std::sqrt(root)));
+  }
 
   /// `pull` is the sum of g·y/s over the holders.
-  FOVEA_HD double gradient(double g, double scale, double x, double pull) const {
-    return g * scale - 2 * a * beta * x * pull;
+  template <class Real>
+  FOVEA_HD Real gradient(Real g, Real scale, Real x, Real pull) const {
+    return g * scale - static_cast<Real>(2 * a * beta) * x * pull;
+  }
+
+  FOVEA_HD bool has_root_power() const { return beta == 0.5 || beta == 0.75 || beta == 1; }
+
+  /// Whether float arithmetic and a direct sum over the window keep the tolerance with these parameters.
+  bool suits_floats() const {
+    const bool moderate_a = a == 0 || (a > 1e-12 && a < 1e12);
+    return moderate_a && bias >= 0 && std::abs(beta) <= 4 && before + after <= 64 && channels <= (1 << 20);
+  }
+
+  /// They do so only for a base between this and its inverse.
+  float float_limit() const {
+    return static_cast<float>(std::exp(has_root_power() ? 40 : std::fmin(40, 12 / std::abs(beta))));
   }
 };
 

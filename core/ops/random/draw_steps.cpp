@@ -51,9 +51,8 @@ template <class Real>
 Lines truncated_steps(const Stream& stream, Index element) {
   const Index group = element / kPerBlock<Real>;
   const Index wanted = element % kPerBlock<Real>;
-  Lines lines = {fmt::format(
-      "The element is number {} of group {}, which draws normals from block {} on and keeps those within ±2.",
-      wanted, group, group * kBlocksPerGroup<Real>)};
+  Lines lines = {fmt::format("Number {} of group {}, which keeps normals within ±2 from block {} on:", wanted,
+                             group, group * kBlocksPerGroup<Real>)};
   Index shown_block = -1;
   bool found = false;
   draw_truncated_group<Real>(stream, group, [&](Index block, Real value, int slot) {

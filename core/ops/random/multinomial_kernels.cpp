@@ -91,8 +91,7 @@ void gumbel_cpu(const Call& call, const Stream& stream, Index row, Range samples
     for (Index c = 0; c < classes; ++c) {
       const float logit = gumbel_logit(logits[c]);
       const float u = uniforms[i * classes + c];
-      // -ln(u) is at least 1 - u, whose exponent bounds the noise; most classes lose without a logarithm.
-      if (logit + (0.6932F * static_cast<float>(-std::ilogb(1 - u)) + 0.01F) < best_score) continue;
+      if (gumbel_bound(logit, u) < best_score) continue;
       if (const float score = gumbel_score(logit, u); score > best_score) {
         best_score = score;
         best = c;

@@ -59,48 +59,41 @@ FOVEA_HD Real uniform_at(const Stream& stream, Index i) {
   return uniform_in<Real>(stream_block(stream, i / kPerBlock<Real>), i % kPerBlock<Real>);
 }
 
-/// The type in which ln, sin and cos are taken. A GPU's float versions are too rough, so it rounds doubles.
-#ifdef __CUDA_ARCH__
-template <class Real>
-using Transcendental = double;
-#else
-template <class Real>
-using Transcendental = Real;
-#endif
-
-template <class Real>
-FOVEA_HD Real exact_log(Real x) {
-  return static_cast<Real>(std::log(static_cast<Transcendental<Real>>(x)));
+/// ln, sin and cos are taken in the type `Wide`, and rounded. On the host that is the working type itself. A
+/// GPU's float versions are rougher than the C library's, so there it is double wherever a last bit matters.
+template <class Wide, class Real>
+FOVEA_HD Real rounded_log(Real x) {
+  return static_cast<Real>(std::log(static_cast<Wide>(x)));
 }
 
 inline constexpr double kTwoPi = 6.283185307179586476925;
 inline constexpr double kLeastUniform = 1e-7;
 
 /// The Box-Muller transform of two uniforms.
-template <class Real>
+template <class Real, class Wide = Real>
 struct NormalPair {
   Real radius;
   Real angle;
 
   FOVEA_HD NormalPair(Real a, Real b)
-      : radius(std::sqrt(-2 * exact_log(a < Real(kLeastUniform) ? Real(kLeastUniform) : a))),
+      : radius(std::sqrt(-2 * rounded_log<Wide>(a < Real(kLeastUniform) ? Real(kLeastUniform) : a))),
         angle(static_cast<Real>(kTwoPi * b)) {}
 
   FOVEA_HD Real operator[](Index which) const {
-    const Transcendental<Real> t = angle;
+    const Wide t = angle;
     return radius * static_cast<Real>(which == 0 ? std::sin(t) : std::cos(t));
   }
 };
 
-template <class Real>
-FOVEA_HD NormalPair<Real> normal_pair_in(const Block& block, Index slot) {
+template <class Real, class Wide = Real>
+FOVEA_HD NormalPair<Real, Wide> normal_pair_in(const Block& block, Index slot) {
   const Index first = slot - slot % 2;
   return {uniform_in<Real>(block, first), uniform_in<Real>(block, first + 1)};
 }
 
-template <class Real>
+template <class Real, class Wide = Real>
 FOVEA_HD Real normal_at(const Stream& stream, Index i) {
-  return normal_pair_in<Real>(stream_block(stream, i / kPerBlock<Real>), i % kPerBlock<Real>)[i % 2];
+  return normal_pair_in<Real, Wide>(stream_block(stream, i / kPerBlock<Real>), i % kPerBlock<Real>)[i % 2];
 }
 
 /// Blocks set aside for each group of truncated normals.
@@ -108,16 +101,18 @@ template <class Real>
 inline constexpr Index kBlocksPerGroup = Index{64} * kPerBlock<Real>;
 
 inline constexpr float kTruncationBound = 2;
+/// A fast path settles a candidate this near the bound with the exact formula.
+inline constexpr float kTruncationDoubt = 1e-5F;
 
 /// Draws one group of truncated normals, telling `see(block, value, slot)` of each candidate: `slot` is its
 /// place in the group, or -1 when it is rejected.
-template <class Real, class Observer>
+template <class Real, class Wide = Real, class Observer>
 FOVEA_HD void draw_truncated_group(const Stream& stream, Index group, Observer&& see) {
   int kept = 0;
   for (Index number = group * kBlocksPerGroup<Real>; kept < kPerBlock<Real>; ++number) {
     const Block block = stream_block(stream, number);
     for (int first = 0; first < kPerBlock<Real> && kept < kPerBlock<Real>; first += 2) {
-      const NormalPair<Real> pair = normal_pair_in<Real>(block, first);
+      const auto pair = normal_pair_in<Real, Wide>(block, first);
       for (int which = 0; which < 2 && kept < kPerBlock<Real>; ++which) {
         const Real value = pair[which];
         see(number, value, std::abs(value) < kTruncationBound ? kept++ : -1);
@@ -126,9 +121,9 @@ FOVEA_HD void draw_truncated_group(const Stream& stream, Index group, Observer&&
   }
 }
 
-template <class Real>
+template <class Real, class Wide = Real>
 FOVEA_HD void truncated_group(const Stream& stream, Index group, Real* out) {
-  draw_truncated_group<Real>(stream, group, [out](Index, Real value, int slot) {
+  draw_truncated_group<Real, Wide>(stream, group, [out](Index, Real value, int slot) {
     if (slot >= 0) out[slot] = value;
   });
 }

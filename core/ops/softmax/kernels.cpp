@@ -55,6 +55,12 @@ void columns_cpu(SoftmaxKind kind, const Call& call, const RowGeometry& rows, Te
 
 }  // namespace
 
+SoftmaxKind softmax_kind(const Op& op) {
+  const bool logarithm = op.name.starts_with("log");
+  if (op.forward.empty()) return logarithm ? SoftmaxKind::log_softmax : SoftmaxKind::softmax;
+  return logarithm ? SoftmaxKind::log_softmax_grad : SoftmaxKind::softmax_grad;
+}
+
 int softmax_axis(const Signature& signature) {
   const Index axis = signature.options<SoftmaxOptions>().axis.value();
   return static_cast<int>(axis < 0 ? axis + signature.output.shape.rank() : axis);

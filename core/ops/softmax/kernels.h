@@ -6,6 +6,8 @@
 
 namespace fovea {
 
+SoftmaxKind softmax_kind(const Op& op);
+
 /// Counted from the front.
 int softmax_axis(const Signature& signature);
 RowGeometry row_geometry(const Signature& signature);

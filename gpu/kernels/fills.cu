@@ -1,0 +1,63 @@
+#include "core/ops/random/distribution.h"
+#include "core/ops/random/random.h"
+#include "gpu/kernels/access.h"
+#include "gpu/kernels/launchers.h"
+
+namespace fovea::gpu {
+namespace {
+
+FOVEA_RARE Quad<float> settled_truncated_group(const Stream& stream, Index group) {
+  Quad<float> values;
+  truncated_group<float, double>(stream, group, values.lanes.data());
+  return values;
+}
+
+// Float ln, sin and cos are near enough, except to decide a candidate next to the bound.
+FOVEA_DEVICE Quad<float> quick_truncated_group(const Stream& stream, Index group) {
+  Quad<float> values{};
+  bool doubtful = false;
+  draw_truncated_group<float>(stream, group, [&](Index, float value, int slot) {
+    doubtful |= std::abs(std::abs(value) - kTruncationBound) < kTruncationDoubt;
+    FOVEA_UNROLL
+    for (int i = 0; i < 4; ++i) values[i] = i == slot ? value : values[i];
+  });
+  return doubtful ? settled_truncated_group(stream, group) : values;
+}
+
+template <Distribution Kind, class Real>
+FOVEA_DEVICE Quad<Real> drawn_quad(const Stream& stream, Index quad, bool half) {
+  if constexpr (Kind == Distribution::truncated_normal && sizeof(Real) == 4) {
+    return quick_truncated_group(stream, quad);
+  } else {
+    Quad<Real> values;
+    FOVEA_UNROLL
+    for (int i = 0; i < 4; i += kPerBlock<Real>)
+      draw_group(Kind, stream, (4 * quad + i) / kPerBlock<Real>, half, &values[i]);
+    return values;
+  }
+}
+
+template <Distribution Kind, class Real>
+void fill_in(const Launch& call) {
+  const auto& seed = call.signature.options<RandomOptions>().seed;
+  const Stream stream = make_stream(seed[0], seed[1]);
+  const Floats out(call.out);
+  const Index size = call.out.size;
+  const bool half = call.out.dtype == DType::float16;
+  launch_each(ceil_div(size, 4), [=] FOVEA_LAMBDA(Index quad) {
+    out.put_quad(4 * quad, size - 4 * quad, drawn_quad<Kind, Real>(stream, quad, half));
+  });
+}
+
+template <Distribution Kind>
+void launch_fill(const Launch& call) {
+  call.out.dtype == DType::float64 ? fill_in<Kind, double>(call) : fill_in<Kind, float>(call);
+}
+
+}  // namespace
+
+void launch_uniform(const Launch& call) { launch_fill<Distribution::uniform>(call); }
+void launch_normal(const Launch& call) { launch_fill<Distribution::normal>(call); }
+void launch_truncated_normal(const Launch& call) { launch_fill<Distribution::truncated_normal>(call); }
+
+}  // namespace fovea::gpu

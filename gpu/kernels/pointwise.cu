@@ -1,0 +1,95 @@
+#include "core/ops/pointwise/pointwise_math.h"
+#include "gpu/kernels/access.h"
+#include "gpu/kernels/launchers.h"
+
+namespace fovea::gpu {
+namespace {
+
+template <class Real>
+void softsign_in(Floats features, Floats gradients, Floats out, Index size) {
+  launch_each(ceil_div(size, 4), [=] FOVEA_LAMBDA(Index quad) {
+    const Index first = 4 * quad;
+    Quad<Real> values = features.quad<Real>(first, size - first);
+    const Quad<Real> grad = gradients.quad<Real>(first, gradients.exists() ? size - first : 0);
+    FOVEA_UNROLL
+    for (int i = 0; i < 4; ++i)
+      values[i] = gradients.exists() ? softsign_grad_of(grad[i], values[i]) : softsign_of(values[i]);
+    out.put_quad(first, size - first, values);
+  });
+}
+
+// Each piece has its own sum, so the result depends on the size alone and not on the card.
+constexpr Index kQuadsPerThread = 16;
+constexpr Index kLossPiece = 4 * kQuadsPerThread * kBlockThreads;
+
+struct SquaresKernel : PlainKernel {
+  Floats t;
+  Index size;
+  double* piece_sums;
+
+  FOVEA_DEVICE void operator()(Team& block, Shared& /*shared*/) const {
+    for (Index piece = block.index(); piece * kLossPiece < size; piece += block.count()) {
+      Local<double> sum;
+      block.each([&](int thread) {
+        sum[thread] = 0;
+        FOVEA_UNROLL
+        for (Index k = 0; k < kQuadsPerThread; ++k) {
+          const Index first = piece * kLossPiece + 4 * (k * kThreads + thread);
+          const Quad<double> values = t.quad<double>(first, size - first);
+          sum[thread] += (half_square(values[0]) + half_square(values[1])) +
+                         (half_square(values[2]) + half_square(values[3]));
+        }
+      });
+      block.reduce<kThreads>(sum, Plus());
+      block.each([&](int thread) {
+        if (thread == 0) store(piece_sums + piece, sum[thread]);
+      });
+    }
+  }
+};
+
+struct TotalKernel : PlainKernel {
+  const double* terms;
+  Index count;
+  Floats out;
+
+  FOVEA_DEVICE void operator()(Team& block, Shared& /*shared*/) const {
+    Local<double> sum;
+    block.each([&](int thread) {
+      sum[thread] = 0;
+      for (Index i = thread; i < count; i += kThreads) sum[thread] += load(terms + i);
+    });
+    block.reduce<kThreads>(sum, Plus());
+    block.each([&](int thread) {
+      if (thread == 0) out.put(0, sum[thread]);
+    });
+  }
+};
+
+}  // namespace
+
+DeviceTensor as_floating(const DeviceTensor& tensor) {
+  if (!tensor.memory || is_floating(tensor.dtype)) return tensor;
+  DeviceTensor converted = DeviceTensor::of(DType::float32, tensor.size);
+  const Elements from(tensor);
+  auto* to = converted.data<float>();
+  launch_each(tensor.size, [=] FOVEA_LAMBDA(Index i) { store(to + i, from.at<float>(i)); });
+  return converted;
+}
+
+void launch_softsign(const Launch& call) {
+  const DeviceTensor features = as_floating(call.inputs.back());
+  const DeviceTensor gradients = call.inputs.size() == 2 ? as_floating(call.inputs[0]) : DeviceTensor();
+  const auto softsign = call.out.dtype == DType::float64 ? softsign_in<double> : softsign_in<float>;
+  softsign(Floats(features), Floats(gradients), Floats(call.out), call.out.size);
+}
+
+void launch_l2_loss(const Launch& call) {
+  const DeviceTensor t = as_floating(call.inputs[0]);
+  const Index pieces = ceil_div(t.size, kLossPiece);
+  const auto sums = DeviceArray<double>::of(pieces);
+  launch(SquaresKernel{{}, Floats(t), t.size, sums.data()}, pieces);
+  launch(TotalKernel{{}, sums.data(), pieces, Floats(call.out)}, 1);
+}
+
+}  // namespace fovea::gpu

@@ -1,0 +1,80 @@
+"""Prints the median milliseconds of PyTorch's counterpart to each workload in `run`, one a line."""
+import statistics
+import sys
+import time
+from typing import Any, Callable, Dict
+
+import torch
+from torch.nn import functional as F
+
+DEVICE = "cuda" if sys.argv[1] == "cuda" else "cpu"
+FEATURES = (128, 192, 56, 56)
+ROWS = (16384, 4096)
+SQUARE = (8192, 8192)
+
+Work = Callable[[], Any]
+
+
+def on(shape: tuple, function: Callable[[Any], Any]) -> Callable[[], Work]:
+    def prepare() -> Work:
+        x = torch.randn(shape, device=DEVICE)
+        return lambda: function(x)
+    return prepare
+
+
+def gradient_on(shape: tuple, function: Callable[[Any], Any]) -> Callable[[], Work]:
+    """Fovea's gradients start from the forward op's input, so the forward pass is timed too."""
+    def prepare() -> Work:
+        x, grad = torch.randn(shape, device=DEVICE, requires_grad=True), torch.randn(shape, device=DEVICE)
+        return lambda: torch.autograd.grad(function(x), x, grad)
+    return prepare
+
+
+def lrn(x: Any) -> Any:
+    return F.local_response_norm(x, 5, 5e-4, 0.75, 2.0)
+
+
+WORKLOADS: Dict[str, Callable[[], Work]] = {
+    "glimpse-copy": on((256, 384, 384, 3), lambda x: x[:, 1:321, 1:321].contiguous()),
+    "pixel-shuffle": on((4, 48, 540, 960), lambda x: F.pixel_shuffle(x, 4)),
+    "pixel-unshuffle": on((4, 3, 2160, 3840), lambda x: F.pixel_unshuffle(x, 4)),
+    "uniform": on((), lambda _: torch.rand(SQUARE, device=DEVICE)),
+    "normal": on((), lambda _: torch.randn(SQUARE, device=DEVICE)),
+    "truncated-normal": on((), lambda _: torch.nn.init.trunc_normal_(torch.empty(SQUARE, device=DEVICE))),
+    "multinomial": on((2048, 32768), lambda x: torch.multinomial(x.softmax(-1), 16, True)),
+    "gumbel": on((2048, 32768), lambda x: torch.multinomial(x.softmax(-1), 1, True)),
+    "lrn": on(FEATURES, lrn),
+    "lrn-grad": gradient_on(FEATURES, lrn),
+    "softmax-long": on(ROWS, lambda x: x.softmax(-1)),
+    "softmax-short": on((4194304, 16), lambda x: x.softmax(-1)),
+    "log-softmax": on(ROWS, lambda x: x.log_softmax(-1)),
+    "softmax-grad": gradient_on(ROWS, lambda x: x.softmax(-1)),
+    "log-softmax-grad": gradient_on(ROWS, lambda x: x.log_softmax(-1)),
+    "softsign": on(SQUARE, F.softsign),
+    "softsign-grad": gradient_on(SQUARE, F.softsign),
+    "l2-loss": on(SQUARE, lambda x: torch.dot(x.view(-1), x.view(-1)) / 2),
+}
+
+
+def milliseconds(work: Work) -> float:
+    if DEVICE == "cpu":
+        began = time.perf_counter()
+        work()
+        return 1e3 * (time.perf_counter() - began)
+    start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    start.record()
+    work()
+    stop.record()
+    stop.synchronize()
+    return float(start.elapsed_time(stop))
+
+
+def main() -> None:
+    for name, prepare in WORKLOADS.items():
+        work = prepare()
+        work()
+        print(name, statistics.median(milliseconds(work) for _ in range(20 if DEVICE == "cuda" else 3)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "core/tensor/tensor.h"
+
+// All that the kernels' host code asks of a device. `cuda_device.cpp` answers with the CUDA runtime, and the
+// tests with a simulated grid. Work is queued in order on the calling thread's own stream.
+namespace fovea::gpu {
+
+struct DeviceFacts {
+  std::string description;
+  std::string unavailable_reason;
+};
+
+/// The backend's name.
+std::string device_name();
+const DeviceFacts& device_facts();
+
+/// Enough blocks to fill the device; kernels loop over the rest of their work.
+Index most_blocks();
+
+using DeviceMemory = std::shared_ptr<std::byte>;
+
+/// From a pool, aligned to 256 bytes. Throws OutOfDeviceMemory.
+DeviceMemory device_allocate(Index bytes);
+void upload(std::byte* to, const std::byte* from, Index bytes);
+/// Waits for all queued work.
+void download(std::byte* to, const std::byte* from, Index bytes);
+void copy_on_device(std::byte* to, const std::byte* from, Index bytes);
+
+/// The device's own time, in milliseconds, for the work that `enqueue` queues.
+double time_on_device(const std::function<void()>& enqueue);
+
+template <class T>
+struct DeviceArray {
+  DeviceMemory memory;
+
+  static DeviceArray of(Index count) {
+    return {device_allocate(multiply_dims(count, sizeof(T), "device memory"))};
+  }
+  T* data() const { return reinterpret_cast<T*>(memory.get()); }
+};
+
+/// Null for an input that is left out.
+struct DeviceTensor {
+  DType dtype = DType::float32;
+  Index size = 0;
+  DeviceMemory memory;
+  std::uint64_t id = 0;  ///< That of the host tensor with the same values, if there is one.
+
+  static DeviceTensor of(DType dtype, Index size) {
+    return {dtype, size, device_allocate(size * size_of(dtype))};
+  }
+
+  template <class T>
+  T* data() const {
+    return reinterpret_cast<T*>(memory.get());
+  }
+};
+
+}  // namespace fovea::gpu

@@ -1,0 +1,110 @@
+#include <mutex>
+
+#include "gpu/cuda_backend.h"
+#include "gpu/kernels/launchers.h"
+#include "gpu/runtime/out_of_memory.h"
+
+namespace fovea::gpu {
+namespace {
+
+// The device's copies of host tensors. A copy lasts as long as its tensor, unless the room is needed.
+class Residents {
+ public:
+  DeviceTensor copy_of(const Tensor& tensor) {
+    if (!tensor) return {};
+    {
+      const std::scoped_lock lock(mutex_);
+      if (const auto found = copies_.find(tensor.id()); found != copies_.end()) return found->second.copy;
+    }
+    DeviceTensor copy = DeviceTensor::of(tensor.dtype(), tensor.size());
+    upload(copy.memory.get(), tensor.bytes(), tensor.byte_size());
+    return keep(tensor, copy);
+  }
+
+  DeviceTensor keep(const Tensor& tensor, DeviceTensor copy) {
+    const std::scoped_lock lock(mutex_);
+    copy.id = tensor.id();
+    copies_[tensor.id()] = {tensor.lifetime(), copy};
+    return copy;
+  }
+
+  void drop(bool all) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(copies_, [all](const auto& entry) { return all || entry.second.tensor.expired(); });
+  }
+
+ private:
+  struct Resident {
+    std::weak_ptr<const void> tensor;
+    DeviceTensor copy;
+  };
+
+  std::mutex mutex_;
+  std::map<std::uint64_t, Resident> copies_;
+};
+
+class DeviceBackend final : public Backend {
+ public:
+  std::string name() const override { return device_name(); }
+  std::string description(const Context& /*context*/) const override { return device_facts().description; }
+  std::string unavailable_reason() const override { return device_facts().unavailable_reason; }
+
+  Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const override {
+    context.check();
+    residents_.drop(false);
+    try {
+      return compute_once(call, out, context);
+    } catch (const OutOfDeviceMemory&) {
+      residents_.drop(true);
+    }
+    try {
+      return compute_once(call, out, context);
+    } catch (const OutOfDeviceMemory& error) {
+      residents_.drop(true);
+      refuse(size_culprit(*call.op), "{}", error.what());
+    }
+  }
+
+  Stopwatch stopwatch(const Call& call, const Context& /*context*/) const override {
+    return [call, inputs = resident_inputs(call)] {
+      return time_on_device([&] { launch_op(call, inputs, nullptr); });
+    };
+  }
+
+  Stopwatch copy_stopwatch(Index bytes, const Context& /*context*/) const override {
+    return [bytes, from = device_allocate(bytes), to = device_allocate(bytes)] {
+      return time_on_device([&] { copy_on_device(to.get(), from.get(), bytes); });
+    };
+  }
+
+ private:
+  std::vector<DeviceTensor> resident_inputs(const Call& call) const {
+    std::vector<DeviceTensor> inputs;
+    for (std::size_t i = 0; i < call.inputs.size(); ++i)
+      inputs.push_back(call.op->inputs[i].shape_only ? DeviceTensor() : residents_.copy_of(call.inputs[i]));
+    return inputs;
+  }
+
+  Tensor compute_once(const Call& call, TensorBuilder& out, const Context& context) const {
+    const DeviceTensor result = launch_op(call, resident_inputs(call), context.cache);
+    download(out.bytes(), result.memory.get(), out.size() * size_of(out.dtype()));
+    Tensor output = out.finish();
+    residents_.keep(output, result);
+    return output;
+  }
+
+  mutable Residents residents_;
+};
+
+}  // namespace
+}  // namespace fovea::gpu
+
+namespace fovea {
+
+const Backend& cuda_backend() {
+  // Never destroyed: at exit the CUDA runtime may be gone before it.
+  static const auto* const kBackend = new gpu::DeviceBackend;
+  return *kBackend;
+}
+
+}  // namespace fovea

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/analysis/suite.h"
+#include "core/op/registry.h"
+#include "core/tensor/values.h"
+#include "gpu/cuda_backend.h"
+#include "tests/support/properties.h"
+
+namespace fovea::test {
+
+/// What the kernels must do, on a real device and on the simulated grid alike.
+class KernelChecks : public QObject {
+  Q_OBJECT
+
+ protected:
+  static Context on_device() { return {.backend = &cuda_backend()}; }
+
+  static std::string fault_of(const Call& call) {
+    const Tensor want = run(call, {.backend = &reference_backend()});
+    const Tensor got = run(call, on_device());
+    const std::string fault = shortfall(got, want, tolerance_of(call));
+    return fault.empty() && !differences(run(call, on_device()), got).isEmpty() ? "a second run differs"
+                                                                                : fault;
+  }
+
+ private slots:
+  void recorded_suites_pass() {
+    for (const std::string& path : shipped_suites()) {
+      for (const SuiteCase& test : read_suite(path))
+        QCOMPARE(test.name + judge(test, on_device()), test.name);
+    }
+  }
+
+  void kernels_agree_with_reference_data() { add_op_rows(); }
+  void kernels_agree_with_reference() {
+    FOVEA_PROPERTY(60, [&op = op_of_row()] { RC_ASSERT(fault_of(any_call(op)) == ""); });
+  }
+
+  void tiles_cover_large_and_ragged_shuffles_data() {
+    add_op_rows([](const Op& op) { return op.family == "resampling"; });
+  }
+  void tiles_cover_large_and_ragged_shuffles() {
+    FOVEA_PROPERTY(40, [&op = op_of_row()] {
+      RC_ASSERT(fault_of(any_call(op, {.may_be_empty = false, .most_elements = 60000})) == "");
+    });
+  }
+
+  void each_softmax_kernel_takes_its_shortest_and_longest_rows() {
+    for (const Index length : {16, 17, 128, 129, 512, 513, 4096, 4097, 32768, 32769}) {
+      for (const DType dtype : {DType::float32, DType::float64}) {
+        for (const Dims& dims : {Dims{3, length, 1}, Dims{1, length, 2}}) {
+          const Tensor logits = cast(make_pattern({PatternKind::random, dims}), dtype);
+          QCOMPARE(fault_of(make_call(op_named("log_softmax"), {logits}, {{"axis", "1"}})), "");
+          QCOMPARE(fault_of(make_call(op_named("softmax_grad"), {logits, logits}, {{"axis", "1"}})), "");
+        }
+      }
+    }
+  }
+
+  void fills_follow_large_deep_and_extreme_images() {
+    const Tensor offsets = Tensor::from<float>({2, 2}, {-1, 1, 0, 0});
+    const Arguments gaussian = {{"size", "6,6"}, {"noise", "gaussian"}};
+    for (const Dims& dims : {Dims{2, 310, 300, 1}, Dims{2, 30, 20, 300}, Dims{2, 0, 5, 3}}) {
+      QCOMPARE(fault_of(make_call(op_named("extract_glimpse"), {ramp(dims), offsets}, gaussian)), "");
+    }
+    for (const double scale : {1e-250, 1e308}) {
+      const Tensor images = Tensor::from<double>({2, 1, 3, 1}, {-scale, NAN, scale, 0, 0, 0});
+      const Call call = make_call(op_named("extract_glimpse"), {images, offsets}, gaussian);
+      QCOMPARE(shortfall(run(call, on_device()), run(call), {0, 1e-6 * scale}), "");
+    }
+  }
+
+  void lrn_and_gumbel_take_their_rare_paths() {
+    const Tensor x = Tensor::from<float>({1, 1, 1, 5}, {3e30F, 4e30F, 0, 1e-3F, 1});
+    QCOMPARE(fault_of(make_call(op_named("lrn"), {x}, {{"depth_radius", "1"}})), "");
+    QCOMPARE(fault_of(make_call(op_named("lrn_grad"), {ramp(x.dims()), x}, {{"depth_radius", "1"}})), "");
+    QCOMPARE(fault_of(make_call(op_named("stateless_multinomial"),
+                                {make_pattern({PatternKind::random, {2, 4099}})},
+                                {{"num_samples", "5"}, {"algorithm", "gumbel"}})),
+             "");
+  }
+};
+
+}  // namespace fovea::test
