@@ -30,6 +30,8 @@ fovea_tests(core_tests FOLDERS core app SOURCES headless_main.cpp HEADERS <rapid
 add_dependencies(core_tests fovea)
 if(FOVEA_GUI)
   fovea_tests(ui_tests FOLDERS ui LIBRARIES fovea_ui fovea_gpu HEADERS <QtWidgets>)
+  add_executable(window_bench bench/window_bench.cpp ui/driver.cpp)
+  target_link_libraries(window_bench PRIVATE fovea_test_support fovea_ui)
 endif()
 
 fovea_tests(device_tests FOLDERS gpu/device SOURCES headless_main.cpp gpu/kernel_checks.h LIBRARIES fovea_gpu)

@@ -1,5 +1,7 @@
 #include "core/analysis/statistics.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <mutex>
 #include <numeric>
@@ -49,7 +51,7 @@ Statistics measure_carefully(const Tensor& tensor, Run run) {
 bool measure_quickly(const Tensor& tensor, Index first, Index positions, Index channels, Statistics* out) {
   const Index width = std::lcm(channels, simd::kMostLanes);
   const Index count = positions * channels;
-  std::vector<float> scratch;
+  Scratch<float> scratch;
   std::vector<simd::ColumnSums> columns(width);
   const float* shifts = floats_of(tensor, {first, channels}, scratch);
   for (Index column = 0; column < width; ++column) columns[column].shift = shifts[column % channels];
@@ -62,7 +64,7 @@ bool measure_quickly(const Tensor& tensor, Index first, Index positions, Index c
                       columns.data());
   }
   // A value equal to its shift adds nothing, so the last row is filled up with shifts.
-  std::vector<float> last(width);
+  Scratch<float> last(width);
   for (Index column = 0; column < width; ++column) last[column] = columns[column].shift;
   read_values(tensor, {first + rows * width, count % width}, last.data());
   simd::add_columns(last.data(), 1, width, columns.data());
@@ -85,8 +87,23 @@ bool measure_quickly(const Tensor& tensor, Index first, Index positions, Index c
   return true;
 }
 
-void measure(const Tensor& tensor, Index first, Index positions, Index channels, Statistics* out) {
+// False when a value is not finite.
+bool measure_range(const Tensor& tensor, Index first, Index count, Statistics& out) {
+  Scratch<float> scratch;
+  const Index band = tensor.dtype() == DType::float32 ? count : kConvertedAtOnce;
+  for (Index done = 0; done < count; done += band) {
+    const Index length = std::min(band, count - done);
+    const simd::Extremes found = simd::extremes(floats_of(tensor, {first + done, length}, scratch), length);
+    if (found.has_nan || std::isinf(found.lo) || std::isinf(found.hi)) return false;
+    out.merge({.finite = length, .lo = found.lo, .hi = found.hi});
+  }
+  return true;
+}
+
+void measure(const Tensor& tensor, Index first, Index positions, const Grouping& grouping, Statistics* out) {
+  const Index channels = grouping.channels;
   const bool fits_float = tensor.dtype() == DType::float32 || size_of(tensor.dtype()) <= 2;
+  if (fits_float && grouping.range_only && measure_range(tensor, first, positions, *out)) return;
   if (fits_float && positions >= 64 && measure_quickly(tensor, first, positions, channels, out)) return;
   for (Index c = 0; c < channels; ++c) out[c] = measure_carefully(tensor, {first + c, positions, channels});
 }
@@ -135,7 +152,7 @@ std::vector<Statistics> grouped_statistics(const Tensor& tensor, Grouping groupi
           if (wanted && !wanted(group)) continue;
           const Index start = piece % pieces * piece_length;
           measure(tensor, (group * grouping.positions + start) * channels,
-                  std::min(piece_length, grouping.positions - start), channels, &parts[piece * channels]);
+                  std::min(piece_length, grouping.positions - start), grouping, &parts[piece * channels]);
         }
       });
   for (Index i = 0; i < std::ssize(parts); ++i)
@@ -144,9 +161,14 @@ std::vector<Statistics> grouped_statistics(const Tensor& tensor, Grouping groupi
 }
 
 Statistics statistics_of(const Tensor& tensor, const Context& context) {
-  const std::string key = "statistics " + std::to_string(tensor.id());
+  return statistics_of(tensor, {0, tensor.size()}, context);
+}
+
+Statistics statistics_of(const Tensor& tensor, Range positions, const Context& context) {
+  const std::string key = fmt::format("statistics {} {} {}", tensor.id(), positions.start, positions.stop);
   if (const auto kept = context.cache ? context.cache->find<Statistics>(key) : nullptr) return *kept;
-  const Statistics all = grouped_statistics(tensor, {.positions = tensor.size()}, context)[0];
+  const Statistics all = grouped_statistics(tensor.view({positions.size()}, positions.start),
+                                            {.positions = positions.size()}, context)[0];
   if (context.cache) context.cache->keep(key, std::make_shared<Statistics>(all), sizeof all);
   return all;
 }

@@ -31,6 +31,7 @@ struct Grouping {
   Index groups = 1;
   Index positions = 0;
   Index channels = 1;
+  bool range_only = false;  ///< With one channel, leaves the mean and deviation out, which is quicker.
 };
 
 /// One entry for each channel of each group. Groups that `wanted` turns down are left empty.
@@ -39,6 +40,7 @@ std::vector<Statistics> grouped_statistics(const Tensor& tensor, Grouping groupi
 
 /// Kept in the context's cache, if it has one.
 Statistics statistics_of(const Tensor& tensor, const Context& context = {});
+Statistics statistics_of(const Tensor& tensor, Range positions, const Context& context);
 
 /// The least and greatest finite element, exact even for 64-bit integers.
 std::optional<std::pair<Scalar, Scalar>> exact_range(const Tensor& tensor, const Statistics& statistics);

@@ -29,6 +29,8 @@ struct Context {
   JobControl* control = nullptr;
   Cache* cache = nullptr;  ///< For what is worth keeping between calls, such as an image's statistics.
   Patience patience = Patience::within_grace;
+  /// Arrays in files are mapped rather than read from this size on; see `core/io/mapped_file.h`.
+  Index least_mapped_bytes = kMaxIndex;
 
   int thread_count() const;
 

@@ -1,8 +1,12 @@
 #include "core/engine/lane.h"
 
+#include <sys/resource.h>
+
 #include "core/base/error.h"
 
 namespace fovea {
+
+constexpr int kNiceness = 5;
 
 Lane::~Lane() {
   cancel();
@@ -40,6 +44,9 @@ float Lane::progress() const {
 }
 
 void Lane::serve() {
+  // On Linux this applies to the calling thread, and to the pool that it may start. The GUI thread then never
+  // waits behind the work. Failing to be nice harms nothing.
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return closing_ || pending_; });

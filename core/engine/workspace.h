@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/io/file_stamp.h"
 #include "core/op/op.h"
 
 namespace fovea {
@@ -31,6 +32,7 @@ struct LoadedTensor {
   std::string path;   ///< Empty for values that came from no file.
   std::string entry;  ///< The tensor's name within the file, if it has one.
   Tensor tensor;
+  std::optional<FileStamp> stamp;  ///< The file's, when it was read.
 
   bool operator==(const LoadedTensor&) const = default;
 };

@@ -104,7 +104,7 @@ void write_npy(const Tensor& tensor, AtomicFile& file, const Context& context) {
   file.write(&length, sizeof length);
   file.write(header);
 
-  std::vector<float> widened;
+  Scratch<float> widened;
   context.in_order().for_chunks(tensor.size(), Index{1} << 20, [&](Range chunk) {
     const void* data = tensor.bytes(chunk.start);
     if (dtype != tensor.dtype()) data = floats_of(tensor, {chunk.start, chunk.size()}, widened);

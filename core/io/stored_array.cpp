@@ -19,6 +19,11 @@ Tensor read_stored_array(ByteSource& source, const StoredArray& array, const Con
     fail("the file is cut short: {} needs {:.0f} bytes of data, and there are {}", spec_text(spec), needed,
          source.remaining());
   }
+  require_allocatable(spec, "its shape");
+  const bool as_stored = !array.big_endian && !array.column_major && array.dtype != DType::boolean;
+  if (as_stored && needed >= static_cast<double>(context.least_mapped_bytes)) {
+    if (Tensor mapped = source.map(spec)) return mapped;
+  }
   TensorBuilder stored(spec, "its shape");
   source.read_large(stored.bytes(), stored.size() * width, context);
   if (array.dtype == DType::boolean || (array.big_endian && width > 1)) {

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "core/base/error.h"
+#include "core/io/mapped_file.h"
 
 namespace fovea {
 namespace {
@@ -41,6 +42,11 @@ FileSource::FileSource(const std::filesystem::path& path) : file_(nullptr, std::
   file_.reset(std::fopen(path.c_str(), "rbe"));
   if (!file_) fail("{}", system_cause());
   set_length(static_cast<Index>(std::filesystem::file_size(path, error)));
+}
+
+Tensor FileSource::map(const Spec& spec) {
+  const Index offset = ftello(file_.get());
+  return offset % size_of(spec.dtype) == 0 ? map_array(file_.get(), offset, spec) : Tensor();
 }
 
 void FileSource::read_exactly(void* out, Index count) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/base/context.h"
+#include "core/tensor/tensor.h"
 
 namespace fovea {
 
@@ -23,6 +24,9 @@ class ByteSource {
   /// Reports progress and can be cancelled.
   void read_large(std::byte* out, Index count, const Context& context);
 
+  /// The next bytes as a tensor, without reading them; a null tensor where that cannot be done.
+  virtual Tensor map(const Spec& /*spec*/) { return {}; }
+
  protected:
   virtual void read_exactly(void* out, Index count) = 0;
   void set_length(Index length) { remaining_ = length; }
@@ -36,6 +40,7 @@ using FileHandle = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 class FileSource final : public ByteSource {
  public:
   explicit FileSource(const std::filesystem::path& path);
+  Tensor map(const Spec& spec) override;
 
  private:
   void read_exactly(void* out, Index count) override;

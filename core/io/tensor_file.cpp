@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/literal.h"
+#include "core/io/mapped_file.h"
 #include "core/io/npy.h"
 #include "core/io/png.h"
 #include "core/render/sheet.h"
@@ -138,6 +139,7 @@ void save_tensor(const Tensor& tensor, const std::filesystem::path& path, const 
   } else {
     write_npy(tensor, file, context);
   }
+  require_intact(tensor, "the tensor");
   file.commit();
 }
 

@@ -1,6 +1,7 @@
 #include "core/op/run.h"
 
 #include "core/base/error.h"
+#include "core/io/mapped_file.h"
 #include "core/op/backend.h"
 
 namespace fovea {
@@ -74,7 +75,10 @@ Tensor run(const Call& call, const Context& context) {
   if (call.op->check_values) call.op->check_values(call, context);
   TensorBuilder out(call.output, size_culprit(*call.op));
   try {
-    return out.size() == 0 ? out.finish() : backend.compute(call, out, context);
+    Tensor output = out.size() == 0 ? out.finish() : backend.compute(call, out, context);
+    for (std::size_t i = 0; i < call.inputs.size(); ++i)
+      require_intact(call.inputs[i], call.op->inputs[i].name);
+    return output;
   } catch (const std::bad_alloc&) {
     refuse(size_culprit(*call.op), "the system has no memory left to calculate {}", spec_text(call.output));
   }

@@ -21,6 +21,18 @@ int Arrangement::axis_with(AxisRole role) const {
   return found == roles.end() ? -1 : static_cast<int>(found - roles.begin());
 }
 
+Range measured_positions(const Dims& dims, const Arrangement& arrangement) {
+  Range positions{0, element_count(dims)};
+  const bool large = positions.size() > kMostShownAtOnce;
+  for (std::size_t axis = 0; large && axis < dims.size() && arrangement.roles[axis] == AxisRole::slider;
+       ++axis) {
+    const Index slice = positions.size() / dims[axis];
+    positions = {positions.start + arrangement.position[axis] * slice,
+                 positions.start + (arrangement.position[axis] + 1) * slice};
+  }
+  return positions;
+}
+
 bool can_take_role(const Dims& dims, int axis, AxisRole role) {
   return role != AxisRole::channels || (dims[axis] >= 1 && dims[axis] <= 4);
 }
@@ -58,7 +70,9 @@ Arrangement image_arrangement(const Spec& spec, std::string_view layout) {
   // The innermost leading axis tiles too, unless the channels already do.
   for (int axis = leading - 1; axis >= 0 && tiles == 1; --axis) {
     tiles = spec.shape[axis];
-    if (tiles > 1 && tiles <= kMostTiles) arrangement.roles[axis] = AxisRole::grid;
+    const Dims shown(spec.shape.dims().begin() + axis, spec.shape.dims().end());
+    if (tiles > 1 && tiles <= kMostTiles && element_count(shown) <= kMostShownAtOnce)
+      arrangement.roles[axis] = AxisRole::grid;
   }
   return arrangement;
 }

@@ -22,6 +22,13 @@ struct Arrangement {
   bool operator==(const Arrangement&) const = default;
 };
 
+/// Larger tensors are guessed and measured a slice at a time, so that showing one reads only that slice.
+inline constexpr Index kMostShownAtOnce = Index{1} << 25;
+
+/// The flat positions whose values set a picture's automatic range: all of them, or for a larger tensor those
+/// that the leading sliders pick.
+Range measured_positions(const Dims& dims, const Arrangement& arrangement);
+
 bool can_take_role(const Dims& dims, int axis, AxisRole role);
 
 Arrangement guess_arrangement(const Spec& spec);

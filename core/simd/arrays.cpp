@@ -28,39 +28,29 @@ void softsign_grad_kernel(const float* grad, const float* x, Index count, float*
 }
 
 double sum_of_squares_kernel(const float* x, Index count) {
-  Wide sum = Wide::zero();
-  Wide other = Wide::zero();
-  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
+  std::array<Wide, 4> sums = {Wide::zero(), Wide::zero(), Wide::zero(), Wide::zero()};
+  for_vectors_in_streams(count, [&](int stream, Index i, auto at) HWY_ATTR {
     const Wide value = Wide::of(at.load(x + i));
-    sum.add_product(value, value);
-    // Alternating between two sums halves the wait for each addition.
-    std::swap(sum, other);
+    sums[stream].add_product(value, value);
   });
-  return sum.total() + other.total();
+  return (sums[0].total() + sums[1].total()) + (sums[2].total() + sums[3].total());
 }
 
-void shifted_exp_kernel(double* x, Index count, double shift) {
-  constexpr Index kStep = hn::MaxLanes(kDoubles);
-  // Highway's Exp is stated only down to here.
-  const Doubles least = hn::Set(kDoubles, -700);
-  Index i = 0;
-  for (; i + kStep <= count; i += kStep) {
-    const Doubles d = hn::LoadU(kDoubles, x + i) - hn::Set(kDoubles, shift);
-    hn::StoreU(hn::IfThenZeroElse(d < least, hn::Exp(kDoubles, hn::Max(d, least))), kDoubles, x + i);
-  }
-  for (; i < count; ++i) x[i] = std::exp(x[i] - shift);
-}
-
-float largest_kernel(const float* x, Index count) {
-  constexpr float kLowest = -std::numeric_limits<float>::infinity();
-  Floats max = splat(kLowest);
+Extremes extremes_kernel(const float* x, Index count) {
+  std::array<Floats, 4> lo;
+  std::array<Floats, 4> hi;
+  lo.fill(splat(x[0]));
+  hi.fill(splat(x[0]));
   FloatMask nan = hn::FirstN(kFloats, 0);
-  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
-    const Floats value = at.padded(at.load(x + i), kLowest);
-    max = hn::Max(max, value);
+  for_vectors_in_streams(count, [&](int stream, Index i, auto at) HWY_ATTR {
+    const Floats value = at.padded(at.load(x + i), x[0]);
+    lo[stream] = hn::Min(lo[stream], value);
+    hi[stream] = hn::Max(hi[stream], value);
     nan = hn::Or(nan, hn::IsNaN(value));
   });
-  return hn::AllFalse(kFloats, nan) ? hn::GetLane(hn::MaxOfLanes(kFloats, max)) : std::nanf("");
+  return {hn::GetLane(hn::MinOfLanes(kFloats, hn::Min(hn::Min(lo[0], lo[1]), hn::Min(lo[2], lo[3])))),
+          hn::GetLane(hn::MaxOfLanes(kFloats, hn::Max(hn::Max(hi[0], hi[1]), hn::Max(hi[2], hi[3])))),
+          !hn::AllFalse(kFloats, nan)};
 }
 
 struct LaneSums {
@@ -71,7 +61,8 @@ struct LaneSums {
 void add_columns_kernel(const float* x, Index rows, Index width, ColumnSums* columns) {
   // Wide matrices go in strips, and each strip in short bands, so that memory is read nearly in order.
   constexpr Index kStripVectors = 16;
-  constexpr Index kBandRows = 8;
+  constexpr Index kBandRows = 16;
+  constexpr Index kPrefetchDistance = 1024;
   std::array<LaneSums, kStripVectors> strip;
   std::array<float, kLanes> lo;
   std::array<float, kLanes> hi;
@@ -88,7 +79,9 @@ void add_columns_kernel(const float* x, Index rows, Index width, ColumnSums* col
       for (Index v = 0; v < vectors; ++v) {
         LaneSums s = strip[v];
         for (Index row = top; row < std::min(rows, top + kBandRows); ++row) {
-          const Floats value = Whole::load(x + row * width + left + v * kLanes);
+          const float* place = x + row * width + left + v * kLanes;
+          __builtin_prefetch(place + kPrefetchDistance);
+          const Floats value = Whole::load(place);
           const Wide shifted = Wide::of(value).minus(s.shift);
           s.lo = hn::Min(s.lo, value);
           s.hi = hn::Max(s.hi, value);
@@ -121,8 +114,7 @@ namespace fovea::simd {
 HWY_EXPORT(softsign_kernel);
 HWY_EXPORT(softsign_grad_kernel);
 HWY_EXPORT(sum_of_squares_kernel);
-HWY_EXPORT(shifted_exp_kernel);
-HWY_EXPORT(largest_kernel);
+HWY_EXPORT(extremes_kernel);
 HWY_EXPORT(add_columns_kernel);
 
 void softsign(const float* x, Index count, float* out) {
@@ -137,11 +129,7 @@ double sum_of_squares(const float* x, Index count) {
   return HWY_DYNAMIC_DISPATCH(sum_of_squares_kernel)(x, count);
 }
 
-void shifted_exp(double* x, Index count, double shift) {
-  HWY_DYNAMIC_DISPATCH(shifted_exp_kernel)(x, count, shift);
-}
-
-float largest(const float* x, Index count) { return HWY_DYNAMIC_DISPATCH(largest_kernel)(x, count); }
+Extremes extremes(const float* x, Index count) { return HWY_DYNAMIC_DISPATCH(extremes_kernel)(x, count); }
 
 void add_columns(const float* x, Index rows, Index width, ColumnSums* columns) {
   HWY_DYNAMIC_DISPATCH(add_columns_kernel)(x, rows, width, columns);

@@ -11,11 +11,13 @@ void softsign_grad(const float* grad, const float* x, Index count, float* out);
 /// Accumulated in double.
 double sum_of_squares(const float* x, Index count);
 
-/// x[i] = exp(x[i] - shift) to 1 ulp, for x[i] <= shift. -inf gives exactly 0.
-void shifted_exp(double* x, Index count, double shift);
+struct Extremes {
+  float lo;
+  float hi;
+  bool has_nan;  ///< The other two then mean nothing.
+};
 
-/// The largest value; NaN if there is a NaN.
-float largest(const float* x, Index count);
+Extremes extremes(const float* x, Index count);
 
 /// The widest vector, in floats.
 inline constexpr Index kMostLanes = 16;

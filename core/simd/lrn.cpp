@@ -17,7 +17,7 @@ class Terms {
   Terms(const LrnRule& rule, const LrnTile& tile, std::vector<float>& storage)
       : channel_of_(tile.channel_of),
         step_(tile.channel_step),
-        channels_(static_cast<std::uint32_t>(rule.channels)) {
+        channels_(static_cast<std::int32_t>(rule.channels)) {
     const Index margin = std::max(rule.before, rule.after) * step_ + kLanes;
     storage.resize(std::max<std::size_t>(storage.size(), tile.count + 2 * margin));
     values_ = storage.data() + margin;
@@ -34,20 +34,27 @@ class Terms {
       for (Index tap = -before; tap <= after; ++tap) sum += Whole::load(at(i + tap * step_));
       return sum;
     }
-    const hn::RebindToUnsigned<decltype(kInts)> words;
-    auto channel =
-        hn::BitCast(words, hn::LoadU(kInts, channel_of_ + i) - hn::Set(kInts, static_cast<int>(before)));
-    for (Index tap = -before; tap <= after; ++tap, channel += hn::Set(words, 1)) {
-      const FloatMask inside = hn::RebindMask(kFloats, channel < hn::Set(words, channels_));
-      sum += hn::IfThenElseZero(inside, Whole::load(at(i + tap)));
-    }
-    return sum;
+    const auto channel = hn::LoadU(kInts, channel_of_ + i);
+    const auto one = hn::Set(kInts, 1);
+    auto below = channel;
+    auto above = hn::Set(kInts, channels_ - 1) - channel;
+    const auto tap = [&](auto& room, Index offset) HWY_ATTR {
+      const Floats term =
+          hn::IfThenElseZero(hn::RebindMask(kFloats, room > hn::Zero(kInts)), Whole::load(at(i + offset)));
+      room -= one;
+      return term;
+    };
+    for (Index reach = 1; reach <= std::min(before, after); ++reach)
+      sum += tap(below, -reach) + tap(above, reach);
+    // An even window reaches one farther on one side.
+    if (before != after) sum += before > after ? tap(below, -before) : tap(above, after);
+    return sum + Whole::load(at(i));
   }
 
  private:
   const std::int32_t* channel_of_;
   Index step_;
-  std::uint32_t channels_;
+  std::int32_t channels_;
   float* values_;
 };
 
@@ -65,7 +72,7 @@ class Power {
   HWY_INLINE Floats unchecked(Floats s) const {
     if (beta_ == 0.5F) return splat(1) / hn::Sqrt(s);
     if (beta_ == 1) return splat(1) / s;
-    if (beta_ != 0.75F) return hn::Exp(kFloats, splat(-beta_) * hn::Log(kFloats, s));
+    if (beta_ != 0.75F) return exp_of(splat(-beta_) * hn::Log(kFloats, s));
     const Floats root = hn::Sqrt(s);
     return splat(1) / (root * hn::Sqrt(root));
   }
@@ -96,6 +103,8 @@ bool lrn_kernel(const LrnRule& given_rule, const LrnTile& given_tile) {
 
   Floats poison = hn::Zero(kFloats);
   const auto finish = [&](Floats result, Index i, auto at) HWY_ATTR {
+    // The roots leave memory idle, so the next tile is fetched meanwhile.
+    __builtin_prefetch(tile.x + tile.count + i);
     poison = hn::Or(poison, at.padded(result - result, 0));
     at.store(result, tile.out + i);
   };

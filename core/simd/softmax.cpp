@@ -9,85 +9,233 @@
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
-// One row spread over the lanes.
-struct AlongLanes {
-  Index length;
+// Sums run in float over this many vectors, and in double beyond.
+constexpr Index kTermsInFloat = 16;
 
-  template <class Step>
-  HWY_INLINE void each(Step&& step) const {
-    for_vectors(length, step);
-  }
-  static HWY_INLINE Floats largest(Floats values) { return hn::MaxOfLanes(kFloats, values); }
-  static HWY_INLINE Floats total(const Wide& sum) { return splat(static_cast<float>(sum.total())); }
-};
+template <SoftmaxKind Kind>
+HWY_INLINE Floats pull_weight(Floats p) {
+  return Kind == SoftmaxKind::softmax_grad ? p : splat(1);
+}
 
-// One row a lane.
-template <class Access>
-struct AcrossLanes {
-  Index length;
-  Index stride;
-  Access access;
+template <SoftmaxKind Kind>
+HWY_INLINE Floats scale_of(Floats sum) {
+  return Kind == SoftmaxKind::log_softmax ? log_of(sum) : splat(1) / sum;
+}
 
-  template <class Step>
-  HWY_INLINE void each(Step&& step) const {
-    for (Index i = 0; i < length; ++i) step(i * stride, access);
-  }
-  static HWY_INLINE Floats largest(Floats values) { return values; }
-  static HWY_INLINE Floats total(const Wide& sum) { return sum.narrowed(); }
-};
+// `out` holds exp(x - max), except for log_softmax.
+template <SoftmaxKind Kind, class Access>
+HWY_INLINE void finish(SoftmaxArrays arrays, Index i, Access at, Floats max, Floats scale, Floats pulled) {
+  Floats result = Kind == SoftmaxKind::log_softmax ? at.load(arrays.logits + i) - max - scale
+                                                   : at.load(arrays.out + i) * scale;
+  if constexpr (Kind == SoftmaxKind::softmax_grad) result *= at.load(arrays.grad + i) - pulled;
+  if constexpr (Kind == SoftmaxKind::log_softmax_grad)
+    result = hn::NegMulAdd(result, pulled, at.load(arrays.grad + i));
+  at.store(result, arrays.out + i);
+}
 
 // NaN, +inf and a row of -inf all make some `x - max` NaN, which the sum then spreads over the row.
-template <class Row>
-HWY_INLINE void softmax_of(SoftmaxKind kind, const Row& row, SoftmaxArrays arrays, Index first) {
+template <SoftmaxKind Kind>
+HWY_INLINE void row_of(SoftmaxArrays arrays, Index length) {
   constexpr float kLowest = -std::numeric_limits<float>::infinity();
-  const float* x = arrays.logits + first;
-  float* out = arrays.out + first;
+  const float* x = arrays.logits;
+  const float* grad = arrays.grad;
+  float* out = arrays.out;
 
   Floats max = splat(kLowest);
-  row.each([&](Index i, auto at) HWY_ATTR { max = hn::Max(max, at.padded(at.load(x + i), kLowest)); });
-  max = Row::largest(max);
+  for_vectors(length,
+              [&](Index i, auto at) HWY_ATTR { max = hn::Max(max, at.padded(at.load(x + i), kLowest)); });
+  max = hn::MaxOfLanes(kFloats, max);
 
   Wide exponentials = Wide::zero();
-  row.each([&](Index i, auto at) HWY_ATTR {
-    const Floats e = at.padded(exp_of(at.load(x + i) - max), 0);
-    exponentials.add(Wide::of(e));
-    if (kind != SoftmaxKind::log_softmax) at.store(e, out + i);
-  });
-  const Floats sum = Row::total(exponentials);
+  for (Index first = 0; first < length; first += kTermsInFloat * kLanes) {
+    Floats part = hn::Zero(kFloats);
+    for_vectors(std::min(kTermsInFloat * kLanes, length - first), [&](Index offset, auto at) HWY_ATTR {
+      const Index i = first + offset;
+      // This pass leaves memory idle unless the next row is fetched meanwhile.
+      __builtin_prefetch(x + length + i);
+      __builtin_prefetch(out + length + i);
+      const Floats e = exp_of(at.load(x + i) - max);
+      part += at.padded(e, 0);
+      if constexpr (Kind != SoftmaxKind::log_softmax) at.store(e, out + i);
+    });
+    exponentials.add(Wide::of(part));
+  }
+  const Floats scale = scale_of<Kind>(splat(static_cast<float>(exponentials.total())));
 
-  if (kind == SoftmaxKind::log_softmax) {
-    const Floats log_sum = log_of(sum);
-    row.each([&](Index i, auto at) HWY_ATTR { at.store(at.load(x + i) - max - log_sum, out + i); });
-    return;
-  }
-  const Floats scale = splat(1) / sum;
-  if (kind == SoftmaxKind::softmax) {
-    row.each([&](Index i, auto at) HWY_ATTR { at.store(at.load(out + i) * scale, out + i); });
-    return;
-  }
-  const float* grad = arrays.grad + first;
-  const bool weighted = kind == SoftmaxKind::softmax_grad;
+  // A gradient's terms can cancel, so all of their sum is in double.
   Wide products = Wide::zero();
-  row.each([&](Index i, auto at) HWY_ATTR {
-    products.add_product(Wide::of(at.load(grad + i)),
-                         Wide::of(weighted ? at.load(out + i) * scale : splat(1)));
+  for_vectors(is_gradient(Kind) ? length : 0, [&](Index i, auto at) HWY_ATTR {
+    products.add_product(Wide::of(at.load(grad + i)), Wide::of(pull_weight<Kind>(at.load(out + i) * scale)));
   });
-  const Floats pulled = Row::total(products);
-  row.each([&](Index i, auto at) HWY_ATTR {
-    const Floats p = at.load(out + i) * scale;
-    const Floats g = at.load(grad + i);
-    at.store(weighted ? p * (g - pulled) : hn::NegMulAdd(p, pulled, g), out + i);
+  const Floats pulled = splat(static_cast<float>(products.total()));
+  for_vectors(length, [&](Index i, auto at) HWY_ATTR { finish<Kind>(arrays, i, at, max, scale, pulled); });
+}
+
+// The same passes for many rows side by side. Their running totals are in arrays rather than registers, so
+// that memory is gone through in order.
+template <SoftmaxKind Kind, bool Fetches>
+void strip_of(SoftmaxArrays arrays, Index width, Index length, Index stride) {
+  struct Totals {
+    Floats max, part, scale, pulled;
+    Wide sum;
+  };
+  std::array<Totals, kWidestStrip / kLanes> totals;
+  const float* x = arrays.logits;
+  const float* grad = arrays.grad;
+  float* out = arrays.out;
+  const auto each_total = [&](auto&& step)
+                              HWY_ATTR { std::for_each_n(totals.begin(), ceil_div(width, kLanes), step); };
+  const auto each_in = [&](Range lines, auto&& step) HWY_ATTR {
+    for (Index line = lines.start; line < lines.stop; ++line) {
+      for_vectors(width, [&](Index column, auto at) HWY_ATTR {
+        step(totals[static_cast<std::size_t>(column) / kLanes], line * stride + column, at);
+      });
+    }
+  };
+  each_total([](Totals& t) HWY_ATTR {
+    t = {hn::Neg(hn::Inf(kFloats)), splat(0), splat(0), splat(0), Wide::zero()};
   });
+  each_in({0, length}, [&](Totals& t, Index i, auto at) HWY_ATTR {
+    if constexpr (Fetches) __builtin_prefetch(x + i + 2 * stride);
+    t.max = hn::Max(t.max, at.load(x + i));
+  });
+  for (Index first = 0; first < length; first += kTermsInFloat) {
+    each_in({first, std::min(length, first + kTermsInFloat)}, [&](Totals& t, Index i, auto at) HWY_ATTR {
+      if constexpr (Fetches) __builtin_prefetch(x + i + 2 * stride);
+      if constexpr (Fetches) __builtin_prefetch(out + i + 2 * stride);
+      const Floats e = exp_of(at.load(x + i) - t.max);
+      t.part += e;
+      if constexpr (Kind != SoftmaxKind::log_softmax) at.store(e, out + i);
+    });
+    each_total([](Totals& t) HWY_ATTR {
+      t.sum.add(Wide::of(t.part));
+      t.part = splat(0);
+    });
+  }
+  each_total([](Totals& t) HWY_ATTR {
+    t.scale = scale_of<Kind>(t.sum.narrowed());
+    t.sum = Wide::zero();
+  });
+  if constexpr (is_gradient(Kind)) {
+    each_in({0, length}, [&](Totals& t, Index i, auto at) HWY_ATTR {
+      t.sum.add_product(Wide::of(at.load(grad + i)), Wide::of(pull_weight<Kind>(at.load(out + i) * t.scale)));
+    });
+    each_total([](Totals& t) HWY_ATTR { t.pulled = t.sum.narrowed(); });
+  }
+  each_in({0, length}, [&](const Totals& t, Index i, auto at) HWY_ATTR {
+    if constexpr (Fetches) __builtin_prefetch(out + i + 2 * stride);
+    finish<Kind>(arrays, i, at, t.max, t.scale, t.pulled);
+  });
+}
+
+// A forward op on a strip so short that its sums can stay in float, and in registers. Two vectors of rows go
+// together, since each alone would mostly wait for its own results.
+template <SoftmaxKind Kind>
+void short_strip_of(SoftmaxArrays arrays, Index width, Index length) {
+  for (Index left = 0; left < width; left += 2 * kLanes) {
+    const auto each = [&](auto&& step) HWY_ATTR {
+      for (Index i = left; i < length * width; i += width) {
+        step(0, i);
+        step(1, i + kLanes);
+      }
+    };
+    std::array max = {Whole::load(arrays.logits + left), Whole::load(arrays.logits + left + kLanes)};
+    std::array sum = {splat(0), splat(0)};
+    each([&](int v, Index i) HWY_ATTR { max[v] = hn::Max(max[v], Whole::load(arrays.logits + i)); });
+    each([&](int v, Index i) HWY_ATTR {
+      const Floats e = exp_of(Whole::load(arrays.logits + i) - max[v]);
+      sum[v] += e;
+      Whole::store(e, arrays.out + i);
+    });
+    const std::array scale = {scale_of<Kind>(sum[0]), scale_of<Kind>(sum[1])};
+    each([&](int v, Index i) HWY_ATTR { finish<Kind>(arrays, i, Whole{}, max[v], scale[v], scale[v]); });
+  }
+}
+
+// to[column][row] = from[row][column].
+void transpose(const float* from, Index rows, Index columns, float* to) {
+#if HWY_TARGET != HWY_SCALAR
+  constexpr hn::FixedTag<float, 4> kFour;
+  constexpr hn::FixedTag<double, 2> kPairs;
+  // The last block of each side overlaps the one before it rather than run over the end.
+  for (Index r = 0; rows >= 4 && columns >= 4 && r < rows; r += 4) {
+    for (Index c = 0; c < columns; c += 4) {
+      const float* corner = from + std::min(r, rows - 4) * columns + std::min(c, columns - 4);
+      float* target = to + std::min(c, columns - 4) * rows + std::min(r, rows - 4);
+      const auto line = [&](Index i) HWY_ATTR { return hn::LoadU(kFour, corner + i * columns); };
+      const auto put_two = [&](auto upper, auto lower, Index i) HWY_ATTR {
+        hn::StoreU(hn::BitCast(kFour, hn::InterleaveLower(kPairs, hn::BitCast(kPairs, upper),
+                                                          hn::BitCast(kPairs, lower))),
+                   kFour, target + i * rows);
+        hn::StoreU(hn::BitCast(kFour, hn::InterleaveUpper(kPairs, hn::BitCast(kPairs, upper),
+                                                          hn::BitCast(kPairs, lower))),
+                   kFour, target + (i + 1) * rows);
+      };
+      const std::array lines = {line(0), line(1), line(2), line(3)};
+      put_two(hn::InterleaveLower(kFour, lines[0], lines[1]), hn::InterleaveLower(kFour, lines[2], lines[3]),
+              0);
+      put_two(hn::InterleaveUpper(kFour, lines[0], lines[1]), hn::InterleaveUpper(kFour, lines[2], lines[3]),
+              2);
+    }
+  }
+  if (rows >= 4 && columns >= 4) return;
+#endif
+  const bool tall = rows > columns;
+  for (Index outer = 0; outer < (tall ? columns : rows); ++outer) {
+    for (Index inner = 0; tall && inner < rows; ++inner)
+      to[outer * rows + inner] = from[inner * columns + outer];
+    for (Index inner = 0; !tall && inner < columns; ++inner)
+      to[inner * rows + outer] = from[outer * columns + inner];
+  }
+}
+
+template <SoftmaxKind Kind>
+void rows_of(SoftmaxArrays arrays, Index rows, Index length) {
+  const auto at = [&](Index row) {
+    return SoftmaxArrays{arrays.logits + row * length,
+                         is_gradient(Kind) ? arrays.grad + row * length : nullptr, arrays.out + row * length};
+  };
+  // A short row would spend its time on sums across lanes and on its ragged end, so each takes one lane.
+  constexpr Index kLongestTurned = 96;
+  if (length > kLongestTurned || kLanes == 1) {
+    for (Index row = 0; row < rows; ++row) row_of<Kind>(at(row), length);
+    return;
+  }
+  constexpr Index kTileValues = kLongestTurned * 16;
+  HWY_ALIGN std::array<float, kTileValues> logits;
+  HWY_ALIGN std::array<float, kTileValues> grad;
+  HWY_ALIGN std::array<float, kTileValues> result;
+  const Index tile_rows = std::max<Index>(16, std::min(kWidestStrip, 512 / length / 32 * 32));
+  for (Index row = 0; row < rows; row += tile_rows) {
+    const Index count = std::min(tile_rows, rows - row);
+    const SoftmaxArrays tile = at(row);
+    for (Index i = 0; i < count * length; i += 16) {
+      __builtin_prefetch(tile.logits + count * length + i);
+      __builtin_prefetch(tile.out + i);
+    }
+    transpose(tile.logits, count, length, logits.data());
+    if constexpr (is_gradient(Kind)) transpose(tile.grad, count, length, grad.data());
+    const SoftmaxArrays turned{logits.data(), grad.data(), result.data()};
+    if (!is_gradient(Kind) && length <= kTermsInFloat && count % (2 * kLanes) == 0) {
+      short_strip_of<Kind>(turned, count, length);
+    } else {
+      strip_of<Kind, false>(turned, count, length, count);
+    }
+    transpose(result.data(), length, count, tile.out);
+  }
 }
 
 void rows_kernel(SoftmaxKind kind, SoftmaxArrays arrays, Index rows, Index length) {
-  for (Index row = 0; row < rows; ++row) softmax_of(kind, AlongLanes{length}, arrays, row * length);
+  constexpr std::array kByKind = {rows_of<SoftmaxKind::softmax>, rows_of<SoftmaxKind::log_softmax>,
+                                  rows_of<SoftmaxKind::softmax_grad>, rows_of<SoftmaxKind::log_softmax_grad>};
+  kByKind[static_cast<std::size_t>(kind)](arrays, rows, length);
 }
 
 void columns_kernel(SoftmaxKind kind, SoftmaxArrays arrays, Index width, Index length, Index stride) {
-  for_vectors(width, [&](Index column, auto access) HWY_ATTR {
-    softmax_of(kind, AcrossLanes<decltype(access)>{length, stride, access}, arrays, column);
-  });
+  constexpr std::array kByKind = {
+      strip_of<SoftmaxKind::softmax, true>, strip_of<SoftmaxKind::log_softmax, true>,
+      strip_of<SoftmaxKind::softmax_grad, true>, strip_of<SoftmaxKind::log_softmax_grad, true>};
+  kByKind[static_cast<std::size_t>(kind)](arrays, width, length, stride);
 }
 
 }  // namespace fovea::simd::HWY_NAMESPACE

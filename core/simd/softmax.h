@@ -14,7 +14,9 @@ struct SoftmaxArrays {
 /// `rows` consecutive rows of `length` values.
 void softmax_rows(SoftmaxKind kind, SoftmaxArrays arrays, Index rows, Index length);
 
-/// `width` adjacent columns of `length` values that lie `stride` apart.
+inline constexpr Index kWidestStrip = 512;
+
+/// Up to kWidestStrip adjacent columns of `length` values that lie `stride` apart.
 void softmax_columns(SoftmaxKind kind, SoftmaxArrays arrays, Index width, Index length, Index stride);
 
 }  // namespace fovea::simd

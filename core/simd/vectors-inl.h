@@ -108,8 +108,37 @@ struct Wide {
   HWY_INLINE double total() const { return hn::GetLane(hn::SumOfLanes(kDoubles, lower + upper)); }
 };
 
-/// exp(x) to 1 ulp for x up to 88. Highway's own turns NaN into 0.
-HWY_INLINE Floats exp_of(Floats x) { return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(kFloats, x)); }
+/// exp(x) within 3e-7 for x up to 43, down through the denormals to exactly 0. NaN stays NaN, where Highway's
+/// own Exp makes it 0.
+HWY_INLINE Floats exp_of(Floats x) {
+  // Adding this leaves the nearest power of two in the low bits, biased as the exponent of 2^64 times it. The
+  // series is 2^64 times too small, so that the last multiplication can reach the denormals.
+  const Floats magic = splat(0x1.8p23F + 127 + 64);
+  const Floats shifted = hn::MulAdd(x, splat(1.44269504F), magic);
+  const Floats n = shifted - magic;
+  const Floats r = hn::NegMulAdd(n, splat(-2.12194440e-4F), hn::NegMulAdd(n, splat(0.693359375F), x));
+  Floats series = splat(0x1p-64F / 720);
+  for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
+    series = hn::MulAdd(series, r, splat(0x1p-64F * term));
+  const Floats power = hn::BitCast(
+      kFloats, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<decltype(kFloats)>(), shifted)));
+  return hn::IfThenZeroElse(x < splat(-104), series * power);
+}
+
+/// Calls `step(stream, position, access)` for each vector, going through four quarters of the array side by
+/// side. One core draws far more from memory that way than from a single stream.
+template <class Step>
+HWY_INLINE void for_vectors_in_streams(Index count, Step&& step) {
+  constexpr Index kLine = 16;
+  const Index quarter = count / (4 * kLine) * kLine;
+  for (Index i = 0; i < quarter; i += kLine) {
+#pragma GCC unroll 4
+    for (int stream = 0; stream < 4; ++stream) {
+      for (Index lane = 0; lane < kLine; lane += kLanes) step(stream, stream * quarter + i + lane, Whole{});
+    }
+  }
+  for_vectors(count - 4 * quarter, [&](Index i, auto at) HWY_ATTR { step(0, 4 * quarter + i, at); });
+}
 
 /// ln(x) to 4 ulp for finite positive x; NaN stays NaN.
 HWY_INLINE Floats log_of(Floats x) { return hn::IfThenElse(hn::IsNaN(x), x, hn::Log(kFloats, x)); }

@@ -1,6 +1,7 @@
 #include "core/tensor/rearrange.h"
 
 #include <cstring>
+#include <map>
 #include <numeric>
 
 // A map is a sum of one term an axis, so all rows of the output read the same pattern of offsets from
@@ -9,15 +10,16 @@ namespace fovea {
 namespace {
 
 constexpr Index kMostTabulated = 4096;
-constexpr Index kElementsPerTable = Index{1} << 19;
+constexpr Index kElementsPerChunk = Index{1} << 20;
 
 struct RunTable {
   Dims starts;  // in bytes
   Index run_bytes;
 };
 
+// Offsets count from that of the segment's first position.
 RunTable tabulate_runs(const IndexMap& map, int split_axis, Range segment, Index element_bytes) {
-  Dims offsets{0};
+  Dims offsets{-map.axes[split_axis].offset(segment.start)};
   for (int axis = map.rank - 1; axis >= split_axis; --axis) {
     const Range positions = axis == split_axis ? segment : Range{0, map.axes[axis].extent};
     Dims wider;
@@ -44,6 +46,7 @@ template <bool Scatter, Index Bytes>
 void copy_runs(const std::byte* in, std::byte* out, const RunTable& table) {
   const Index bytes = Bytes > 0 ? Bytes : table.run_bytes;
   Index packed = 0;
+#pragma GCC unroll 8
   for (const Index start : table.starts) {
     std::memcpy(out + (Scatter ? start : packed), in + (Scatter ? packed : start), bytes);
     packed += bytes;
@@ -73,22 +76,24 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
   if (segment_length > period) segment_length -= segment_length % period;
   const Index segments = ceil_div(split.extent, segment_length);
   const Index row_size = split.extent * inner;
-  const Index rows = out.size() / row_size;
-  const Index band_rows = kElementsPerTable / std::min(row_size, kMostTabulated);
   const Index element_bytes = size_of(in.dtype());
-
-  context.for_chunks(ceil_div(rows, band_rows) * segments, 1, [&](Range chunk) {
-    const Index first = chunk.start % segments * segment_length;
-    const Range segment = Range{first, first + segment_length}.cut_to(split.extent);
-    const RunTable table = tabulate_runs(map, split_axis, segment, element_bytes);
-    const RunCopier copy = copier_among<Scatter, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64>(table.run_bytes);
-    const Index top = chunk.start / segments * band_rows;
-    for (Index row = top; row < std::min(rows, top + band_rows); ++row) {
-      const Index packed = row * row_size + first * inner;
-      const Index mapped = map.source(row * row_size);
-      copy(in.bytes(Scatter ? packed : mapped), out.bytes(Scatter ? mapped : packed), table);
-    }
-  });
+  context.for_chunks(out.size() / row_size * segments,
+                     kElementsPerChunk / std::min(row_size, segment_length * inner), [&](Range chunk) {
+                       // Segments that start alike within the period, and are equally long, share a table.
+                       std::map<std::pair<Index, Index>, RunTable> tables;
+                       for (Index item = chunk.start; item < chunk.stop; ++item) {
+                         const Index first = item % segments * segment_length;
+                         const Range segment = Range{first, first + segment_length}.cut_to(split.extent);
+                         RunTable& table = tables[{first % period, segment.size()}];
+                         if (table.starts.empty())
+                           table = tabulate_runs(map, split_axis, segment, element_bytes);
+                         const Index packed = item / segments * row_size + first * inner;
+                         const Index mapped = map.source(packed);
+                         copier_among<Scatter, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64>(table.run_bytes)(
+                             in.bytes(Scatter ? packed : mapped), out.bytes(Scatter ? mapped : packed),
+                             table);
+                       }
+                     });
 }
 
 }  // namespace

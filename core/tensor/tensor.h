@@ -38,6 +38,11 @@ class Tensor {
   template <class T>
   static Tensor from(const Dims& dims, const std::vector<T>& values);
 
+  /// Takes values that are already in memory, aligned for their type, without a copy.
+  static Tensor wrap(Spec spec, std::shared_ptr<const std::byte> data) {
+    return {std::move(spec), std::move(data)};
+  }
+
   explicit operator bool() const { return data_ != nullptr; }
 
   const Spec& spec() const { return spec_; }

@@ -1,5 +1,6 @@
 #include "core/tensor/values.h"
 
+#include "core/simd/convert.h"
 #include "core/tensor/element.h"
 
 namespace fovea {
@@ -24,7 +25,12 @@ void write_run(TensorBuilder& tensor, Run run, const Real* values) {
 }  // namespace
 
 void read_values(const Tensor& tensor, Run run, double* out) { read_run(tensor, run, out); }
-void read_values(const Tensor& tensor, Run run, float* out) { read_run(tensor, run, out); }
+void read_values(const Tensor& tensor, Run run, float* out) {
+  const bool packed = run.stride == 1 && size_of(tensor.dtype()) <= 2;
+  const Index done =
+      packed ? simd::widen_to_floats(tensor.dtype(), tensor.bytes(run.first), run.count, out) : 0;
+  read_run(tensor, {run[done], run.count - done, run.stride}, out + done);
+}
 
 void gather_values(const Tensor& tensor, Index base, const Index* offsets, Index count, double* out) {
   visit_dtype(tensor.dtype(), [&]<class T>(T) {
@@ -33,8 +39,18 @@ void gather_values(const Tensor& tensor, Index base, const Index* offsets, Index
   });
 }
 
-void write_values(TensorBuilder& tensor, Run run, const double* values) { write_run(tensor, run, values); }
-void write_values(TensorBuilder& tensor, Run run, const float* values) { write_run(tensor, run, values); }
+void write_values(TensorBuilder& tensor, Run run, const double* values) {
+  const Index done =
+      run.stride == 1 ? simd::narrow_from_doubles(tensor.dtype(), values, run.count, tensor.bytes(run.first))
+                      : 0;
+  if (done < run.count) write_run(tensor, {run[done], run.count - done, run.stride}, values + done);
+}
+void write_values(TensorBuilder& tensor, Run run, const float* values) {
+  const bool packed = run.stride == 1 && size_of(tensor.dtype()) == 2;
+  const Index done =
+      packed ? simd::narrow_from_floats(tensor.dtype(), values, run.count, tensor.bytes(run.first)) : 0;
+  write_run(tensor, {run[done], run.count - done, run.stride}, values + done);
+}
 void write_value(TensorBuilder& tensor, Index flat, double value) { write_run(tensor, {flat, 1}, &value); }
 
 std::vector<double> read_operands(const Tensor& tensor, Run run) {
@@ -49,7 +65,7 @@ double operand(const Tensor& tensor, Index flat) {
   });
 }
 
-const float* floats_of(const Tensor& tensor, Run run, std::vector<float>& scratch) {
+const float* floats_of(const Tensor& tensor, Run run, Scratch<float>& scratch) {
   if (tensor.dtype() == DType::float32 && run.stride == 1) return tensor.data<float>() + run.first;
   scratch.resize(run.count);
   read_values(tensor, run, scratch.data());

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/base/context.h"
+#include "core/base/scratch.h"
 #include "core/tensor/tensor.h"
 
 // Reading and writing elements as float or double, so that a kernel is written once for all element types.
@@ -33,7 +34,7 @@ std::vector<double> read_operands(const Tensor& tensor, Run run);
 double operand(const Tensor& tensor, Index flat);
 
 /// The run as consecutive floats: in place where the tensor holds them so, otherwise in `scratch`.
-const float* floats_of(const Tensor& tensor, Run run, std::vector<float>& scratch);
+const float* floats_of(const Tensor& tensor, Run run, Scratch<float>& scratch);
 
 /// Consecutive floats to be written to a run: in place where the tensor holds them so.
 class FloatTarget {
@@ -45,7 +46,7 @@ class FloatTarget {
  private:
   TensorBuilder& tensor_;
   Run run_;
-  std::vector<float> scratch_;
+  Scratch<float> scratch_;
   float* data_;
 };
 

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "core/analysis/statistics.h"
 #include "core/analysis/suite.h"
 #include "core/simd/instruction_set.h"
@@ -82,6 +84,42 @@ class AccuracyTest : public QObject {
         QCOMPARE(shortfall(draw(options, {}), want, {0, 3e-6}), std::string());
       });
     }
+  }
+
+  void vector_conversions_equal_the_scalar_ones() {
+    // Every 16-bit pattern, and the floats halfway between and just past them.
+    std::vector<float> floats;
+    for (std::uint32_t bits = 0; bits < 0x10000; ++bits) {
+      for (const std::uint32_t low : {0U, 0x1000U, 0x1001U, 0x3000U, 0x8000U, 0x8001U})
+        floats.push_back(std::bit_cast<float>(bits << 16 | low));
+    }
+    const Run all{0, std::ssize(floats)};
+    simd::on_every_instruction_set([&] {
+      for (const DType dtype : {DType::float16, DType::bfloat16, DType::uint8, DType::uint16}) {
+        const Tensor converted = cast(Tensor::from({all.count}, floats), dtype);
+        TensorBuilder written(converted.spec(), "");
+        write_values(written, all, floats.data());
+        FOVEA_SAME(written.finish(), converted);
+        std::vector<float> read(all.count);
+        read_values(converted, all, read.data());
+        for (Index i = 0; i < all.count; ++i) {
+          const Scalar want = Scalar::rounded(dtype, floats[i]);
+          if (Scalar::rounded(DType::float32, read[i]) != Scalar::rounded(DType::float32, want.to_double()))
+            QFAIL(want.text().c_str());
+        }
+      }
+    });
+  }
+
+  void gaussian_fills_of_many_integer_images_equal_the_reference() {
+    const Tensor images =
+        cast(stateless_multinomial(ramp({1, 256}, DType::boolean), {.num_samples = Index{70} * 300}),
+             DType::uint8)
+            .view({70, 10, 10, 3});
+    const Tensor offsets = stateless_random_normal({.shape = {70, 2}});
+    const GlimpseOptions options{.size = {50, 50}, .noise = Noise::gaussian};
+    const Tensor want = extract_glimpse(images, offsets, options, {.backend = &reference_backend()});
+    simd::on_every_instruction_set([&] { FOVEA_SAME(extract_glimpse(images, offsets, options), want); });
   }
 
   void fills_never_overflow() {

@@ -6,8 +6,22 @@
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QPlainTextEdit>
+#include <QSettings>
+
+#include "ui/imaging/qt_images.h"
+#include "ui/shell/menus.h"
 
 namespace fovea::test {
+
+void prepare_application() {
+  QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+  QCoreApplication::setOrganizationName("fovea");
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
+                     QString::fromStdString(scratch_path("settings")));
+  qputenv("XDG_STATE_HOME", scratch_path("state").c_str());
+  ui::apply_saved_theme();
+  ui::add_qt_image_formats();
+}
 
 Driver::Driver(const std::vector<const Backend*>& backends) : window(backends, cpu_backend()) {
   window.resize(1280, 720);

@@ -9,6 +9,9 @@
 
 namespace fovea::test {
 
+/// Does what the program does before it opens a window, with settings of the test's own.
+void prepare_application();
+
 /// A real window, worked through mouse and key events. Each action returns once all work has settled.
 class Driver {
  public:

@@ -33,7 +33,7 @@ void Canvas::set_picture(Picture picture, bool same_subject) {
   if (!same_subject) {
     job_.cancel();
     frame_ = {};
-    requested_ = {};
+    requested_ = painted_ = {};
   }
   if (fitted_ && (resized || !same_subject)) fit();
   moved();
@@ -153,6 +153,7 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
   request_frame();
   QPainter painter(this);
   paint_scene(painter, false);
+  painted_ = {frame_.picture, frame_.viewport};
   if (hasFocus()) painter.fillRect(0, 0, 2, height(), with_alpha(theme().accent, 110));
 }
 

@@ -53,6 +53,9 @@ class Canvas : public QWidget {
   /// The index of the element at a point, with the first channel.
   std::optional<Dims> element_at(QPointF point) const;
 
+  /// Whether the screen shows a frame that was made for the present picture and camera.
+  bool is_painted() const { return picture_.tensor && painted_ == requested_; }
+
   /// The picture with its annotations, as the user sees it.
   QImage snapshot();
 
@@ -89,6 +92,7 @@ class Canvas : public QWidget {
   Picture picture_;
   Frame frame_;
   std::pair<Picture, Viewport> requested_;
+  std::pair<Picture, Viewport> painted_;
   QString message_;
   bool message_is_error_ = false;
   bool stale_ = false;

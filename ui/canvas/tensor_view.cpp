@@ -73,13 +73,13 @@ void TensorView::connect_bar() {
   const auto set_range = [this](std::optional<std::pair<double, double>> range) {
     choices().range = range;
     refresh();
-    emit range_changed();
   };
   connect(bar_, &ViewBar::range_chosen, this, set_range);
   connect(bar_, &ViewBar::range_fitted, this, [=, this] {
     statistics_job_.start(
-        [tensor = subject_.tensor](const Context& context) {
-          return fitted_colouring(tensor.spec(), statistics_of(tensor, context), 3);
+        [tensor = subject_.tensor,
+         positions = measured_positions(subject_.tensor.dims(), arrangement())](const Context& context) {
+          return fitted_colouring(tensor.spec(), statistics_of(tensor, positions, context), 3);
         },
         [=](const Colouring& fitted) { set_range(std::pair(fitted.lo, fitted.hi)); });
   });
@@ -109,7 +109,7 @@ void TensorView::show_message(const QString& message, bool is_error) {
   statistics_job_.cancel();
   subject_ = {};
   shown_key_.clear();
-  measured_ = {};
+
   canvas_->set_message(message, is_error);
   update_sliders();
   bar_->hide();
@@ -167,35 +167,39 @@ void TensorView::reveal(const Box& box) {
 void TensorView::refresh() {
   if (!subject_.tensor) return;
   const Plane plane(subject_.tensor.dims(), arrangement(), kGridAspect);
-  const Tensor source = subject_.range_source ? subject_.range_source : subject_.tensor;
-  if (const std::optional<Colouring> natural = natural_colouring(source.spec())) {
+  const Tensor source = subject_.tensor;
+  if (const std::optional<Colouring> known =
+          subject_.colouring ? subject_.colouring : natural_colouring(source.spec())) {
     statistics_job_.cancel();
-    return present(subject_, plane, *natural);
+    return present(subject_, plane, *known);
   }
-  const auto present_measured = [this, subject = subject_, plane, source](const Statistics& statistics) {
-    measured_ = {source, statistics};
-    present(subject, plane, fitted_colouring(source.spec(), statistics, plane.channels()));
+  const Range positions = measured_positions(source.dims(), plane.arrangement());
+  const std::tuple part(source.id(), positions.start, positions.stop);
+  const auto present_measured = [this, subject = subject_, plane, part](const Statistics& statistics) {
+    measured_part_ = part;
+    measured_ = statistics;
+    present(subject, plane, fitted_colouring(subject.tensor.spec(), statistics, plane.channels()));
   };
-  if (measured_.first == source) {
+  if (measured_part_ == part) {
     statistics_job_.cancel();
-    return present_measured(measured_.second);
+    return present_measured(measured_);
   }
-  statistics_job_.start(
-      [source](const Context& context) { return statistics_of(source, context.to_the_end()); },
-      present_measured);
+  statistics_job_.start([=](const Context& context) { return statistics_of(source, positions, context); },
+                        present_measured);
 }
 
 void TensorView::present(const Subject& subject, const Plane& plane, Colouring colouring) {
   const Choices chosen = choices_[subject.key];
   colouring.map = chosen.map.value_or(subject.map.value_or(colouring.map));
-  if (const auto range = chosen.range ? chosen.range : subject.range)
-    std::tie(colouring.lo, colouring.hi) = *range;
+  if (chosen.range) std::tie(colouring.lo, colouring.hi) = *chosen.range;
+  const bool recoloured = !canvas_->picture().tensor || colouring != canvas_->picture().colouring;
   const bool same_subject = std::exchange(shown_key_, subject.key) == subject.key;
   canvas_->set_picture({subject.tensor, subject.marks, plane, colouring}, same_subject);
   if (!same_subject) canvas_->set_camera(chosen.camera);
   bar_->show_picture(canvas_->picture());
   bar_->show();
   update_sliders();
+  if (recoloured) emit colouring_changed();
 }
 
 void TensorView::update_sliders() {

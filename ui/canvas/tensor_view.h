@@ -19,9 +19,8 @@ struct Subject {
   QString key;  ///< The user's choices of axes, colours and zoom are remembered under it.
   Tensor tensor;
   Tensor marks;
-  Tensor range_source;  ///< The tensor whose values set the automatic range, if not this one.
-  std::optional<std::pair<double, double>> range;  ///< Replaces the automatic one.
-  std::optional<Arrangement> arrangement;          ///< Where the op knows better than the guess.
+  std::optional<Colouring> colouring;      ///< Replaces the automatic one.
+  std::optional<Arrangement> arrangement;  ///< Where the op knows better than the guess.
   std::optional<ColourMap> map;
 
   bool operator==(const Subject&) const = default;
@@ -47,11 +46,8 @@ class TensorView : public QWidget {
   void reveal(const Box& box);
   void set_position(int axis, Index position);
 
-  /// The range that the user has set, if any.
-  std::optional<std::pair<double, double>> chosen_range() { return choices().range; }
-
  signals:
-  void range_changed();
+  void colouring_changed();
   /// A slider has moved.
   void slid(int axis, Index position);
 
@@ -75,7 +71,8 @@ class TensorView : public QWidget {
   Subject subject_;
   QString shown_key_;
   std::map<QString, Choices> choices_;
-  std::pair<Tensor, Statistics> measured_;
+  std::tuple<std::uint64_t, Index, Index> measured_part_;
+  Statistics measured_;
   QLabel* title_;
   QLabel* detail_;
   QBoxLayout* header_;

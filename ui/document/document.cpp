@@ -47,6 +47,9 @@ void Document::restore(const Workspace& workspace, NodeId selected) {
   // An id is never given twice, even after an undo, so results and views cannot mistake one node for another.
   const NodeId last_id = std::max(workspace_.last_id, workspace.last_id);
   workspace_ = workspace;
+  for (LoadedTensor& loaded : workspace_.tensors) {
+    if (refreshed_.contains(loaded.id)) loaded = refreshed_.at(loaded.id);
+  }
   workspace_.last_id = last_id;
   plans_ = plan_workspace(workspace_);
   current_ = selected;
@@ -84,6 +87,11 @@ void Document::add_step(const Step& step) {
   Workspace next = workspace_;
   const NodeId id = next.add(step);
   edit(tr("Add %1").arg(qs(step.op->name)), std::move(next), id);
+}
+
+void Document::refresh_tensor(const LoadedTensor& fresh) {
+  refreshed_[fresh.id] = fresh;
+  restore(Workspace(workspace_), current_);
 }
 
 void Document::remove(NodeId id) {

@@ -42,6 +42,8 @@ class Document : public QObject {
   std::optional<Error> replace_step(const QString& name, const Step& step, int gesture = -1);
   void add_step(const Step& step);
   void remove(NodeId id);
+  /// Gives a loaded tensor new values. That is no edit of the user's, so undo leaves it alone.
+  void refresh_tensor(const LoadedTensor& fresh);
 
  signals:
   /// The workspace or the selection has changed.
@@ -57,6 +59,7 @@ class Document : public QObject {
   NodeId current_ = 0;
   int last_gesture_ = 0;
   bool has_draft_ = false;
+  std::map<NodeId, LoadedTensor> refreshed_;
   QUndoStack history_;
 };
 

@@ -8,6 +8,9 @@ namespace {
 
 constexpr Index kCacheBytes = Index{256} << 20;
 
+// Anything smaller is read in a moment, and is then safe from whatever happens to its file.
+constexpr Index kLeastMappedBytes = Index{256} << 20;
+
 std::vector<Job*>& living_jobs() {
   static std::vector<Job*> jobs;
   return jobs;
@@ -15,7 +18,7 @@ std::vector<Job*>& living_jobs() {
 
 Context& shared_context() {
   static Cache cache(kCacheBytes);
-  static Context context{.cache = &cache};
+  static Context context{.cache = &cache, .least_mapped_bytes = kLeastMappedBytes};
   return context;
 }
 

@@ -136,7 +136,9 @@ QImage render_thumbnail(const Tensor& tensor, QSize size, const Context& context
   const std::optional<Colouring> known = natural_colouring(tensor.spec());
   picture.colouring =
       known ? *known
-            : fitted_colouring(tensor.spec(), statistics_of(tensor, context), picture.plane.channels());
+            : fitted_colouring(tensor.spec(),
+                               statistics_of(tensor, measured_positions(tensor.dims(), arrangement), context),
+                               picture.plane.channels());
   const auto width = static_cast<double>(picture.plane.across().length());
   const auto height = static_cast<double>(picture.plane.down().length());
   const double scale = std::min(size.width() / width, size.height() / height);

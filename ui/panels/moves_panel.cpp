@@ -12,7 +12,9 @@ namespace {
 constexpr QSize kTripSize{72, 72};
 constexpr std::array kCountedMarks = {Mark::dropped, Mark::repeated, Mark::spilled};
 
-bool moves_nothing(const Signature& signature) { return signature.spec(0).shape == signature.output.shape; }
+bool moves_nothing(const Signature& signature) {
+  return signature.op->source_index && signature.spec(0).shape == signature.output.shape;
+}
 
 // The middle of the first image, magnified: shrinking it would blur away a wrong order within the blocks.
 QImage close_up(const Tensor& tensor, double pixel_ratio, const Context& context) {

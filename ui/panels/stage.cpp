@@ -95,7 +95,7 @@ Stage::Stage(Session& session)
     });
   }
   session.on_change(this, &Stage::refresh);
-  connect(inputs_[0].view, &TensorView::range_changed, this, &Stage::refresh);
+  connect(inputs_[0].view, &TensorView::colouring_changed, this, &Stage::refresh, Qt::QueuedConnection);
   Canvas* output = &output_.view->canvas();
   connect(
       output, &Canvas::view_changed, this,
@@ -250,12 +250,11 @@ void Stage::show_output(const Step& step, const ElementMap* map) {
                   .tensor = result->output,
                   .arrangement = op_arrangement(result->call, result->output.spec(), op.forward.empty())};
   // Moved values keep their colours, so that input and output can be compared by eye.
-  if ((op.windows || op.source_index) && op.forward.empty()) {
-    subject.range_source = result->call.inputs[0];
-    subject.range = inputs_[0].view->chosen_range();
-  }
+  const Picture& input = inputs_[0].view->canvas().picture();
+  if ((op.windows || op.source_index) && op.forward.empty() && input.tensor)
+    subject.colouring = input.colouring;
   if (map)
-    subject = {subject.key + " map",         map->output,       map->output_marks, map->input, subject.range,
+    subject = {subject.key + " map",         map->output,       map->output_marks, subject.colouring,
                map_arrangement(map->output), ColourMap::viridis};
   view.show_subject(subject);
   if (session_.glimpses.active() && result->output.size() == 0)

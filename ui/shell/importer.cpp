@@ -20,6 +20,8 @@ bool looks_like_images(const Spec& spec) {
   const std::optional<Layout> layout = guess_layout(spec);
   if (!layout || layout == Layout::hw) return false;
   const ImageGeometry images = image_geometry(spec.shape, *layout);
+  // A step on a huge batch would read all of it, which opening a file must not do unasked.
+  if (images.images > 1 && element_count(spec.shape.dims()) > 2 * kMostShownAtOnce) return false;
   return spec.axes == ImageAxes::image_file ||
          (images.images > 0 && images.channels <= 4 && std::min(images.height, images.width) >= kLeastSide);
 }
@@ -45,13 +47,15 @@ Importer::Loaded Importer::load(const std::string& reference, const Context& con
     return {{{.name = reference.starts_with('@') ? reference : "typed values",
               .tensor = tensor_from_argument(reference, context)}}};
   const TensorFile file = open_tensor_file(reference);
+  const std::optional<FileStamp> stamp = FileStamp::of(file.path);
   Loaded loaded;
   for (const Entry& entry : file.entries) {
     try {
       loaded.tensors.push_back({.name = entry.name.empty() ? file.path.filename().string() : entry.name,
                                 .path = std::filesystem::absolute(file.path).lexically_normal(),
                                 .entry = entry.name,
-                                .tensor = entry.load(context)});
+                                .tensor = entry.load(context),
+                                .stamp = stamp});
     } catch (const Error& error) {
       loaded.failures.emplace_back(error.what());
     }

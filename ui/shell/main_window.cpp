@@ -58,6 +58,10 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
   connect(&session_.document, &Document::changed, banner_, &Banner::retire);
   connect(&importer_, &Importer::started, banner_, &Banner::dismiss);
   connect(&importer_, &Importer::failed, banner_, &Banner::report);
+  connect(&reloader_, &Reloader::failed, banner_, &Banner::report);
+  connect(&reloader_, &Reloader::reloaded, this, [this](const QString& name) {
+    statusBar()->showMessage(tr("%1 changed on disk").arg(name), 2000);
+  });
   connect(&exporter_, &Exporter::failed, banner_, &Banner::report);
   connect(&exporter_, &Exporter::done, this, [this](const QString& message) {
     banner_->dismiss();

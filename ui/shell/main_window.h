@@ -5,6 +5,7 @@
 #include "ui/document/session.h"
 #include "ui/shell/exporter.h"
 #include "ui/shell/importer.h"
+#include "ui/shell/reloader.h"
 
 class QSplitter;
 
@@ -41,6 +42,7 @@ class MainWindow : public QMainWindow {
   Session session_;
   Importer importer_;
   Exporter exporter_;
+  Reloader reloader_{session_.document};
   Banner* banner_;
   Stage* stage_;
   QSplitter* columns_;

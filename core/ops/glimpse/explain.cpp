@@ -94,7 +94,7 @@ Explanation explain_glimpse(const Call& call, const Dims& at, const Context& con
     explanation.origin = "copied from input" + box.text();
     explanation.sources = {{kImages, box}};
   } else {
-    const Fill fill(geometry, fill_ranges(input, geometry, source.image, context));
+    const Fill fill(geometry, image_fill_ranges(input, geometry, source.image, context), source.image);
     explanation.value = Scalar::rounded(input.dtype(), fill.at(cell));
     explanation.origin = call.arguments()["noise"] + " fill, since the cell lies outside the image";
     explanation.uses_fill = geometry.noise != Noise::zero;
@@ -146,7 +146,8 @@ Explanation explain_retina(const Call& call, const Dims& at, const Context& cont
   const GlimpseGeometry wide = geometry.level(level);
   const Offset offset = offset_at(call.inputs[kOffsets], geometry.coordinates, cell.image);
   const Window window = wide.window(offset.y, offset.x);
-  const Fill fill(wide, window.is_inside(wide.in) ? nullptr : fill_ranges(input, wide, image, context));
+  const Fill fill(wide, window.is_inside(wide.in) ? nullptr : image_fill_ranges(input, wide, image, context),
+                  image);
   const RetinaBlock block = average_block(input, wide, window, fill, level, cell);
 
   const Index side = Index{1} << level;

@@ -12,7 +12,7 @@ class RowWriter {
   RowWriter(const Tensor& input, const GlimpseGeometry& geometry, const Fill& fill, TensorBuilder& out)
       : input_(input),
         geometry_(geometry),
-        fill_(fill),
+        drawer_(fill, out.dtype()),
         out_(out),
         planes_(geometry.in.channels_first ? geometry.in.channels : 1),
         pixel_bytes_(geometry.in.x_stride() * size_of(input.dtype())) {}
@@ -50,22 +50,22 @@ class RowWriter {
       return;
     }
     const Index channels = shape.channels;
-    for (Index at = pixels.start * channels; at < pixels.stop * channels; at += Fill::kMostAtOnce) {
-      const Index count = std::min(Fill::kMostAtOnce, pixels.stop * channels - at);
+    for (Index at = pixels.start * channels; at < pixels.stop * channels; at += FillDrawer::kMostAtOnce) {
+      const Index count = std::min(FillDrawer::kMostAtOnce, pixels.stop * channels - at);
       const Pixel first{glimpse, 0, at / channels, at % channels};
-      fill_.draw_many(first, count, out_.dtype(), values_.data());
+      const double* values = drawer_.draw(first, count);
       if (planes_ == 1) {
-        write_values(out_, {shape.flat(first), count}, values_.data());
+        write_values(out_, {shape.flat(first), count}, values);
       } else {
-        write_planes(glimpse, at, count);
+        write_planes(glimpse, at, count, values);
       }
     }
   }
 
-  void write_planes(Index glimpse, Index at, Index count) {
+  void write_planes(Index glimpse, Index at, Index count, const double* values) {
     for (Index lead = 0; lead < std::min(planes_, count); ++lead) {
       Index length = 0;
-      for (Index i = lead; i < count; i += planes_) plane_[length++] = values_[i];
+      for (Index i = lead; i < count; i += planes_) plane_[length++] = values[i];
       const Pixel first{glimpse, 0, (at + lead) / planes_, (at + lead) % planes_};
       write_values(out_, {geometry_.glimpses.flat(first), length}, plane_.data());
     }
@@ -73,12 +73,12 @@ class RowWriter {
 
   const Tensor& input_;
   const GlimpseGeometry& geometry_;
-  const Fill& fill_;
+  FillDrawer drawer_;
   TensorBuilder& out_;
   Index planes_;
   Index pixel_bytes_;
-  std::array<double, Fill::kMostAtOnce> values_;
-  std::array<double, Fill::kMostAtOnce> plane_;
+
+  std::array<double, FillDrawer::kMostAtOnce> plane_;
 };
 
 }  // namespace
@@ -107,8 +107,25 @@ void extract_glimpse_cpu(const Call& call, TensorBuilder& out, const Context& co
   const Tensor& input = call.inputs[kImages];
   const GlimpseGeometry geometry = call.op->windows(call);
   const std::vector<Window> windows = all_windows(geometry, call.inputs[kOffsets], context);
-  const Fill fill(geometry, fill_ranges(input, geometry, windows, context));
   const ImageGeometry& shape = geometry.glimpses;
+  // With enough images to share out, each is measured and then cut while it is still in cache.
+  constexpr Index kLeastImagesToShare = 64;
+  if (!context.cache && geometry.noise != Noise::zero && geometry.in.images >= kLeastImagesToShare) {
+    context.for_chunks(geometry.in.images, items_per_chunk(geometry.in.image_size()), [&](Range images) {
+      for (Index image = images.start; image < images.stop; ++image) {
+        const Range own = geometry.glimpses_of(image);
+        const bool inside = std::all_of(&windows[own.start], &windows[own.start] + own.size(),
+                                        [&](const Window& window) { return window.is_inside(geometry.in); });
+        const Fill fill(geometry,
+                        inside ? nullptr : image_fill_ranges(input, geometry, image, {.threads = 1}), image);
+        RowWriter writer(input, geometry, fill, out);
+        for (Index glimpse = own.start; glimpse < own.stop; ++glimpse)
+          writer.write(glimpse, windows[glimpse], {0, shape.height});
+      }
+    });
+    return;
+  }
+  const Fill fill(geometry, fill_ranges(input, geometry, windows, context));
   context.for_chunks(
       shape.images * shape.height, items_per_chunk(shape.width * shape.channels), [&](Range rows) {
         RowWriter writer(input, geometry, fill, out);

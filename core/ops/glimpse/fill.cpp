@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "core/analysis/statistics.h"
 #include "core/base/cache.h"
 #include "core/simd/draws.h"
@@ -12,18 +14,16 @@ namespace {
 std::vector<FillRange> measure_ranges(const Tensor& input, const GlimpseGeometry& geometry,
                                       const std::function<bool(Index)>& wanted, const Context& context) {
   const ImageGeometry& in = geometry.in;
-  const Index planes = in.channels_first ? in.channels : 1;
-  const Grouping grouping{in.images * planes, in.height * in.width, in.channels_first ? 1 : in.channels};
-  const auto channels =
+  const bool uniform = geometry.noise == Noise::uniform;
+  const Index planes = in.channels_first && !uniform ? in.channels : 1;
+  const Grouping grouping = uniform ? Grouping{in.images, in.image_size(), 1, true}
+                                    : Grouping{in.images * planes, in.height * in.width, in.x_stride()};
+  const auto measured =
       grouped_statistics(input, grouping, context, [&](Index group) { return wanted(group / planes); });
   std::vector<FillRange> ranges;
-  for (Index first = 0; first < std::ssize(channels); first += in.channels) {
-    Statistics image;
-    for (Index c = 0; c < in.channels; ++c) image.merge(channels[first + c]);
-    for (Index c = 0; c < in.channels; ++c) {
-      const Statistics& s = geometry.noise == Noise::uniform ? image : channels[first + c];
-      ranges.push_back({s.lo, s.hi, static_cast<double>(s.mean), s.deviation()});
-    }
+  for (const Statistics& s : measured) {
+    ranges.insert(ranges.end(), uniform ? in.channels : 1,
+                  {s.lo, s.hi, static_cast<double>(s.mean), s.deviation()});
   }
   return ranges;
 }
@@ -60,53 +60,63 @@ FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry,
       input, geometry, [&](Index image) -> bool { return filled[image]; }, context);
 }
 
-FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry, Index image,
-                       const Context& context) {
-  return ranges_covering(
-      input, geometry, [image](Index other) { return other == image; }, context);
+FillRanges image_fill_ranges(const Tensor& input, const GlimpseGeometry& geometry, Index image,
+                             const Context& context) {
+  const auto every_image = [](Index) { return true; };
+  if (geometry.noise == Noise::zero) return nullptr;
+  if (context.cache) {
+    const FillRanges all = ranges_covering(input, geometry, every_image, context);
+    const auto first = all->begin() + image * geometry.in.channels;
+    return std::make_shared<std::vector<FillRange>>(first, first + geometry.in.channels);
+  }
+  GlimpseGeometry alone = geometry;
+  alone.in.images = 1;
+  return ranges_covering(input.view({geometry.in.image_size()}, image * geometry.in.image_size()), alone,
+                         every_image, context);
 }
 
-Fill::Fill(const GlimpseGeometry& geometry, FillRanges ranges)
-    : geometry_(geometry), ranges_(std::move(ranges)), stream_(make_stream(geometry.seed0, geometry.seed1)) {}
+Fill::Fill(const GlimpseGeometry& geometry, FillRanges ranges, Index first_image)
+    : geometry_(geometry),
+      ranges_(std::move(ranges)),
+      first_image_(first_image),
+      stream_(make_stream(geometry.seed0, geometry.seed1)) {}
 
 const FillRange& Fill::range(Pixel cell) const {
-  return (*ranges_)[geometry_.image_of(cell.image) * geometry_.in.channels + cell.channel];
+  return (*ranges_)[(geometry_.image_of(cell.image) - first_image_) * geometry_.in.channels + cell.channel];
 }
 
-float Fill::draw(Index index) const {
+float Fill::draw(Pixel cell) const {
+  const Index index = geometry_.draw_index(cell);
   return geometry_.noise == Noise::uniform ? uniform_at<float>(stream_, index)
                                            : normal_at<float>(stream_, index);
 }
-
-float Fill::draw(Pixel cell) const { return draw(geometry_.draw_index(cell)); }
 
 double Fill::at(Pixel cell) const {
   return geometry_.noise == Noise::zero ? 0 : fill_value(geometry_.noise, range(cell), draw(cell));
 }
 
-void Fill::draw_many(Pixel first, Index count, DType dtype, double* out) const {
-  const Noise noise = geometry_.noise;
-  const Index start = geometry_.draw_index(first);
-  std::array<float, kMostAtOnce> draws;
-  simd::draw_floats(noise == Noise::uniform ? simd::Draw::uniform : simd::Draw::normal, stream_, start, count,
-                    draws.data());
-  if (noise == Noise::uniform) {
-    const FillRange shared = range(first);
-    for (Index i = 0; i < count; ++i) out[i] = fill_value(Noise::uniform, shared, draws[i]);
-    return;
+const double* FillDrawer::draw(Pixel first, Index count) {
+  const GlimpseGeometry& geometry = fill_.geometry();
+  const Index channels = geometry.in.channels;
+  const bool gaussian = geometry.noise == Noise::gaussian;
+  // The vector normal differs in its last bits, which float64 would show.
+  const bool by_formula = gaussian && dtype_ == DType::float64;
+  bool has_ties = false;
+  if (!by_formula) {
+    const FillRange* ranges = &fill_.range({first.image});
+    if (std::exchange(tabulated_, ranges) != ranges)
+      table_ = simd::FillTable(geometry.noise, ranges, channels, gaussian && !is_floating(dtype_));
+    simd::draw_floats(gaussian ? simd::Draw::normal : simd::Draw::uniform, fill_.stream(),
+                      geometry.draw_index(first), count, draws_.data());
+    std::fill_n(&draws_[count], 8, 0);
+    has_ties = table_.apply(draws_.data(), count, first.channel, values_.data());
   }
-  const Index channels = geometry_.in.channels;
-  for (Index lead = 0; lead < std::min(channels, count); ++lead) {
-    const FillRange own = range({.image = first.image, .channel = (first.channel + lead) % channels});
-    for (Index i = lead; i < count; i += channels) {
-      out[i] = fill_value(Noise::gaussian, own, draws[i]);
-      // The vector normal differs in its last bits, which next to a half would change the integer.
-      if (dtype == DType::float64 ||
-          (!is_floating(dtype) && 0.5 - std::abs(out[i] - std::rint(out[i])) < 1e-5 * own.sigma)) {
-        out[i] = fill_value(Noise::gaussian, own, draw(start + i));
-      }
-    }
+  for (Index i = 0; (by_formula || has_ties) && i < count; ++i) {
+    if (by_formula || std::isnan(values_[i]))
+      values_[i] = fill_.at(
+          {first.image, first.y, first.x + (first.channel + i) / channels, (first.channel + i) % channels});
   }
+  return values_.data();
 }
 
 }  // namespace fovea

@@ -6,6 +6,7 @@
 #include "core/base/context.h"
 #include "core/ops/glimpse/glimpse_math.h"
 #include "core/ops/random/philox.h"
+#include "core/simd/fill.h"
 #include "core/tensor/tensor.h"
 
 namespace fovea {
@@ -20,31 +21,48 @@ std::string fill_ranges_key(std::uint64_t tensor_id, const GlimpseGeometry& geom
 FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry,
                        const std::vector<Window>& windows, const Context& context);
 
-/// Covers at least this image.
-FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry, Index image,
-                       const Context& context);
+/// The ranges of one image alone.
+FillRanges image_fill_ranges(const Tensor& input, const GlimpseGeometry& geometry, Index image,
+                             const Context& context);
 
 /// The values of the cells outside the image, before they are rounded to the output's type.
 class Fill {
  public:
-  Fill(const GlimpseGeometry& geometry, FillRanges ranges);
+  /// The ranges start with those of `first_image`.
+  Fill(const GlimpseGeometry& geometry, FillRanges ranges, Index first_image = 0);
 
+  const GlimpseGeometry& geometry() const { return geometry_; }
   const Stream& stream() const { return stream_; }
   const FillRange& range(Pixel cell) const;
   float draw(Pixel cell) const;
   double at(Pixel cell) const;
 
-  /// `count` values in channels-last order from `first` on, within one glimpse. They are drawn with vectors,
-  /// as far as that is accurate enough for `dtype`; integers come out as those of `at` do.
-  void draw_many(Pixel first, Index count, DType dtype, double* out) const;
-  static constexpr Index kMostAtOnce = 2048;
-
  private:
-  float draw(Index index) const;
-
   GlimpseGeometry geometry_;
   FillRanges ranges_;
+  Index first_image_;
   Stream stream_;
+};
+
+/// Draws runs of a noise fill with vectors, as far as that is accurate enough for the element type. Integers
+/// come out as those of `Fill::at` do.
+class FillDrawer {
+ public:
+  static constexpr Index kMostAtOnce = 2048;
+
+  FillDrawer(const Fill& fill, DType dtype) : fill_(fill), dtype_(dtype) {}
+
+  /// `count` values in channels-last order from `first` on, within one glimpse. They last until the next
+  /// call.
+  const double* draw(Pixel first, Index count);
+
+ private:
+  const Fill& fill_;
+  DType dtype_;
+  const FillRange* tabulated_ = nullptr;
+  simd::FillTable table_;
+  std::array<float, kMostAtOnce + 8> draws_;
+  std::array<double, kMostAtOnce + 8> values_;
 };
 
 }  // namespace fovea

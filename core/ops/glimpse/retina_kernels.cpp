@@ -84,11 +84,11 @@ class RowSums {
 
   void add_fill(Index y, Range columns) {
     if (level_.wide.noise == Noise::zero) return;
-    std::array<double, Fill::kMostAtOnce> values;
+
     Pixel cell{glimpse_, y, columns.start, 0};
-    for (Index left = columns.size() * channels_; left > 0; left -= Fill::kMostAtOnce) {
-      const Index count = std::min(left, Fill::kMostAtOnce);
-      level_.fill.draw_many(cell, count, DType::float32, values.data());
+    for (Index left = columns.size() * channels_; left > 0; left -= FillDrawer::kMostAtOnce) {
+      const Index count = std::min(left, FillDrawer::kMostAtOnce);
+      const double* values = drawer_.draw(cell, count);
       for (Index i = 0; i < count; ++i) {
         add(cell.x, cell.channel, values[i]);
         if (++cell.channel == channels_) cell = {glimpse_, y, cell.x + 1, 0};
@@ -103,6 +103,7 @@ class RowSums {
   double weight_;
   std::vector<double> sums_;
   std::vector<double> row_;
+  FillDrawer drawer_{level_.fill, DType::float32};
 };
 
 }  // namespace

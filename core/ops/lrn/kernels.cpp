@@ -66,7 +66,7 @@ class TileWorker {
   }
 
  private:
-  static const float* packed(const Tensor& tensor, const TileShape& shape, std::vector<float>& scratch) {
+  static const float* packed(const Tensor& tensor, const TileShape& shape, Scratch<float>& scratch) {
     if (!tensor) return nullptr;
     if (shape.rows == 1) return floats_of(tensor, {shape.first, shape.width}, scratch);
     scratch.resize(shape.rows * shape.width);
@@ -93,10 +93,10 @@ class TileWorker {
   const LrnProblem& problem_;
   const std::vector<std::int32_t>& channel_of_;
   TensorBuilder& out_;
-  std::vector<float> x_;
-  std::vector<float> grad_;
-  std::vector<float> y_;
-  std::vector<float> result_;
+  Scratch<float> x_;
+  Scratch<float> grad_;
+  Scratch<float> y_;
+  Scratch<float> result_;
 };
 
 }  // namespace
@@ -174,7 +174,7 @@ void lrn_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const bool planar = in.channel_stride() > 1;
   // Channels-last pixels follow one another through the whole batch; planar ones only through an image.
   const Index span = planar ? in.height * in.width : out.size() / in.channels;
-  const Index pixels = std::min(span, std::max<Index>(planar ? 256 : 1, kTileElements / in.channels));
+  const Index pixels = std::min(span, std::max<Index>(planar ? 512 : 1, kTileElements / in.channels));
   const Index tiles_per_span = ceil_div(span, pixels);
   std::vector<std::int32_t> channel_of(planar ? 0 : pixels * in.channels + simd::kMostLanes);
   for (Index i = 0; i < std::ssize(channel_of); ++i)

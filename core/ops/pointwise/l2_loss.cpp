@@ -14,9 +14,10 @@ namespace fovea {
 namespace {
 
 double sum_by_chunks(const Tensor& t, const Context& context, const std::function<double(Range)>& sum_of) {
-  std::vector<double> parts(ceil_div(t.size(), kChunkElements));
-  context.for_chunks(t.size(), kChunkElements,
-                     [&](Range chunk) { parts[chunk.start / kChunkElements] = sum_of(chunk); });
+  // Long chunks let the reads run ahead; values that must be converted first should stay in cache instead.
+  const Index grain = t.dtype() == DType::float32 ? 8 * kChunkElements : kChunkElements;
+  std::vector<double> parts(ceil_div(t.size(), grain));
+  context.for_chunks(t.size(), grain, [&](Range chunk) { parts[chunk.start / grain] = sum_of(chunk); });
   AccurateSum total;
   for (const double part : parts) total.add(part);
   return total.value();
@@ -33,7 +34,7 @@ double loss_in_float64(const Tensor& t, const Context& context) {
 double loss_by_vectors(const Tensor& t, const Context& context) {
   if (t.dtype() == DType::float64) return loss_in_float64(t, context);
   return sum_by_chunks(t, context, [&](Range chunk) {
-    std::vector<float> scratch;
+    Scratch<float> scratch;
     return simd::sum_of_squares(floats_of(t, {chunk.start, chunk.size()}, scratch), chunk.size()) / 2;
   });
 }

@@ -38,8 +38,8 @@ void softsign_cpu(const Call& call, TensorBuilder& out, const Context& context) 
   if (out.dtype() == DType::float64) return softsign_reference(call, out, context);
   context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
     const Run run{chunk.start, chunk.size()};
-    std::vector<float> features;
-    std::vector<float> gradients;
+    Scratch<float> features;
+    Scratch<float> gradients;
     const float* x = floats_of(call.inputs.back(), run, features);
     FloatTarget target(out, run);
     if (has_gradients(call)) {

@@ -7,6 +7,7 @@
 #include "core/ops/random/random.h"
 #include "core/simd/arrays.h"
 #include "core/simd/draws.h"
+#include "core/simd/weights.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -22,9 +23,12 @@ Stream multinomial_stream(const Call& call) {
 }
 
 // NaN if the row has one.
-double row_max(const Tensor& logits, Index row, std::vector<float>& scratch) {
+double row_max(const Tensor& logits, Index row, Scratch<float>& scratch) {
   const Run run = row_of(logits, row);
-  if (logits.dtype() != DType::float64) return simd::largest(floats_of(logits, run, scratch), run.count);
+  if (logits.dtype() != DType::float64) {
+    const simd::Extremes found = simd::extremes(floats_of(logits, run, scratch), run.count);
+    return found.has_nan ? NAN : found.hi;
+  }
   const double* values = logits.data<double>() + run.first;
   const auto ranks_below = [](double a, double b) { return !std::isnan(a) && (std::isnan(b) || a < b); };
   return *std::max_element(values, values + run.count, ranks_below);
@@ -57,32 +61,96 @@ void store_class(TensorBuilder& out, Index sample, Index drawn) {
   }
 }
 
+// A row's running sums from vector code, which round differently from the reference's. With few samples only
+// the sums at the ends of blocks are kept, and a block is gone through when a sample lands in it.
+class QuickSums {
+ public:
+  QuickSums(const float* logits, Index classes, Index samples)
+      : logits_(logits),
+        classes_(classes),
+        max_(simd::extremes(logits, classes).hi),
+        block_(samples * kBlock < classes ? kBlock : 1),
+        sums_(ceil_div(classes, block_)) {
+    if (block_ == 1) simd::class_weights(logits, classes, max_, sums_.data());
+    for (Index i = 0; block_ > 1 && i < std::ssize(sums_); ++i)
+      sums_[i] = simd::total_weight(logits + i * block_, length_of(i), max_);
+    std::partial_sum(sums_.begin(), sums_.end(), sums_.begin());
+    doubt_ = sums_.back() * (4 * simd::kWeightError + 0x1p-50 * static_cast<double>(classes));
+    if (samples < classes) return;
+    // With many samples, a table of where each equal part of the total starts replaces the search. The count
+    // is a power of two, so that a uniform finds its part without rounding.
+    guide_.resize(std::bit_ceil<std::size_t>(std::min(4 * classes, samples)));
+    guide_parts_ = static_cast<double>(guide_.size());
+    Index first = 0;
+    for (std::size_t part = 0; part < guide_.size(); ++part) {
+      while (first + 1 < classes && sums_[first] <= static_cast<double>(part) / guide_parts_ * sums_.back())
+        ++first;
+      guide_[part] = first;
+    }
+  }
+
+  // -1 when the draw is so near a class's edge that rounding could decide it.
+  Index draw(double uniform) const {
+    const double threshold = uniform * sums_.back();
+    Index block = guide_.empty() ? first_class_above(sums_.data(), std::ssize(sums_), threshold)
+                                 : guide_[static_cast<std::size_t>(uniform * guide_parts_)];
+    // The first step is taken too unpredictably for a branch.
+    block = std::min<Index>(block + (sums_[block] <= threshold ? 1 : 0), std::ssize(sums_) - 1);
+    while (sums_[block] <= threshold && block + 1 < std::ssize(sums_)) ++block;
+    double below = block == 0 ? 0 : sums_[block - 1];
+    double above = sums_[block];
+    Index within = 0;
+    if (block_ > 1) {
+      std::array<double, kBlock> weights;
+      simd::class_weights(logits_ + block * block_, length_of(block), max_, weights.data());
+      while (within + 1 < length_of(block) && below + weights[within] <= threshold)
+        below += weights[within++];
+      above = below + weights[within];
+    }
+    return threshold - below > doubt_ && above - threshold > doubt_ ? block * block_ + within : -1;
+  }
+
+ private:
+  static constexpr Index kBlock = 256;
+
+  Index length_of(Index block) const { return std::min(block_, classes_ - block * block_); }
+
+  const float* logits_;
+  Index classes_;
+  double max_;
+  Index block_;
+  std::vector<double> sums_;
+  double doubt_ = 0;
+  Dims guide_;
+  double guide_parts_ = 0;
+};
+
 void inverse_cdf_cpu(const Call& call, const Stream& stream, Index row, Range samples, TensorBuilder& out) {
   const Tensor& logits = call.inputs[0];
   const Run run = row_of(logits, row);
-  std::vector<float> scratch;
-  std::vector<double> sums(run.count);
-  if (logits.dtype() == DType::float64) {
-    read_values(logits, run, sums.data());
-  } else {
-    std::copy_n(floats_of(logits, run, scratch), run.count, sums.data());
-  }
-  simd::shifted_exp(sums.data(), run.count, row_max(logits, row, scratch));
-  std::partial_sum(sums.data(), sums.data() + run.count, sums.data());
-  const double total = sums[run.count - 1];
+  Scratch<float> scratch;
+  std::optional<QuickSums> quick;
+  if (logits.dtype() != DType::float64)
+    quick.emplace(floats_of(logits, run, scratch), run.count, samples.size());
+  std::vector<double> exact;
   std::array<double, kSamplesAtOnce> uniforms;
   for (Index first = samples.start; first < samples.stop; first += kSamplesAtOnce) {
     const Index count = std::min(kSamplesAtOnce, samples.stop - first);
     simd::draw_uniform_doubles(stream, first, count, uniforms.data());
-    for (Index i = 0; i < count; ++i)
-      store_class(out, first + i, first_class_above(sums.data(), run.count, uniforms[i] * total));
+    for (Index i = 0; i < count; ++i) {
+      const Index drawn = quick ? quick->draw(uniforms[i]) : -1;
+      if (drawn < 0 && exact.empty()) exact = running_weights(logits, row);
+      store_class(
+          out, first + i,
+          drawn >= 0 ? drawn : first_class_above(exact.data(), run.count, uniforms[i] * exact.back()));
+    }
   }
 }
 
 void gumbel_cpu(const Call& call, const Stream& stream, Index row, Range samples, TensorBuilder& out) {
   const std::vector<double> logits = read_operands(call.inputs[0], row_of(call.inputs[0], row));
   const Index classes = std::ssize(logits);
-  std::vector<float> uniforms(samples.size() * classes);
+  Scratch<float> uniforms(samples.size() * classes);
   simd::draw_floats(simd::Draw::uniform, stream, samples.start * classes, std::ssize(uniforms),
                     uniforms.data());
   for (Index i = 0; i < samples.size(); ++i) {
@@ -106,7 +174,7 @@ void gumbel_cpu(const Call& call, const Stream& stream, Index row, Range samples
 void check_logits(const Call& call, const Context& context) {
   const Tensor& logits = call.inputs[0];
   context.for_chunks(logits.dims()[0], items_per_chunk(logits.dims()[1]), [&](Range rows) {
-    std::vector<float> scratch;
+    Scratch<float> scratch;
     for (Index row = rows.start; row < rows.stop; ++row) {
       const double max = row_max(logits, row, scratch);
       if (std::isfinite(max)) continue;

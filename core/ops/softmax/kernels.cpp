@@ -13,8 +13,8 @@ constexpr Index kLeastColumns = 4;
 void rows_cpu(SoftmaxKind kind, const Call& call, const RowGeometry& rows, TensorBuilder& out,
               const Context& context) {
   context.for_chunks(rows.rows(), items_per_chunk(rows.length), [&](Range chunk) {
-    std::vector<float> logits;
-    std::vector<float> grad;
+    Scratch<float> logits;
+    Scratch<float> grad;
     const Index together = rows.inner == 1 ? chunk.size() : 1;
     for (Index row = chunk.start; row < chunk.stop; row += together) {
       const Run run{rows.row_start(row), together * rows.length, rows.inner};
@@ -28,19 +28,28 @@ void rows_cpu(SoftmaxKind kind, const Call& call, const RowGeometry& rows, Tenso
   });
 }
 
-// Strips of adjacent rows are packed, which converts them and keeps the passes over them in cache.
+// Strips of adjacent rows are worked on in place, or packed where they must be converted.
 void columns_cpu(SoftmaxKind kind, const Call& call, const RowGeometry& rows, TensorBuilder& out,
                  const Context& context) {
-  const Index strip = std::min(rows.inner, std::max<Index>(64, 4096 / rows.length / 16 * 16));
+  const bool in_place =
+      std::ranges::all_of(call.inputs, [](const Tensor& input) { return input.dtype() == DType::float32; });
+  const Index strip = std::min(rows.inner, in_place || rows.length <= 1024 ? simd::kWidestStrip : 128);
   const Index strips = ceil_div(rows.inner, strip);
   context.for_chunks(rows.outer * strips, items_per_chunk(strip * rows.length), [&](Range chunk) {
-    std::vector<float> logits(strip * rows.length);
-    std::vector<float> grad(is_gradient(kind) ? logits.size() : 0);
-    std::vector<float> result(logits.size());
+    Scratch<float> logits(in_place ? 0 : strip * rows.length);
+    Scratch<float> grad(is_gradient(kind) ? logits.size() : 0);
+    Scratch<float> result(logits.size());
     for (Index item = chunk.start; item < chunk.stop; ++item) {
       const Index left = item % strips * strip;
       const Index width = std::min(strip, rows.inner - left);
       const Index first = item / strips * rows.length * rows.inner + left;
+      if (in_place) {
+        simd::softmax_columns(kind,
+                              {call.inputs[0].data<float>() + first, call.inputs.back().data<float>() + first,
+                               out.data<float>() + first},
+                              width, rows.length, rows.inner);
+        continue;
+      }
       const Run starts{first, strips == 1 ? 1 : rows.length, rows.inner};
       const Index piece = strips == 1 ? rows.length * width : width;
       for (Index i = 0; i < starts.count; ++i) {

@@ -1,0 +1,65 @@
+#include "core/simd/fill.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/simd/fill.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fovea::simd::HWY_NAMESPACE {
+
+bool fill_kernel(const FillTable::Columns& table, const float* draws, Index count, Index channel,
+                 double* out) {
+  constexpr Index kStep = hn::MaxLanes(kDoubles);
+  const hn::Rebind<float, decltype(kDoubles)> narrow;
+  const Index period = table.period;
+  const std::array columns = {table.half_base.data(), table.half_gain.data(), table.lo.data(),
+                              table.hi.data(), table.farthest_from_whole.data()};
+  const bool marks_ties = !table.farthest_from_whole.empty();
+  auto any_tie = hn::FirstN(kDoubles, 0);
+  for (Index i = 0; i < count; i += kStep, channel += kStep - (channel + kStep >= period ? period : 0)) {
+    const auto column = [&](std::size_t which)
+                            HWY_ATTR { return hn::LoadU(kDoubles, columns[which] + channel); };
+    const Doubles half = column(0) + hn::PromoteTo(kDoubles, hn::LoadU(narrow, draws + i)) * column(1);
+    Doubles value = hn::Min(hn::Max(half + half, column(2)), column(3));
+    if (marks_ties) {
+      const auto tie = hn::Abs(value - hn::Round(value)) > column(4);
+      any_tie = hn::Or(any_tie, tie);
+      value = hn::IfThenElse(tie, hn::NaN(kDoubles), value);
+    }
+    hn::StoreU(value, kDoubles, out + i);
+  }
+  return !hn::AllFalse(kDoubles, any_tie);
+}
+
+}  // namespace fovea::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fovea::simd {
+
+HWY_EXPORT(fill_kernel);
+
+FillTable::FillTable(Noise noise, const FillRange* ranges, Index channels, bool marks_ties) {
+  constexpr Index kMostDoubles = 8;
+  columns_.period = ceil_div(kMostDoubles, channels) * channels;
+  const bool uniform = noise == Noise::uniform;
+  for (auto* column : {&columns_.half_base, &columns_.half_gain, &columns_.lo, &columns_.hi})
+    column->reserve(columns_.period + kMostDoubles);
+  for (Index i = 0; i < columns_.period + kMostDoubles; ++i) {
+    const FillRange& range = ranges[i % channels];
+    columns_.half_base.push_back((uniform ? range.lo : range.mean) / 2);
+    columns_.half_gain.push_back(uniform ? range.hi / 2 - range.lo / 2 : range.sigma / 2);
+    columns_.lo.push_back(range.lo);
+    columns_.hi.push_back(range.hi);
+    if (marks_ties) columns_.farthest_from_whole.push_back(0.5 - 1e-5 * range.sigma);
+  }
+}
+
+bool FillTable::apply(const float* draws, Index count, Index channel, double* out) const {
+  return HWY_DYNAMIC_DISPATCH(fill_kernel)(columns_, draws, count, channel, out);
+}
+
+}  // namespace fovea::simd
+#endif

@@ -1,0 +1,70 @@
+#include "core/simd/weights.h"
+
+#include <numbers>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/simd/weights.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fovea::simd::HWY_NAMESPACE {
+
+HWY_INLINE Doubles weight_of(Doubles logit, double max) {
+  const auto all = [](double value) HWY_ATTR { return hn::Set(kDoubles, value); };
+  const Doubles x = logit - all(max);
+  // Adding this leaves the nearest power of two in the low bits, already biased as an exponent.
+  const Doubles magic = all(0x1.8p52 + 1023);
+  const Doubles shifted = hn::MulAdd(x, all(std::numbers::log2e), magic);
+  const Doubles r = hn::NegMulAdd(shifted - magic, all(std::numbers::ln2), x);
+  // The Taylor series to r^9, in two halves that do not wait for each other.
+  const Doubles r2 = r * r;
+  Doubles odd = all(1.0 / 362880);
+  for (const double term : {1.0 / 5040, 1.0 / 120, 1.0 / 6, 1.0}) odd = hn::MulAdd(odd, r2, all(term));
+  Doubles even = all(1.0 / 40320);
+  for (const double term : {1.0 / 720, 1.0 / 24, 0.5, 1.0}) even = hn::MulAdd(even, r2, all(term));
+  const Doubles power = hn::BitCast(
+      kDoubles, hn::ShiftLeft<52>(hn::BitCast(hn::RebindToUnsigned<decltype(kDoubles)>(), shifted)));
+  return hn::IfThenZeroElse(x < all(-700), hn::MulAdd(odd, r, even) * power);
+}
+
+template <class Access>
+HWY_INLINE Wide weights_at(const float* logits, Access at, double max) {
+  const Wide values = Wide::of(at.padded(at.load(logits), -std::numeric_limits<float>::infinity()));
+  return {weight_of(values.lower, max), kLanes > 1 ? weight_of(values.upper, max) : values.upper};
+}
+
+void class_weights_kernel(const float* logits, Index count, double max, double* out) {
+  const Index whole = count - count % kLanes;
+  for (Index i = 0; i < whole; i += kLanes) weights_at(logits + i, Whole{}, max).store(out + i);
+  if (whole == count) return;
+  std::array<double, kLanes> last;
+  weights_at(logits + whole, Part{count - whole}, max).store(last.data());
+  std::copy_n(last.data(), count - whole, out + whole);
+}
+
+double total_weight_kernel(const float* logits, Index count, double max) {
+  Wide sum = Wide::zero();
+  for_vectors(count, [&](Index i, auto at) HWY_ATTR { sum.add(weights_at(logits + i, at, max)); });
+  return sum.total();
+}
+
+}  // namespace fovea::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fovea::simd {
+
+HWY_EXPORT(class_weights_kernel);
+HWY_EXPORT(total_weight_kernel);
+
+void class_weights(const float* logits, Index count, double max, double* out) {
+  HWY_DYNAMIC_DISPATCH(class_weights_kernel)(logits, count, max, out);
+}
+double total_weight(const float* logits, Index count, double max) {
+  return HWY_DYNAMIC_DISPATCH(total_weight_kernel)(logits, count, max);
+}
+
+}  // namespace fovea::simd
+#endif
