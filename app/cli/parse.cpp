@@ -132,7 +132,10 @@ std::optional<Invocation> parse(const Command& command, Lines words, const std::
   // The words are taken from what is left over, since CLI11 would split a literal such as [1,2] at its
   // commas.
   app.allow_extras();
-  for (const Flag& flag : command.flags) add_flag(app, flag, "Options", invocation.flags);
+  for (const Flag& flag : command.flags) {
+    if (!invocation.op || invocation.op->input_named(flag.name) < 0)
+      add_flag(app, flag, "Options", invocation.flags);
+  }
   add_flag(app, {"threads", "N", "How many threads to use; results do not depend on it. [one a core]"},
            "Options", invocation.flags);
   add_flag(app, {"max_memory", "SIZE", "Refuse any tensor larger than this, such as 8G. [half of RAM]"},

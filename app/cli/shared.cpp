@@ -20,16 +20,19 @@ void print_lines(const Lines& lines) {
   for (const std::string& line : lines) fmt::print("{}\n", line);
 }
 
+Tensor load_flag(const std::string& flag, const std::string& argument, const Context& context) {
+  try {
+    return tensor_from_argument(argument, context);
+  } catch (const Error& error) {
+    refuse(flag, "{}", error.what());
+  }
+}
+
 Call load_call(const Invocation& invocation) {
   const Op& op = *invocation.op;
   std::vector<Tensor> inputs(op.inputs.size());
-  for (const auto& [name, argument] : invocation.inputs) {
-    try {
-      inputs[op.input_named(name)] = tensor_from_argument(argument, invocation.context);
-    } catch (const Error& error) {
-      refuse(name, "{}", error.what());
-    }
-  }
+  for (const auto& [name, argument] : invocation.inputs)
+    inputs[op.input_named(name)] = load_flag(name, argument, invocation.context);
   return make_call(op, inputs, invocation.params);
 }
 

@@ -16,6 +16,9 @@ Json json_number(const Scalar& value);
 void print_json(const Json& json);
 void print_lines(const Lines& lines);
 
+/// Its errors name the flag.
+Tensor load_flag(const std::string& flag, const std::string& argument, const Context& context);
+
 /// Loads the op's inputs and validates the call.
 Call load_call(const Invocation& invocation);
 

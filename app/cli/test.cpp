@@ -3,7 +3,7 @@
 #include "app/backends.h"
 #include "app/cli/shared.h"
 #include "core/analysis/junit.h"
-#include "core/analysis/suite.h"
+#include "core/analysis/suite_run.h"
 #include "core/base/error.h"
 #include "core/base/job_control.h"
 #include "core/io/streams.h"
@@ -11,45 +11,22 @@
 namespace fovea::cli {
 namespace {
 
-struct Planned {
-  std::string group;
-  const Backend* backend;
-  SuiteCase test;
-};
-
-std::vector<Planned> plan_cases(const Invocation& invocation) {
-  const std::string chosen = invocation.has("backend") ? invocation.flags.at("backend") : "cpu";
-  std::vector<const Backend*> backends =
-      chosen == "all" ? all_backends() : std::vector{&backend_of(invocation.context)};
-  std::erase_if(backends, [](const Backend* backend) { return !backend->unavailable_reason().empty(); });
-  const std::string filter = invocation.has("filter") ? invocation.flags.at("filter") : "";
-  std::vector<Planned> planned;
-  for (const std::string& path : invocation.words.empty() ? shipped_suites() : invocation.words) {
-    const std::vector<SuiteCase> cases = read_suite(path);
-    for (const Backend* backend : backends) {
-      const std::string group = std::filesystem::path(path).stem().string() + "." + backend->name();
-      for (const SuiteCase& test : cases) {
-        if (test.matches(filter)) planned.push_back({group, backend, test});
-      }
-    }
-  }
-  if (planned.empty()) refuse("filter", "no case has '{}' in its name or op", filter);
-  return planned;
-}
-
 int run_suites(const Invocation& invocation) {
-  const std::vector<Planned> planned = plan_cases(invocation);
+  const auto flag = [&](const std::string& name) {
+    return invocation.has(name) ? invocation.flags.at(name) : "";
+  };
+  const std::vector<PlannedCase> planned =
+      plan_cases({invocation.words,
+                  flag("backend") == "all" ? all_backends() : std::vector{&backend_of(invocation.context)},
+                  flag("filter"), flag("outputs")});
   std::vector<CaseOutcome> outcomes;
   Json failures = Json::array();
   invocation.context.in_order().for_chunks(std::ssize(planned), 1, [&](Range one) {
-    const auto& [group, backend, test] = planned[one.start];
-    const auto start = std::chrono::steady_clock::now();
-    const std::string fault = judge(test, {.backend = backend, .threads = invocation.context.threads});
-    outcomes.push_back({group, test.name, fault,
-                        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
+    const PlannedCase& next = planned[one.start];
+    const std::string& fault = outcomes.emplace_back(run_case(next, invocation.context.threads)).fault;
     if (fault.empty()) return;
-    failures.push_back({{"name", test.name}, {"backend", backend->name()}, {"fault", fault}});
-    if (!invocation.has("json")) fmt::print("FAIL {} on {}: {}\n", test.name, backend->name(), fault);
+    failures.push_back({{"name", next.test.name}, {"backend", next.backend->name()}, {"fault", fault}});
+    if (!invocation.has("json")) fmt::print("FAIL {}: {}\n", next.title(), fault);
   });
   if (invocation.has("junit")) write_file(invocation.flags.at("junit"), junit_report(outcomes));
   const std::size_t passed = outcomes.size() - failures.size();
@@ -68,6 +45,7 @@ Command test_command() {
           .most_words = 4096,
           .flags = {{"backend", "NAME", "Where to compute, or all for every backend that can run. [cpu]"},
                     {"filter", "TEXT", "Run only the cases with this in their name or op."},
+                    {"outputs", "DIR", "Judge the files DIR/NAME.npy from your own kernel instead."},
                     {"junit", "FILE", "Also write the results as JUnit XML."},
                     json_flag()},
           .takes_all_backends = true,

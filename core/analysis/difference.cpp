@@ -1,5 +1,7 @@
 #include "core/analysis/difference.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <cstring>
 
@@ -31,30 +33,41 @@ struct Tally {
 
 }  // namespace
 
+bool are_identical(const Tensor& got, const Tensor& want, Range chunk) {
+  return got.dtype() == want.dtype() && std::memcmp(got.bytes(chunk.start), want.bytes(chunk.start),
+                                                    chunk.size() * size_of(got.dtype())) == 0;
+}
+
+ChunkErrors::ChunkErrors(const Tensor& a, const Tensor& b, Range chunk)
+    : got(chunk.size()), want(chunk.size()), absolute(chunk.size()) {
+  const bool wide = is_wide_integer(a.dtype()) || is_wide_integer(b.dtype());
+  read_values(a, {chunk.start, chunk.size()}, got.data());
+  read_values(b, {chunk.start, chunk.size()}, want.data());
+  for (Index i = 0; i < chunk.size(); ++i) {
+    const bool alike =
+        (std::isinf(got[i]) && got[i] == want[i]) || (std::isnan(got[i]) && std::isnan(want[i]));
+    const double gap =
+        wide ? static_cast<double>(exact_value(a, chunk.start + i) - exact_value(b, chunk.start + i))
+             : got[i] - want[i];
+    absolute[i] = alike ? 0 : std::abs(gap);
+  }
+}
+
 Difference compare(const Tensor& got, const Tensor& want, Tolerance tolerance, const Context& context) {
-  const bool wide = is_wide_integer(got.dtype()) || is_wide_integer(want.dtype());
   std::vector<Tally> tallies(ceil_div(got.size(), kChunkElements));
   context.for_chunks(got.size(), kChunkElements, [&](Range chunk) {
-    Tally& tally = tallies[chunk.start / kChunkElements];
+    Tally tally;
     tally.offer(chunk.start, 0, 0);
-    if (got.dtype() == want.dtype() && std::memcmp(got.bytes(chunk.start), want.bytes(chunk.start),
-                                                   chunk.size() * size_of(got.dtype())) == 0)
-      return;
-    std::vector<double> a(chunk.size());
-    std::vector<double> b(chunk.size());
-    read_values(got, {chunk.start, chunk.size()}, a.data());
-    read_values(want, {chunk.start, chunk.size()}, b.data());
-    for (Index i = 0; i < chunk.size(); ++i) {
-      const Index flat = chunk.start + i;
-      const bool finite = std::isfinite(a[i]) && std::isfinite(b[i]);
-      if (!finite && (a[i] == b[i] || (std::isnan(a[i]) && std::isnan(b[i])))) continue;
-      double error = std::numeric_limits<double>::infinity();
-      if (finite)
-        error = std::abs(wide ? static_cast<double>(exact_value(got, flat) - exact_value(want, flat))
-                              : a[i] - b[i]);
-      tally.offer(flat, error, finite && error <= tolerance.atol + tolerance.rtol * std::abs(b[i]) ? 0 : 1);
-      tally.difference.max_abs_error = std::max(tally.difference.max_abs_error, error);
+    if (!are_identical(got, want, chunk)) {
+      const ChunkErrors errors(got, want, chunk);
+      for (Index i = 0; i < chunk.size(); ++i) {
+        const double error =
+            std::isnan(errors.absolute[i]) ? std::numeric_limits<double>::infinity() : errors.absolute[i];
+        tally.offer(chunk.start + i, error, errors.mismatches(i, tolerance) ? 1 : 0);
+        tally.difference.max_abs_error = std::max(tally.difference.max_abs_error, error);
+      }
     }
+    tallies[chunk.start / kChunkElements] = tally;
   });
   Tally total;
   for (const Tally& tally : tallies) {
@@ -62,6 +75,14 @@ Difference compare(const Tensor& got, const Tensor& want, Tolerance tolerance, c
     total.difference.max_abs_error = std::max(total.difference.max_abs_error, tally.difference.max_abs_error);
   }
   return total.difference;
+}
+
+std::string difference_text(const Difference& difference, Index size) {
+  if (difference.max_abs_error == 0) return fmt::format("All {} elements are equal.", size);
+  const std::string count = difference.mismatches == 0
+                                ? fmt::format("All {} elements are within tolerance", size)
+                                : fmt::format("{} of {} elements differ", difference.mismatches, size);
+  return fmt::format("{}; the largest error is {:.4g}.", count, difference.max_abs_error);
 }
 
 }  // namespace fovea

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+
+#include "core/base/scratch.h"
 #include "core/op/op.h"
 
 namespace fovea {
@@ -15,5 +18,25 @@ struct Difference {
 /// 64-bit integers compare exactly. The tensors have equal sizes.
 Difference compare(const Tensor& got, const Tensor& want, Tolerance tolerance = {},
                    const Context& context = {});
+
+/// "3 of 12 elements differ; the largest error is 0.5."
+std::string difference_text(const Difference& difference, Index size);
+
+/// Whether a chunk of both has the same type and bytes.
+bool are_identical(const Tensor& got, const Tensor& want, Range chunk);
+
+/// The one definition of an element's error, for a chunk of two tensors.
+struct ChunkErrors {
+  Scratch<double> got;
+  Scratch<double> want;
+  Scratch<double> absolute;  ///< 0 for two NaNs or equal infinities; NaN for a NaN against a number.
+
+  ChunkErrors(const Tensor& a, const Tensor& b, Range chunk);
+
+  bool mismatches(Index i, Tolerance tolerance) const {
+    return absolute[i] != 0 && !(std::isfinite(absolute[i]) &&
+                                 absolute[i] <= tolerance.atol + tolerance.rtol * std::abs(want[i]));
+  }
+};
 
 }  // namespace fovea

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "core/analysis/difference.h"
+#include "core/analysis/identify.h"
+#include "core/analysis/plain_differences.h"
 #include "core/base/error.h"
 #include "core/io/resources.h"
 #include "core/io/streams.h"
@@ -54,6 +56,7 @@ class SuiteReader {
       fail("it needs exactly one of expect, expect_shape and refuse");
     if (test.infers_shape ? json.contains("inputs") || !test.expect.empty() : !test.expect_shape.empty())
       fail("expect goes with inputs, and expect_shape with shapes");
+    if (!names_.insert(test.name).second) fail("an earlier case is also named '{}'", test.name);
     if (test.tolerance.rtol < 0 || test.tolerance.atol < 0) fail("rtol and atol cannot be negative");
 
     Lines names;
@@ -88,6 +91,7 @@ class SuiteReader {
 
   std::filesystem::path folder_;
   std::set<std::string> known_;
+  std::set<std::string> names_;
 };
 
 Json read_suite_json(const std::filesystem::path& path) {
@@ -165,6 +169,27 @@ std::string shortfall(const Tensor& got, const Tensor& want, Tolerance tolerance
   return fmt::format("{} of {} wrong; at {} got {}, want {}", difference.mismatches, got.size(),
                      index_text(unflatten(got.dims(), difference.worst)),
                      got.flat_at(difference.worst).text(), want.flat_at(difference.worst).text());
+}
+
+std::string judge_output(const SuiteCase& test, const std::filesystem::path& output, const Context& context) {
+  Tensor got;
+  try {
+    got = load_tensor(output, context);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  const Tensor want = load_tensor(test.expect, context);
+  std::string fault = shortfall(got, want, test.tolerance, context);
+  if (fault.empty() || got.size() == 0) return fault;
+  if (const auto note = plain_difference(want, got, context))
+    return fault + ". " + replace_all(*note, "the input", "the expected output");
+  const std::vector<Tensor> inputs = load_inputs(test, context);
+  Mystery mystery{got, inputs.empty() ? Tensor() : inputs[0]};
+  if (const int offsets = test.op->input_with(InputRole::offsets); offsets >= 0)
+    mystery.others[test.op->inputs[offsets].name] = inputs[offsets];
+  const Verdict verdict = test.op->identification.candidates ? identify(mystery, context) : Verdict();
+  if (!verdict.matches.empty()) return fault + ". It is " + verdict.matches[0].summary;
+  return verdict.notes.empty() ? fault : fault + ". " + verdict.notes[0];
 }
 
 std::string judge(const SuiteCase& test, const Context& context) {

@@ -39,6 +39,11 @@ Call call_of(const SuiteCase& test, const Context& context = {});
 /// read.
 std::string judge(const SuiteCase& test, const Context& context = {});
 
+/// The same for a result from someone else's kernel, with what Identify makes of a wrong one. For a case that
+/// has `expect`.
+std::string judge_output(const SuiteCase& test, const std::filesystem::path& output,
+                         const Context& context = {});
+
 /// How `got` falls short of `want` in shape, type or values; empty when it does not.
 std::string shortfall(const Tensor& got, const Tensor& want, Tolerance tolerance,
                       const Context& context = {});

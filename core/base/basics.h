@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 // Marks index and element math that the host and CUDA kernels share.
@@ -20,6 +21,15 @@ inline constexpr int kMaxRank = 8;
 inline constexpr Index kMaxIndex = std::numeric_limits<Index>::max();
 
 FOVEA_HD Index ceil_div(Index a, Index b) { return a / b + (a % b > 0 ? 1 : 0); }
+
+/// The `i`th of a sequence that visits each of `count` positions once, spread over all of them from the
+/// start.
+inline Index scattered_position(Index i, Index count) {
+  auto step = static_cast<Index>(static_cast<double>(count) * 0.6180339887);
+  while (std::gcd(step, count) != 1) ++step;
+  __extension__ using Wide = __int128;
+  return static_cast<Index>(Wide{i} * step % count);
+}
 
 /// A half-open interval of positions.
 struct Range {

@@ -73,6 +73,10 @@ std::vector<std::string_view> list_entries(std::string_view text) {
 std::optional<Index> parse_integer(std::string_view text) { return parse_number<Index>(text); }
 std::optional<double> parse_real(std::string_view text) { return parse_number<double>(text); }
 
+double rounded_to_digits(double value, int digits) {
+  return parse_real(fmt::format("{:.{}g}", value, digits)).value_or(value);
+}
+
 std::string index_text(const Dims& index) { return fmt::format("[{}]", fmt::join(index, ", ")); }
 
 std::string byte_size_text(double bytes) {

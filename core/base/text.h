@@ -26,6 +26,9 @@ std::vector<std::string_view> list_entries(std::string_view text);
 std::optional<Index> parse_integer(std::string_view text);
 std::optional<double> parse_real(std::string_view text);
 
+/// The nearest number with this many significant decimal digits.
+double rounded_to_digits(double value, int digits);
+
 /// "[1, 2, 3]".
 std::string index_text(const Dims& index);
 std::string byte_size_text(double bytes);

@@ -41,6 +41,14 @@ const LoadedTensor* Workspace::tensor(NodeId id) const { return node_with_id(ten
 const Step* Workspace::step(NodeId id) const { return node_with_id(steps, id); }
 Step* Workspace::step(NodeId id) { return node_with_id(steps, id); }
 
+std::vector<NodeId> Workspace::nodes() const {
+  std::vector<NodeId> ids;
+  ids.reserve(tensors.size() + steps.size());
+  for (const LoadedTensor& loaded : tensors) ids.push_back(loaded.id);
+  for (const Step& each : steps) ids.push_back(each.id);
+  return ids;
+}
+
 NodeId Workspace::add(LoadedTensor tensor) { return tensors.emplace_back(std::move(tensor)).id = ++last_id; }
 NodeId Workspace::add(Step step) { return steps.emplace_back(std::move(step)).id = ++last_id; }
 

@@ -56,6 +56,9 @@ struct Workspace {
   const Step* step(NodeId id) const;
   Step* step(NodeId id);
 
+  /// The tensors, then the steps.
+  std::vector<NodeId> nodes() const;
+
   NodeId add(LoadedTensor tensor);
   NodeId add(Step step);
   /// Also removes the steps that depend on it.

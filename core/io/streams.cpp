@@ -88,6 +88,11 @@ void AtomicFile::commit() {
 
 void AtomicFile::fail_to_write() const { refuse(name_, "cannot be written: {}", system_cause()); }
 
+std::string read_whole_file(const std::filesystem::path& path) {
+  FileSource source(path);
+  return source.read_text(source.remaining());
+}
+
 void write_file(const std::filesystem::path& path, std::string_view contents) {
   AtomicFile file(path);
   file.write(contents);

@@ -69,6 +69,7 @@ class AtomicFile {
   FileHandle file_{nullptr, std::fclose};
 };
 
+std::string read_whole_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
 }  // namespace fovea

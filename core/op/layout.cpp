@@ -87,6 +87,16 @@ std::optional<Layout> guess_layout(const Spec& data) {
   return last || (shape[0] == shape[1] && shape[1] != shape[2]) ? Layout::hwc : Layout::nhw;
 }
 
+std::vector<Layout> possible_layouts(const Spec& data) {
+  std::vector<Layout> layouts;
+  for (const Layout layout :
+       {Layout::nhwc, Layout::nchw, Layout::hwc, Layout::chw, Layout::nhw, Layout::hw}) {
+    if (rank_of(layout) == data.shape.rank())
+      layouts.insert(layout == guess_layout(data) ? layouts.begin() : layouts.end(), layout);
+  }
+  return layouts;
+}
+
 Arguments starting_layout(const Spec& data) {
   const Layout layout = guess_layout(data).value_or(Layout::nhwc);
   if (layout == Layout::nhwc || layout == Layout::hw) return {};

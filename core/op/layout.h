@@ -37,6 +37,9 @@ Box pixel_box(const Dims& dims, const ImageGeometry& geometry, Pixel first, Pixe
 /// The layout that data most likely has; nothing for a rank that image ops do not take.
 std::optional<Layout> guess_layout(const Spec& data);
 
+/// Every layout that the data could have, the likeliest first.
+std::vector<Layout> possible_layouts(const Spec& data);
+
 /// `layout` for a new step on this data, where the default would not do.
 Arguments starting_layout(const Spec& data);
 

@@ -6,6 +6,7 @@
 
 #include "core/base/context.h"
 #include "core/op/call.h"
+#include "core/op/clues.h"
 #include "core/op/explanation.h"
 #include "core/op/offers.h"
 #include "core/tensor/index_map.h"
@@ -76,6 +77,8 @@ struct Op {
   /// Brings other parameters in line after the form changed one. Optional.
   std::function<void(const Signature& before, const std::string& changed, Arguments&)> follow_change;
   std::function<PythonCode(const Signature&, Framework)> python;
+
+  Identification identification;
 
   // Offers to the special views; each is optional.
   std::function<GlimpseGeometry(const Signature&)> windows;

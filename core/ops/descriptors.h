@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/op/op.h"
+#include "core/ops/identification.h"
 
 namespace fovea {
 

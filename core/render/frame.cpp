@@ -104,7 +104,7 @@ class AreaRow {
   }
 
   void finish(Argb* row) {
-    for (Index i = 0; i < std::ssize(sums_); i += width_) {
+    for (Index i = 0; !picture_.keeps_peaks && i < std::ssize(sums_); i += width_) {
       for (Index x = 0; x < width_; ++x)
         sums_[i + x] = counts_[x] == 0 ? 0 : sums_[i + x] / counts_[x] / kHeadroom;
     }
@@ -125,6 +125,12 @@ class AreaRow {
     }
   }
 
+  void keep_peak(double& peak, Range cells) const {
+    for (Index i = cells.start; i < cells.stop; ++i) {
+      if (std::isnan(values_[i]) || std::abs(values_[i]) > std::abs(peak)) peak = values_[i];
+    }
+  }
+
   void add_run(Index x, Run run) {
     for_pixels(x, run.count,
                [&](Index pixel, Range cells) { counts_[pixel] += static_cast<double>(cells.size()); });
@@ -132,6 +138,7 @@ class AreaRow {
       read_values(picture_.tensor, {run.first + c * picture_.plane.channel_stride(), run.count, run.stride},
                   values_.data());
       for_pixels(x, run.count, [&](Index pixel, Range cells) {
+        if (picture_.keeps_peaks) return keep_peak(sums_[c * width_ + pixel], cells);
         double sum = 0;
         for (Index i = cells.start; i < cells.stop; ++i) sum += values_[i] * kHeadroom;
         sums_[c * width_ + pixel] += sum;

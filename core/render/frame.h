@@ -16,6 +16,8 @@ struct Picture {
   Tensor marks;  ///< Optional: uint8 Marks, shaped as `tensor`.
   Plane plane;
   Colouring colouring;
+  /// Zoomed out, a pixel shows its largest cell rather than the mean, so that one error stays visible.
+  bool keeps_peaks = false;
 
   bool operator==(const Picture&) const = default;
 };

@@ -41,7 +41,7 @@ std::string Scalar::text() const {
   if (dtype_ == DType::float16 || dtype_ == DType::bfloat16) {
     // Whole numbers keep all their digits: 65504 reads better than 65500.
     for (int digits = 1; digits <= 5 && (value != std::trunc(value) || std::abs(value) > 1e6); ++digits) {
-      const double shortened = parse_real(fmt::format("{:.{}g}", value, digits)).value_or(value);
+      const double shortened = rounded_to_digits(value, digits);
       if (rounded(dtype_, shortened) == *this) return fmt::format("{}", shortened);
     }
   }

@@ -86,7 +86,7 @@ class CommandsTest : public QObject {
     FOVEA_COMMAND_REFUSES("fovea run stateless_random_uniform --shape=1000,1000 --max-memory=1M -o old.npy",
                           "shape: float32 1000×1000 would take");
     FOVEA_COMMAND_REFUSES("ulimit -f 8; fovea convert @ramp:100000 -o old.npy", "too large");
-    QCOMPARE(read_file(scratch_path("old.npy")), "old");
+    QCOMPARE(read_whole_file(scratch_path("old.npy")), "old");
     QCOMPARE(shell("ls -A | grep -c part || true").out, "0\n");
   }
 };

@@ -190,7 +190,7 @@ void many_edits() {
   driver.choose("Open samples");
   std::mt19937 random(1);
   Lines marks;
-  for (int round = 0; round < 5; ++round) {
+  for (int round = 0; round < 12; ++round) {
     for (int i = 0; i < 10000; ++i) edit_at_random(driver, random);
     Driver::settle();
     marks.push_back(fmt::format("{:.0f}", status_megabytes("VmRSS")));

@@ -68,7 +68,7 @@ class IoTest : public QObject {
     write_file(path, "old");
     FOVEA_REFUSES(save_tensor(ramp({0, 3}), path), "empty");
     AtomicFile(path).write("never committed");
-    QCOMPARE(read_file(path), "old");
+    QCOMPARE(read_whole_file(path), "old");
     QCOMPARE(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}), 1);
     FOVEA_REFUSES(save_tensor(ramp({2}), scratch_path("no/folder.npy")), "No such file");
     FOVEA_REFUSES(load_tensor(path.parent_path()), "folder");
@@ -79,7 +79,7 @@ class IoTest : public QObject {
     FOVEA_PROPERTY(600, [] {
       const std::string name =
           any_of(Lines{"fortran.npy", "version-3.npy", "several.npz", "palette.png", "grey16.png"});
-      std::string bytes = read_file(source_path("tests/files/corpus/" + name));
+      std::string bytes = read_whole_file(source_path("tests/files/corpus/" + name));
       const bool cut = any_between(0, 3) == 0;
       if (cut) bytes.resize(any_between(0, std::ssize(bytes) - 1));
       for (Index i = any_between(1, 3); !cut && i > 0; --i)

@@ -147,7 +147,7 @@ class OpPropertiesTest : public QObject {
   void reference_pages_are_current_data() { add_op_rows(); }
   void reference_pages_are_current() {
     const Op& op = op_of_row();
-    QVERIFY2(read_file(source_path("docs/ops/" + op.name + ".md")) == reference_page(op),
+    QVERIFY2(read_whole_file(source_path("docs/ops/" + op.name + ".md")) == reference_page(op),
              "run ./dev reference");
     QVERIFY(exists(source_path("docs/" + op.family + ".md")));
   }

@@ -52,11 +52,6 @@ std::string scratch_path(const std::string& name) {
   return kFolder.path().toStdString() + "/" + name;
 }
 
-std::string read_file(const std::filesystem::path& path) {
-  FileSource source(path);
-  return source.read_text(source.remaining());
-}
-
 Tensor ramp(const Dims& dims, DType dtype) { return cast(make_pattern({PatternKind::ramp, dims}), dtype); }
 
 std::vector<double> values_of(const Tensor& tensor) {

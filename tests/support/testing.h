@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/fovea.h"
+#include "core/io/streams.h"
 
 /// Lets the test program run a class as the test that is named after its file.
 #define FOVEA_TEST(Class)             \
@@ -38,7 +39,6 @@ QString differences(const Tensor& got, const Tensor& want);
 std::filesystem::path source_path(const std::string& relative);
 /// In a folder that is removed when the test ends.
 std::string scratch_path(const std::string& name);
-std::string read_file(const std::filesystem::path& path);
 
 Tensor ramp(const Dims& dims, DType dtype = DType::float32);
 std::vector<double> values_of(const Tensor& tensor);

@@ -18,7 +18,7 @@ class FilesTest : public QObject {
     const QRegularExpression readable(R"(\.(np[yz]|png|jpe?g|bmp|webp)(:|$))",
                                       QRegularExpression::CaseInsensitiveOption);
     int checked = 0;
-    for (const auto& entry : nlohmann::json::parse(read_file(corpus / "index.json"))) {
+    for (const auto& entry : nlohmann::json::parse(read_whole_file(corpus / "index.json"))) {
       const std::string file = entry["file"];
       if (!readable.match(QString::fromStdString(file)).hasMatch()) continue;
       ++checked;
@@ -35,7 +35,7 @@ class FilesTest : public QObject {
   void an_image_that_is_cut_short_is_never_loaded_in_part() {
     for (const char* name :
          {"photo.jpg", "progressive.jpeg", "phone-portrait.JPG", "rgb.bmp", "lossless.webp"}) {
-      const std::string bytes = read_file(source_path("tests/files/corpus/") / name);
+      const std::string bytes = read_whole_file(source_path("tests/files/corpus/") / name);
       for (std::size_t length = 20; length + 1 < bytes.size(); length += 7) {
         write_file(scratch_path(name), bytes.substr(0, length));
         FOVEA_REFUSES(load_tensor(scratch_path(name)), name);

@@ -17,7 +17,7 @@ class RobustnessTest : public QObject {
 
   static std::string npy_of(const Tensor& tensor) {
     save_tensor(tensor, scratch_path("bytes.npy"));
-    return read_file(scratch_path("bytes.npy"));
+    return read_whole_file(scratch_path("bytes.npy"));
   }
 
  private slots:

@@ -155,6 +155,18 @@ void TensorView::set_position(int axis, Index position) {
   emit slid(axis, position);
 }
 
+void TensorView::follow(TensorView& leader) {
+  if (!subject_.tensor || !leader.subject_.tensor || subject_.tensor.dims() != leader.subject_.tensor.dims())
+    return;
+  if (const Arrangement wanted = leader.arrangement(); wanted != arrangement()) {
+    choices().arrangement = wanted;
+    choices().position = wanted.position;
+    refresh();
+  }
+  choices().camera = leader.choices().camera;
+  canvas_->set_camera(choices().camera);
+}
+
 void TensorView::reveal(const Box& box) {
   if (!subject_.tensor || std::ssize(box.start) != subject_.tensor.rank()) return;
   const Dims position = arrangement().position;
@@ -194,7 +206,7 @@ void TensorView::present(const Subject& subject, const Plane& plane, Colouring c
   if (chosen.range) std::tie(colouring.lo, colouring.hi) = *chosen.range;
   const bool recoloured = !canvas_->picture().tensor || colouring != canvas_->picture().colouring;
   const bool same_subject = std::exchange(shown_key_, subject.key) == subject.key;
-  canvas_->set_picture({subject.tensor, subject.marks, plane, colouring}, same_subject);
+  canvas_->set_picture({subject.tensor, subject.marks, plane, colouring, subject.keeps_peaks}, same_subject);
   if (!same_subject) canvas_->set_camera(chosen.camera);
   bar_->show_picture(canvas_->picture());
   bar_->show();

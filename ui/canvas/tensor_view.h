@@ -22,6 +22,7 @@ struct Subject {
   std::optional<Colouring> colouring;      ///< Replaces the automatic one.
   std::optional<Arrangement> arrangement;  ///< Where the op knows better than the guess.
   std::optional<ColourMap> map;
+  bool keeps_peaks = false;
 
   bool operator==(const Subject&) const = default;
 };
@@ -45,6 +46,8 @@ class TensorView : public QWidget {
   /// Moves the sliders as little as it takes to show part of the box.
   void reveal(const Box& box);
   void set_position(int axis, Index position);
+  /// Takes over the other's axes, sliders, zoom and pan, if their tensors have one shape.
+  void follow(TensorView& leader);
 
  signals:
   void colouring_changed();

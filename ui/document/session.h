@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/document/comparison.h"
 #include "ui/document/element_maps.h"
 #include "ui/document/glimpse_editor.h"
 #include "ui/document/picker.h"
@@ -15,6 +16,7 @@ struct Session {
   Picker picker{document, results};
   GlimpseEditor glimpses{document, results};
   ElementMaps element_maps{document};
+  Comparison comparison{document, results};
 
   /// Calls `refresh` whenever the workspace, the selection or a result changes.
   template <class Receiver, class Slot>

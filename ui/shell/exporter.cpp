@@ -4,7 +4,10 @@
 #include <QFileDialog>
 #include <QGuiApplication>
 
+#include "core/analysis/revealing_cases.h"
+#include "core/io/streams.h"
 #include "core/io/tensor_file.h"
+#include "core/op/run.h"
 #include "ui/imaging/qt_images.h"
 #include "ui/widgets/parts.h"
 
@@ -23,11 +26,12 @@ Exporter::Exporter(Session& session, QWidget* window) : session_(session), windo
   connect(&job_, &Job::settled, this, &Exporter::start_next);
 }
 
-void Exporter::ask_and_write(const QString& name, const QString& filter, const Writer& write) {
+void Exporter::ask_and_write(const QString& name, const QString& filter, const Writer& write, bool replaces) {
   auto* dialog = new QFileDialog(window_, tr("Export"), {}, filter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(QFileInfo(name).suffix());
+  dialog->setOption(QFileDialog::DontConfirmOverwrite, !replaces);
   dialog->selectFile(name);
   connect(dialog, &QFileDialog::fileSelected, this, [this, write](const QString& path) {
     queue_.emplace_back(path, write);
@@ -45,6 +49,42 @@ void Exporter::start_next() {
       },
       [this](const QString& path) { emit done(tr("Wrote %1").arg(path)); });
   queue_.pop_front();
+}
+
+void Exporter::export_error_map() {
+  const std::optional<Contrast>& contrast = session_.comparison.contrast();
+  if (!contrast || !contrast->errors || session_.comparison.is_stale())
+    return emit failed(tr("There is no up-to-date error map to export."));
+  ask_and_write("errors.npy", filter_for("npy"),
+                [errors = contrast->errors](const std::filesystem::path& path, const Context& context) {
+                  save_tensor(errors, path, {}, context);
+                });
+}
+
+void Exporter::export_report(const std::string& junit) {
+  ask_and_write(
+      "report.xml", tr("JUnit XML (*.xml)"),
+      [junit](const std::filesystem::path& path, const Context& /*context*/) { write_file(path, junit); });
+}
+
+void Exporter::save_test_case() {
+  const StepResult* result = session_.results.current();
+  if (!result || !session_.results.is_fresh(session_.document.current()))
+    return emit failed(tr("Select a step that has its result."));
+  const auto add = [call = result->call](const std::filesystem::path& path, Context context) {
+    context.backend = &reference_backend();
+    add_to_suite(path, {call.op->name, call, run(call, context), "Fovea reference"});
+  };
+  ask_and_write("suite.json", tr("Suites (*.json)"), add, false);
+}
+
+void Exporter::write_revealing_cases() {
+  const Step* step = session_.document.current_step();
+  if (!step) return emit failed(tr("Select a step of the op that the cases are for."));
+  const auto write = [op = step->op](const std::filesystem::path& folder, const Context& context) {
+    write_suite(folder, revealing_cases(*op, context));
+  };
+  ask_and_write(qs(step->op->name) + "-cases", {}, write, false);
 }
 
 void Exporter::export_values(const QString& suffix) {

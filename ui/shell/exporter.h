@@ -21,6 +21,12 @@ class Exporter : public QObject {
   /// The values that were edited within the selected step, such as its offsets.
   void export_edited_input();
   std::optional<int> edited_input() const;
+  void export_error_map();
+  void export_report(const std::string& junit);
+  /// Adds the selected step to a suite, with the result of `reference` as what is expected.
+  void save_test_case();
+  void write_revealing_cases();
+
   void export_view(Canvas& canvas);
   void copy_view(Canvas& canvas);
 
@@ -31,7 +37,7 @@ class Exporter : public QObject {
  private:
   using Writer = std::function<void(const std::filesystem::path&, const Context&)>;
 
-  void ask_and_write(const QString& name, const QString& filter, const Writer& write);
+  void ask_and_write(const QString& name, const QString& filter, const Writer& write, bool replaces = true);
   void start_next();
 
   Session& session_;

@@ -4,17 +4,22 @@
 #include <QScreen>
 #include <QScrollArea>
 #include <QSettings>
+#include <QStackedWidget>
 #include <QTabWidget>
 
 #include "ui/forms/step_form.h"
 #include "ui/panels/code_panel.h"
+#include "ui/panels/compare_panel.h"
+#include "ui/panels/compare_stage.h"
 #include "ui/panels/explain_panel.h"
 #include "ui/panels/glimpse_table.h"
 #include "ui/panels/histogram_panel.h"
+#include "ui/panels/identify_panel.h"
 #include "ui/panels/moves_panel.h"
 #include "ui/panels/node_list.h"
 #include "ui/panels/shapes_panel.h"
 #include "ui/panels/stage.h"
+#include "ui/panels/tests_panel.h"
 #include "ui/panels/values_panel.h"
 #include "ui/shell/banner.h"
 #include "ui/shell/menus.h"
@@ -40,13 +45,14 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
       exporter_(session_, this),
       banner_(new Banner),
       stage_(new Stage(session_)),
+      compare_stage_(new CompareStage(session_.comparison)),
       columns_(new QSplitter),
       rows_(new QSplitter(Qt::Vertical)) {
   setWindowTitle("Fovea");
   setWindowIcon(QIcon(":/icons/fovea.svg"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  for (QWidget* part : {make_left(), make_centre(), make_right()}) columns_->addWidget(part);
+  for (QWidget* part : {make_left(), make_centre(backends), make_right()}) columns_->addWidget(part);
   columns_->setStretchFactor(1, 1);
   setCentralWidget(columns_);
   setStatusBar(new StatusBar(session_, [this](int side) {
@@ -84,6 +90,15 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
 // The panels hold on to the session, so they go first.
 MainWindow::~MainWindow() { qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly)); }
 
+Canvas& MainWindow::active_canvas() const {
+  return session_.comparison.is_open() ? compare_stage_->active_canvas() : stage_->active_canvas();
+}
+
+// The views of a comparison are linked, so any of them will do.
+Canvas& MainWindow::canvas_for_zoom() const {
+  return session_.comparison.is_open() ? active_canvas() : stage_->canvas_for_zoom();
+}
+
 QWidget* MainWindow::make_left() {
   auto* panel = new QWidget;
   auto* column = make_layout<QVBoxLayout>(panel, {0, 6, 0, 0});
@@ -99,7 +114,7 @@ QWidget* MainWindow::make_left() {
   return panel;
 }
 
-QWidget* MainWindow::make_centre() {
+QWidget* MainWindow::make_centre(const std::vector<const Backend*>& backends) {
   auto* tabs = new QTabWidget;
   describe(tabs, tr("Panels"));
   tabs->addTab(new ExplainPanel(session_.picker), tr("EXPLAIN"));
@@ -116,7 +131,19 @@ QWidget* MainWindow::make_centre() {
   });
   tabs->addTab(new CodePanel(session_.document), tr("CODE"));
   tabs->addTab(scrolling(new ShapesPanel(session_.document)), tr("SHAPES"));
-  rows_->addWidget(stage_);
+  const int compare_tab = tabs->addTab(new ComparePanel(session_.comparison), tr("COMPARE"));
+  tabs->addTab(scrolling(new IdentifyPanel(session_)), tr("IDENTIFY"));
+  auto* tests = new TestsPanel(session_.comparison, backends);
+  tabs->addTab(tests, tr("TESTS"));
+  connect(tests, &TestsPanel::report_asked, &exporter_, &Exporter::export_report);
+
+  auto* stages = new QStackedWidget;
+  stages->addWidget(stage_);
+  stages->addWidget(compare_stage_);
+  connect(&session_.comparison, &Comparison::changed, stages,
+          [=, this] { stages->setCurrentIndex(session_.comparison.is_open() ? 1 : 0); });
+  connect(&session_.comparison, &Comparison::opened, tabs, [=] { tabs->setCurrentIndex(compare_tab); });
+  rows_->addWidget(stages);
   rows_->addWidget(tabs);
   rows_->setStretchFactor(0, 1);
   rows_->setCollapsible(0, false);

@@ -12,6 +12,7 @@ class QSplitter;
 namespace fovea::ui {
 
 class Banner;
+class CompareStage;
 class Stage;
 
 class MainWindow : public QMainWindow {
@@ -24,7 +25,9 @@ class MainWindow : public QMainWindow {
   Session& session() { return session_; }
   Importer& importer() { return importer_; }
   Exporter& exporter() { return exporter_; }
-  Stage& stage() { return *stage_; }
+  /// The canvas that was last used, in the stage or in a comparison.
+  Canvas& active_canvas() const;
+  Canvas& canvas_for_zoom() const;
 
   void reset_layout();
 
@@ -35,7 +38,7 @@ class MainWindow : public QMainWindow {
 
  private:
   QWidget* make_left();
-  QWidget* make_centre();
+  QWidget* make_centre(const std::vector<const Backend*>& backends);
   QWidget* make_right();
   std::map<QString, QSplitter*> splitters() const;
 
@@ -45,6 +48,7 @@ class MainWindow : public QMainWindow {
   Reloader reloader_{session_.document};
   Banner* banner_;
   Stage* stage_;
+  CompareStage* compare_stage_;
   QSplitter* columns_;
   QSplitter* rows_;
 };

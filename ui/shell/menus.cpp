@@ -15,6 +15,7 @@
 #include "ui/shell/backend_switch.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/status_bar.h"
+#include "ui/shell/test_menu.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/theme.h"
 
@@ -45,9 +46,9 @@ class Menus {
     QAction* edited = menu->addAction(tr("&Edited input as .npy…"), exporter, &Exporter::export_edited_input);
     menu->addSeparator();
     QAction* view = menu->addAction(tr("&View as PNG…"), QKeySequence("Ctrl+Alt+E"), exporter,
-                                    [=, &window] { exporter->export_view(window.stage().active_canvas()); });
+                                    [=, &window] { exporter->export_view(window.active_canvas()); });
     menu->addAction(tr("&Copy view"), QKeySequence("Ctrl+Shift+C"), exporter,
-                    [=, &window] { exporter->copy_view(window.stage().active_canvas()); });
+                    [=, &window] { exporter->copy_view(window.active_canvas()); });
     view->setToolTip(tr("The view that you last clicked, with its annotations."));
     menu->setToolTipsVisible(true);
     QObject::connect(menu, &QMenu::aboutToShow, menu,
@@ -106,8 +107,7 @@ class Menus {
     QMenu* menu = window.menuBar()->addMenu(tr("&View"));
     const auto on_canvas = [&](const QString& text, const QList<QKeySequence>& keys,
                                const std::function<void(Canvas&)>& act) {
-      menu->addAction(text, &window, [=, &window] { act(window.stage().canvas_for_zoom()); })
-          ->setShortcuts(keys);
+      menu->addAction(text, &window, [=, &window] { act(window.canvas_for_zoom()); })->setShortcuts(keys);
     };
     on_canvas(tr("&Fit"), {Qt::Key_F}, [](Canvas& canvas) { canvas.set_camera(std::nullopt); });
     on_canvas(tr("&Actual size"), {Qt::Key_1}, [](Canvas& canvas) { canvas.zoom_to(1); });
@@ -181,6 +181,7 @@ void add_menus(MainWindow& window, const std::vector<const Backend*>& backends) 
   Menus::edit_menu(window);
   auto* backend_menu = new QMenu(Menus::tr("&Backend"), &window);
   QMenu* add = Menus::step_menu(window, backend_menu);
+  QMenu* compare = add_test_menu(window, backends);
   Menus::view_menu(window);
   Menus::help_menu(window);
 
@@ -189,6 +190,7 @@ void add_menus(MainWindow& window, const std::vector<const Backend*>& backends) 
   open->setIconText(Menus::tr("Open…"));
   bar->addAction(open);
   bar->addWidget(make_menu_button(Menus::tr("Add step"), add));
+  bar->addWidget(make_menu_button(Menus::tr("Compare"), compare));
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   bar->addWidget(gap);

@@ -225,6 +225,7 @@ Op describe_extract_glimpse() {
   op.explain = explain_glimpse;
   op.special_tolerance = gaussian_tolerance;
   op.python = glimpse_python;
+  op.identification = identify_glimpse();
   return op;
 }
 
@@ -282,6 +283,7 @@ Op describe_retina() {
   op.reference = retina_reference;
   op.cpu = retina_cpu;
   op.explain = explain_retina;
+  op.identification = identify_retina();
   op.python = [](const Signature&, Framework) {
     return PythonCode{.missing = "Neither framework has a retina op."};
   };

@@ -178,6 +178,7 @@ Op describe_lrn() {
   op.example = "--input=@random:1,8,2,2 --convention=torch --size=5";
   op.inputs = {{"input", "The feature maps, of rank 4."}};
   op.shape_rule = normalised_spec;
+  op.identification = identify_lrn();
   op.tolerance = {1e-5, 1e-6};
   return op;
 }

@@ -51,6 +51,19 @@ Explanation explain_l2_loss(const Call& call, const Dims& /*at*/, const Context&
   return explanation;
 }
 
+Lines note_l2_relatives(const Clues& clues) {
+  if (clues.observed.size() != 1) return {};
+  const double squares = 2 * loss_by_vectors(clues.inputs[0], clues.context);
+  const auto is = [&, reach = size_of(clues.observed.dtype()) == 2 ? 8e-3 : 2e-5](double value) {
+    return std::abs(operand(clues.observed, 0) - value) < reach * value;
+  };
+  if (is(squares)) return {"It is the sum of squares without the half: twice l2_loss."};
+  if (is(std::sqrt(squares))) return {"It is the L2 norm: the square root of twice l2_loss."};
+  if (is(squares / static_cast<double>(clues.inputs[0].size())))
+    return {"It is the mean of the squares: twice l2_loss, over the element count."};
+  return {};
+}
+
 Profile l2_loss_profile(const Call& call, const Tensor& /*output*/, const Dims& /*at*/) {
   const Tensor& t = call.inputs[0];
   Profile profile = profile_along(t, t, {0, t.size()}, -1, {0, t.size()}, "element");
@@ -90,6 +103,10 @@ Op describe_l2_loss() {
                                                                            : "output = t.square().sum() / 2"},
                               .works_in = working_type(signature)};
           },
+      .identification = {.candidates = [](const Clues&) { return std::vector<Candidate>(1); },
+                         .summary = [](const Call&) { return "l2_loss, half the sum of squares"; },
+                         .telling_input = "several values that are not 0",
+                         .notes = note_l2_relatives},
       .profile = l2_loss_profile};
 }
 

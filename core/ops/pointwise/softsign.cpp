@@ -111,6 +111,9 @@ Op describe_softsign() {
   op.definition =
       "`x / (1 + abs(x))` for each element. An infinite `x` gives NaN, as it does in the frameworks.";
   op.example = "--features='[-3,0,0.5]'";
+  op.identification = {.candidates = [](const Clues&) { return std::vector<Candidate>(1); },
+                       .summary = [](const Call&) { return "softsign, x / (1 + |x|)"; },
+                       .telling_input = "values of both signs, some far from 0"};
   return op;
 }
 

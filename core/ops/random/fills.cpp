@@ -144,6 +144,7 @@ Op fill_op(Distribution distribution, std::string name, const std::string& raw_o
           },
       .python = [raw_op](const Signature& signature,
                          Framework framework) { return fill_python(signature, framework, raw_op); },
+      .identification = identify_fill(distribution),
       .density = [distribution](const Signature&) { return density_of(distribution); }};
 }
 

@@ -176,6 +176,7 @@ Op describe_periodic_resample() {
   op.reference = move_reference;
   op.cpu = move_cpu;
   op.explain = explain_periodic;
+  op.identification = identify_periodic();
   op.feeds = [](const Call& call, int, const Dims& at) {
     return readers_of(call, call.output.shape.dims(), at);
   };

@@ -218,6 +218,7 @@ Op shuffle_op(Direction direction, std::string name, std::string summary) {
       .feeds = std::bind_front(shuffle_feeds, direction),
       .starting_arguments = std::bind_front(starting_shuffle, direction),
       .python = std::bind_front(shuffle_python, direction),
+      .identification = identify_shuffle(),
       .source_index =
           [direction](const Signature& signature) { return shuffle_of(direction, signature).map(direction); },
       .ways_back = std::bind_front(shuffle_ways_back, direction)};

@@ -106,6 +106,20 @@ PythonCode softmax_python(const Signature& signature, Framework framework) {
   return op.forward.empty() ? code : python_gradient(framework, code, "logits", "grad");
 }
 
+Identification identify_softmax() {
+  return {
+      .candidates =
+          [](const Clues& clues) {
+            std::vector<Candidate> candidates;
+            for (int axis = clues.inputs[0].rank() - 1; axis >= 0; --axis)
+              candidates.push_back({{{"axis", std::to_string(axis)}}});
+            return candidates;
+          },
+      .summary =
+          [](const Call& call) { return fmt::format("{} along axis {}", call.op->name, softmax_axis(call)); },
+      .telling_input = "logits that all differ, with at least two along every axis"};
+}
+
 Op softmax_op(SoftmaxKind kind, std::string name, std::string summary, const std::string& formula) {
   Op op{
       .name = std::move(name),
@@ -144,6 +158,7 @@ Op softmax_op(SoftmaxKind kind, std::string name, std::string summary, const std
             return profile_along(call.inputs[0], output, row, at[axis], {0, row.count},
                                  fmt::format("axis {}", axis));
           }};
+  if (!is_gradient(kind)) op.identification = identify_softmax();
   if (is_gradient(kind)) {
     op.forward = kind == SoftmaxKind::softmax_grad ? "softmax" : "log_softmax";
     op.inputs.push_back({"grad", "The gradient of the forward output.", InputRole::gradient});

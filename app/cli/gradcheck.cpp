@@ -1,0 +1,75 @@
+#include "app/cli/shared.h"
+#include "core/analysis/gradient_check.h"
+#include "core/base/error.h"
+#include "core/op/registry.h"
+
+namespace fovea::cli {
+namespace {
+
+Call gradient_call(const Invocation& invocation) {
+  const Op& op = *invocation.op;
+  const Op* gradient = gradient_op_of(op);
+  if (!gradient) fail("{} has no gradient op to check", op.name);
+  // Whichever of the two ops was named, its inputs are read as the forward op's.
+  Invocation forward = invocation;
+  forward.op = &op_named(gradient->forward);
+  forward.inputs.clear();
+  std::optional<std::string> grad =
+      invocation.has("grad") ? std::optional(invocation.flags.at("grad")) : std::nullopt;
+  for (const auto& [name, argument] : invocation.inputs) {
+    const InputRole role = op.inputs[op.input_named(name)].role;
+    if (role == InputRole::gradient) grad = argument;
+    if (const int input = forward.op->input_with(role); input >= 0)
+      forward.inputs[forward.op->inputs[input].name] = argument;
+  }
+  if (invocation.has("gradient") && !grad)
+    refuse("grad", "is required with --gradient: it is the upstream gradient that yours was calculated from");
+  return gradient_call_of(load_call(forward), grad ? load_flag("grad", *grad, invocation.context) : Tensor());
+}
+
+int gradcheck(const Invocation& invocation) {
+  const double tolerance = number_flag(invocation, "tolerance", kDefaultGradientTolerance);
+  const Call call = gradient_call(invocation);
+  const Tensor supplied = invocation.has("gradient")
+                              ? load_flag("gradient", invocation.flags.at("gradient"), invocation.context)
+                              : Tensor();
+  const GradientCheck check = check_gradient(call, supplied, tolerance, invocation.context);
+  const Difference& difference = check.difference;
+  const Dims worst = unflatten(check.numeric.dims(), difference.worst);
+  const bool passed = difference.mismatches == 0;
+  Lines lines = {
+      fmt::format("{} {} central differences at {} of {} elements.",
+                  supplied ? "The gradient" : call.op->name, passed ? "agrees with" : "DIFFERS from",
+                  passed ? check.checked : difference.mismatches,
+                  passed ? check.numeric.size() : check.checked),
+      fmt::format("The largest error is {:.3g}, and {:.3g} is allowed.", difference.max_abs_error,
+                  check.allowed)};
+  if (!passed)
+    lines.push_back(fmt::format("At {} it is {}, and the differences give {}.", index_text(worst),
+                                check.analytic.at(worst).text(), check.numeric.at(worst).text()));
+  invocation.has("json") ? print_json({{"passed", passed},
+                                       {"checked", check.checked},
+                                       {"mismatches", difference.mismatches},
+                                       {"max_abs_error", json_number(difference.max_abs_error)},
+                                       {"allowed", check.allowed},
+                                       {"worst_index", worst}})
+                         : print_lines(lines);
+  return passed ? kSuccess : kComparisonFailed;
+}
+
+}  // namespace
+
+Command gradcheck_command() {
+  return {.name = "gradcheck",
+          .summary = "Check an op's gradient, or yours, against float64 central differences.",
+          .op_inputs = OpInputs::tensors,
+          .flags = {{"grad", "TENSOR", "The upstream gradient, shaped as the op's output. [random]"},
+                    {"gradient", "TENSOR",
+                     "Your own gradient for the first input, to check in place of Fovea's."},
+                    {"tolerance", "T", "The allowed error, as a share of the largest gradient. [1e-6]"},
+                    json_flag(),
+                    backend_flag()},
+          .run = gradcheck};
+}
+
+}  // namespace fovea::cli

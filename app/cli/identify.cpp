@@ -1,0 +1,121 @@
+#include "core/analysis/identify.h"
+
+#include <set>
+
+#include "app/cli/shared.h"
+#include "core/base/error.h"
+#include "core/io/literal.h"
+#include "core/op/registry.h"
+
+namespace fovea::cli {
+namespace {
+
+// Every input and parameter of every op that can be identified.
+std::vector<Flag> clue_flags() {
+  std::vector<Flag> flags;
+  std::set<std::string> named = {"input"};
+  for (const Op& op : all_ops()) {
+    if (!op.identification.candidates) continue;
+    for (const Input& input : op.inputs) {
+      if (named.insert(input.name).second)
+        flags.push_back({input.name, "TENSOR", &input == op.inputs.data() ? "As --input." : input.help});
+    }
+    for (const Param& param : op.params) {
+      if (named.insert(param.name).second)
+        flags.push_back({param.name, "VALUE", "Kept fixed; see fovea run " + op.name + " --help."});
+    }
+  }
+  return flags;
+}
+
+struct Question {
+  Mystery mystery;
+  std::map<std::uint64_t, std::string> arguments_by_tensor;
+};
+
+Question read_question(const Invocation& invocation) {
+  Question question;
+  Mystery& mystery = question.mystery;
+  const auto load = [&](const std::string& flag) {
+    Tensor tensor = load_flag(flag, invocation.flags.at(flag), invocation.context);
+    question.arguments_by_tensor[tensor.id()] = invocation.flags.at(flag);
+    return tensor;
+  };
+  if (invocation.has("op")) mystery.op = &op_named(invocation.flags.at("op"));
+  mystery.observed = load("observed");
+  if (invocation.has("input")) mystery.input = load("input");
+  for (const Flag& flag : clue_flags()) {
+    if (!invocation.has(flag.name)) continue;
+    if (flag.value != "TENSOR") {
+      mystery.fixed[flag.name] = invocation.flags.at(flag.name);
+      continue;
+    }
+    mystery.others[flag.name] = load(flag.name);
+    if (std::ranges::any_of(all_ops(), [&](const Op& op) { return op.input_named(flag.name) == 0; }))
+      mystery.input = mystery.others[flag.name];
+  }
+  return question;
+}
+
+Lines argv_of(const Call& call, const Question& question) {
+  Lines argv = {call.op->name};
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    const auto given = question.arguments_by_tensor.find(call.inputs[i].id());
+    argv.push_back(
+        flag_of(call.op->inputs[i].name) + "=" +
+        (given == question.arguments_by_tensor.end() ? literal_text(call.inputs[i]) : given->second));
+  }
+  for (const Param& param : call.op->params) {
+    if (const auto text = param.write(call.parsed_options)) argv.push_back(flag_of(param.name) + "=" + *text);
+  }
+  return argv;
+}
+
+int run_identify(const Invocation& invocation) {
+  const Question question = read_question(invocation);
+  const Verdict verdict = identify(question.mystery, invocation.context);
+  Lines lines = verdict.notes;
+  const auto describe = [&](const std::vector<Finding>& findings, const std::string& heading) {
+    Json list = Json::array();
+    if (!heading.empty()) lines.push_back(heading);
+    for (const Finding& finding : findings) {
+      Lines argv = argv_of(finding.call, question);
+      list.push_back({{"op", finding.call.op->name},
+                      {"summary", finding.summary},
+                      {"max_abs_error", json_number(finding.difference.max_abs_error)},
+                      {"mismatches", finding.difference.mismatches},
+                      {"argv", argv}});
+      for (std::string& word : argv) word = shell_quote(word);
+      lines.insert(lines.end(), {finding.summary,
+                                 "  " + difference_text(finding.difference, question.mystery.observed.size()),
+                                 "  fovea run " + join(argv, " ") + " -o out.npy"});
+    }
+    return list;
+  };
+  const Json matches = describe(verdict.matches, verdict.matches.empty() ? "No op reproduces it." : "");
+  const Json nearest = describe(verdict.nearest, verdict.nearest.empty() ? "" : "The nearest:");
+  if (!verdict.advice.empty()) lines.push_back(verdict.advice);
+  invocation.has("json") ? print_json({{"matches", matches},
+                                       {"nearest", nearest},
+                                       {"notes", verdict.notes},
+                                       {"advice", verdict.advice}})
+                         : print_lines(lines);
+  return verdict.matches.empty() ? kComparisonFailed : kSuccess;
+}
+
+}  // namespace
+
+Command identify_command() {
+  Command command{.name = "identify",
+                  .summary = "Find the op, convention and parameters that give an observed result.",
+                  .flags = {{"observed", "TENSOR", "The result from elsewhere.", true},
+                            {"input", "TENSOR",
+                             "The first input of whichever op is tried; leave it out for a random fill."},
+                            {"op", "OP", "Try only this op."},
+                            json_flag()},
+                  .run = run_identify};
+  for (const Flag& flag : clue_flags()) command.flags.push_back(flag);
+  return command;
+}
+
+}  // namespace fovea::cli

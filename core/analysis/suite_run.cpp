@@ -1,0 +1,43 @@
+#include "core/analysis/suite_run.h"
+
+#include <chrono>
+
+#include "core/base/error.h"
+
+namespace fovea {
+
+std::vector<PlannedCase> plan_cases(const SuiteRun& request) {
+  const bool theirs = !request.outputs.empty();
+  if (theirs && !std::filesystem::is_directory(request.outputs))
+    refuse("outputs", "{} is not a folder", request.outputs.string());
+  std::vector<const Backend*> backends = theirs ? std::vector{&cpu_backend()} : request.backends;
+  std::erase_if(backends, [](const Backend* backend) { return !backend->unavailable_reason().empty(); });
+  std::vector<PlannedCase> planned;
+  for (const std::string& path : request.suites.empty() ? shipped_suites() : request.suites) {
+    const std::vector<SuiteCase> cases = read_suite(path);
+    for (const Backend* backend : backends) {
+      const std::string group =
+          std::filesystem::path(path).stem().string() + "." + (theirs ? "outputs" : backend->name());
+      for (const SuiteCase& test : cases) {
+        // Only a case with an expected tensor has an output to judge.
+        if (!test.matches(request.filter) || (theirs && test.expect.empty())) continue;
+        planned.push_back(
+            {group, backend, test, theirs ? request.outputs.string() + "/" + test.name + ".npy" : ""});
+      }
+    }
+  }
+  if (planned.empty() && request.filter.empty()) fail("no case is left to run");
+  if (planned.empty()) refuse("filter", "no case has '{}' in its name or op", request.filter);
+  return planned;
+}
+
+CaseOutcome run_case(const PlannedCase& planned, int threads) {
+  const auto start = std::chrono::steady_clock::now();
+  const Context context{.backend = planned.backend, .threads = threads};
+  const std::string fault = planned.output.empty() ? judge(planned.test, context)
+                                                   : judge_output(planned.test, planned.output, context);
+  return {planned.group, planned.test.name, fault,
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+}
+
+}  // namespace fovea

@@ -1,0 +1,212 @@
+#include "ui/document/comparison.h"
+
+#include "core/analysis/plain_differences.h"
+#include "core/op/run.h"
+#include "ui/widgets/parts.h"
+
+namespace fovea::ui {
+namespace {
+
+constexpr Index kMostRinged = 64;
+
+Contrast contrast_of(const Pair& pair, Metric metric, const Context& context) {
+  const Tensor& a = pair.a.tensor;
+  const Tensor& b = pair.b.tensor;
+  Contrast contrast{pair};
+  if (a.dims() != b.dims()) {
+    contrast.summary = {shape_disagreement(a, b)};
+    return contrast;
+  }
+  contrast.difference = compare(a, b, pair.tolerance, context);
+  contrast.summary = {difference_text(contrast.difference, a.size())};
+  if (!pair.remark.isEmpty()) contrast.summary.push_back(pair.remark.toStdString());
+  contrast.errors = error_map(a, b, metric, context);
+  contrast.histogram = histogram_of(contrast.errors, statistics_of(contrast.errors, context), context);
+  if (contrast.difference.mismatches > 0)
+    contrast.first_mismatches = find_mismatches(a, b, pair.tolerance, 0, kMostRinged, context);
+  return contrast;
+}
+
+Lines explain_element(const Pair& pair, Index flat, const Context& context) {
+  const Dims at = unflatten(pair.a.tensor.dims(), flat);
+  Lines lines = {fmt::format("At {}, A is {} and B is {}.", index_text(at),
+                             pair.a.tensor.flat_at(flat).text(), pair.b.tensor.flat_at(flat).text())};
+  for (const Operand* side : {&pair.a, &pair.b}) {
+    if (!side->call || side->call->output.shape != side->tensor.spec().shape) continue;
+    lines.insert(lines.end(),
+                 {"", fmt::format("{}: {}", side == &pair.a ? "A" : "B", side->label.toStdString())});
+    for (const std::string& line : explain(*side->call, side->tensor, at, context).steps)
+      lines.push_back(line);
+  }
+  return lines;
+}
+
+}  // namespace
+
+Comparison::Comparison(Document& document, Results& results) : document_(document), results_(results) {
+  connect(&document, &Document::changed, this, &Comparison::follow_nodes);
+  connect(&results, &Results::changed, this, &Comparison::follow_nodes);
+  connect(&job_, &Job::failed, this, &Comparison::give_up);
+  connect(&job_, &Job::settled, this, &Comparison::changed);
+  connect(&job_, &Job::cancelled, this, [this] {
+    if (!is_open() || !failure_.isEmpty()) return;
+    contrast_.reset();
+    failure_ = tr("The comparison was stopped.");
+  });
+}
+
+Operand Comparison::operand(NodeId id) const {
+  const StepResult* result = results_.of(id);
+  return {qs(document_.workspace().label(id)), results_.tensor_of(id),
+          result ? std::optional(result->call) : std::nullopt};
+}
+
+void Comparison::open_with_node(NodeId other) {
+  open([this, other] { return plain_pair(operand(selected_), operand(other)); },
+       {document_.current(), other});
+}
+
+void Comparison::open_with_variant(const Variant& variant) {
+  open([this, variant] { return variant_pair(operand(selected_), variant); }, {document_.current()});
+}
+
+void Comparison::open_gradient_check(NodeId supplied) {
+  open(
+      [this, supplied] {
+        return gradient_pair(results_.of(selected_)->call, results_.backend(),
+                             supplied ? operand(supplied) : Operand());
+      },
+      {document_.current(), supplied ? supplied : document_.current()});
+}
+
+void Comparison::open_case(const PlannedCase& planned) {
+  open([planned] { return case_pair(planned); }, {});
+}
+
+void Comparison::open(Recipe recipe, std::vector<NodeId> nodes) {
+  recipe_ = {};
+  job_.cancel();
+  recipe_ = std::move(recipe);
+  nodes_ = std::move(nodes);
+  selected_ = document_.current();
+  ++serial_;
+  node_tensors_.reset();
+  tolerance_.reset();
+  contrast_.reset();
+  failure_.clear();
+  set_focus(-1);
+  follow_nodes();
+  emit opened();
+}
+
+void Comparison::close() {
+  recipe_ = {};
+  source_ = {};
+  job_.cancel();
+  node_tensors_.reset();
+  contrast_.reset();
+  failure_.clear();
+  set_focus(-1);
+  emit changed();
+}
+
+void Comparison::give_up(const QString& reason) {
+  failure_ = reason;
+  contrast_.reset();
+  set_focus(-1);
+  emit changed();
+}
+
+void Comparison::follow_nodes() {
+  if (!is_open()) return;
+  const Workspace& workspace = document_.workspace();
+  const auto is_gone = [&](NodeId id) { return !workspace.step(id) && !workspace.tensor(id); };
+  if (document_.current() != selected_ || std::ranges::any_of(nodes_, is_gone)) return close();
+  waiting_ =
+      std::ranges::any_of(nodes_, [&](NodeId id) { return workspace.step(id) && !results_.is_fresh(id); });
+  if (waiting_) return emit changed();
+  std::vector<Tensor> tensors;
+  for (const NodeId id : nodes_) {
+    tensors.push_back(results_.tensor_of(id));
+    if (tensors.back()) continue;
+    node_tensors_.reset();
+    source_ = {};
+    give_up(tr("%1 has no result.").arg(qs(workspace.label(id))));
+    return job_.cancel();
+  }
+  if (std::exchange(node_tensors_, tensors) == tensors) return emit changed();
+  source_ = recipe_();
+  measure();
+}
+
+void Comparison::measure() {
+  if (!source_) return;
+  failure_.clear();
+  // The pair is kept unless its source has changed, so a new tolerance computes no op again.
+  job_.start(
+      [source = source_, tolerance = tolerance_, metric = metric_](const Context& context) {
+        Pair pair = source(context);
+        pair.tolerance = tolerance.value_or(pair.tolerance);
+        return contrast_of(pair, metric, context);
+      },
+      [this, tensors = node_tensors_](const Contrast& contrast) {
+        if (tensors == node_tensors_)
+          source_ = [pair = contrast.pair](const Context& /*context*/) { return pair; };
+        const bool keeps_focus = focus_ >= 0 && contrast_ && contrast.errors &&
+                                 contrast_->pair.a.tensor.dims() == contrast.errors.dims();
+        contrast_ = contrast;
+        failure_.clear();
+        emit changed();
+        set_focus(keeps_focus ? focus_ : contrast.difference.worst);
+      });
+  emit changed();
+}
+
+void Comparison::set_metric(Metric metric) {
+  metric_ = metric;
+  measure();
+}
+
+void Comparison::set_tolerance(Tolerance tolerance) {
+  tolerance_ = tolerance;
+  measure();
+}
+
+void Comparison::set_focus(Index flat) {
+  search_job_.cancel();
+  focus_ = contrast_ && contrast_->errors && flat < contrast_->errors.size() ? flat : -1;
+  if (contrast_ && focus_ >= 0) {
+    focus_job_.start([pair = contrast_->pair,
+                      flat](const Context& context) { return explain_element(pair, flat, context); },
+                     [this](const Lines& text) {
+                       focus_text_ = text;
+                       emit focus_changed();
+                     });
+  } else {
+    focus_job_.cancel();
+    focus_text_.clear();
+  }
+  emit focus_changed();
+}
+
+void Comparison::jump_to_worst() {
+  if (!contrast_) return;
+  set_focus(contrast_->difference.worst);
+  emit jumped();
+}
+
+void Comparison::jump_to_next() {
+  if (!contrast_ || contrast_->first_mismatches.empty()) return;
+  search_job_.start(
+      [pair = contrast_->pair, first = contrast_->first_mismatches[0],
+       after = focus_ + 1](const Context& context) {
+        const Dims found = find_mismatches(pair.a.tensor, pair.b.tensor, pair.tolerance, after, 1, context);
+        return found.empty() ? first : found[0];
+      },
+      [this](Index flat) {
+        set_focus(flat);
+        emit jumped();
+      });
+}
+
+}  // namespace fovea::ui

@@ -1,0 +1,154 @@
+#include "ui/panels/identify_panel.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+#include <QLineEdit>
+#include <QPushButton>
+
+#include "core/base/error.h"
+#include "core/op/registry.h"
+#include "ui/widgets/parts.h"
+
+namespace fovea::ui {
+namespace {
+
+// "op=lrn beta=0.75".
+Mystery with_fixed(Mystery mystery, const QString& text) {
+  for (const QString& word : text.simplified().split(' ', Qt::SkipEmptyParts)) {
+    if (!word.contains('=')) fail("'{}' is not name=value", word.toStdString());
+    const std::string name = word.section('=', 0, 0).replace('-', '_').toStdString();
+    const std::string value = word.section('=', 1).toStdString();
+    if (name == "op") mystery.op = &op_named(value);
+    if (name != "op") mystery.fixed[name] = value;
+  }
+  return mystery;
+}
+
+}  // namespace
+
+IdentifyPanel::IdentifyPanel(Session& session)
+    : session_(session),
+      input_(new QComboBox),
+      observed_(new QComboBox),
+      offsets_(new QComboBox),
+      fixed_(new QLineEdit),
+      answers_(make_layout<QVBoxLayout>(nullptr, {}, 6)) {
+  describe(input_, tr("Known input"),
+           tr("The first input of whichever op is tried. A random fill has none."));
+  describe(observed_, tr("Observed"), tr("The result from elsewhere."));
+  describe(offsets_, tr("Known offsets"),
+           tr("For glimpses. Without them, Fovea looks for where each window lies."));
+  describe(fixed_, tr("Kept fixed"),
+           tr("Parameters that you know, and the op, as name=value with spaces between."));
+  fixed_->setPlaceholderText("op=lrn beta=0.75");
+  auto* go = new QPushButton(tr("Identify"));
+  describe(go, tr("Identify"));
+  auto* grid = make_layout<QGridLayout>(nullptr, {}, 6);
+  int place = 0;
+  for (QWidget* field : std::initializer_list<QWidget*>{input_, observed_, offsets_, fixed_}) {
+    field->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    grid->addWidget(make_label(field->accessibleName(), "muted"), 0, place);
+    grid->addWidget(field, 1, place);
+    grid->setColumnStretch(place++, 1);
+  }
+  grid->addWidget(go, 1, place);
+  auto* column = make_layout<QVBoxLayout>(this, {14, 8, 14, 8}, 10);
+  column->addLayout(grid);
+  column->addLayout(answers_);
+  column->addStretch(1);
+
+  for (QComboBox* box : {input_, observed_, offsets_})
+    connect(box, &QComboBox::activated, this, [this] { chosen_by_user_ = true; });
+  connect(go, &QPushButton::clicked, this, &IdentifyPanel::start);
+  connect(fixed_, &QLineEdit::returnPressed, this, &IdentifyPanel::start);
+  connect(&job_, &Job::cancelled, this, [this] { clear_layout(answers_); });
+  connect(&job_, &Job::failed, this, [this](const QString& message) {
+    clear_layout(answers_);
+    say(message, "error");
+  });
+  connect(&session.document, &Document::changed, this, &IdentifyPanel::list_nodes);
+  list_nodes();
+}
+
+void IdentifyPanel::list_nodes() {
+  const Workspace& workspace = session_.document.workspace();
+  std::vector<std::pair<NodeId, QString>> nodes = {{0, tr("none")}};
+  for (const NodeId id : workspace.nodes()) nodes.emplace_back(id, qs(workspace.label(id)));
+  if (std::exchange(listed_, nodes) == nodes) return;
+  for (QComboBox* box : {input_, observed_, offsets_}) {
+    const QVariant chosen = box->currentData();
+    box->clear();
+    for (const auto& [id, label] : nodes) box->addItem(label, id);
+    box->setCurrentIndex(std::max(0, box->findData(chosen)));
+  }
+  if (chosen_by_user_) return;
+  // People open the input, then the output.
+  const int loaded = static_cast<int>(workspace.tensors.size());
+  input_->setCurrentIndex(std::max(0, loaded - 1));
+  observed_->setCurrentIndex(loaded);
+}
+
+Tensor IdentifyPanel::tensor_in(const QComboBox* box) const {
+  return session_.results.tensor_of(box->currentData().toInt());
+}
+
+void IdentifyPanel::start() {
+  job_.cancel();
+  clear_layout(answers_);
+  for (const QComboBox* box : {observed_, input_, offsets_}) {
+    const NodeId id = box->currentData().toInt();
+    const bool is_due = session_.document.workspace().step(id) && !session_.results.is_fresh(id);
+    if ((id != 0 || box == observed_) && (!tensor_in(box) || is_due))
+      return say(tr("%1: choose a tensor, or a step that has its result.").arg(box->accessibleName()),
+                 "error");
+  }
+  Mystery mystery{tensor_in(observed_), tensor_in(input_)};
+  if (const Tensor offsets = tensor_in(offsets_)) mystery.others["offsets"] = offsets;
+  say(tr("Searching…"), "muted");
+  job_.start([mystery, fixed = fixed_->text()](
+                 const Context& context) { return identify(with_fixed(mystery, fixed), context); },
+             [this](const Verdict& verdict) { present(verdict); });
+}
+
+void IdentifyPanel::present(const Verdict& verdict) {
+  clear_layout(answers_);
+  for (const std::string& note : verdict.notes) say(qs(note), "");
+  for (const Finding& match : verdict.matches) say(qs(match.summary), "", &match.call);
+  if (!verdict.advice.empty()) say(qs(verdict.advice), "muted");
+  if (verdict.matches.empty())
+    say(verdict.nearest.empty() ? tr("No op reproduces it.") : tr("No op reproduces it. The nearest:"),
+        "muted");
+  for (const Finding& near : verdict.nearest)
+    say(qs(near.summary + " " +
+           difference_text(near.difference, element_count(near.call.output.shape.dims()))),
+        "muted", &near.call);
+}
+
+void IdentifyPanel::say(const QString& text, const char* role, const Call* call) {
+  auto* line = new QWidget;
+  auto* row = make_layout<QHBoxLayout>(line, {}, 10);
+  QLabel* note = make_note(role);
+  describe(note, tr("Answer"));
+  row->addWidget(note, 1);
+  set_note(note, text);
+  if (call) {
+    auto* open = new QPushButton(tr("Open as step"));
+    describe(open, open->text());
+    connect(open, &QPushButton::clicked, this, [this, call = *call] { open_as_step(call); });
+    row->addWidget(open);
+  }
+  answers_->addWidget(line);
+}
+
+void IdentifyPanel::open_as_step(const Call& call) {
+  Step step{.op = call.op, .arguments = call.arguments()};
+  const std::vector<NodeId> nodes = session_.document.workspace().nodes();
+  for (const Tensor& input : call.inputs) {
+    const auto source =
+        std::ranges::find_if(nodes, [&](NodeId id) { return session_.results.tensor_of(id) == input; });
+    step.inputs.push_back(source == nodes.end() ? Binding(input) : Binding(*source));
+  }
+  session_.document.add_step(step);
+}
+
+}  // namespace fovea::ui

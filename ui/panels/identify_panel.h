@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/analysis/identify.h"
+#include "ui/document/session.h"
+
+class QBoxLayout;
+class QComboBox;
+class QLineEdit;
+
+namespace fovea::ui {
+
+/// Asks what made an observed tensor, and opens any answer as a step.
+class IdentifyPanel : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit IdentifyPanel(Session& session);
+
+ private:
+  void list_nodes();
+  Tensor tensor_in(const QComboBox* box) const;
+  void start();
+  void present(const Verdict& verdict);
+  void say(const QString& text, const char* role, const Call* call = nullptr);
+  void open_as_step(const Call& call);
+
+  Session& session_;
+  QComboBox* input_;
+  QComboBox* observed_;
+  QComboBox* offsets_;
+  QLineEdit* fixed_;
+  QBoxLayout* answers_;
+  std::vector<std::pair<NodeId, QString>> listed_;
+  bool chosen_by_user_ = false;
+  Job job_{tr("Identifying")};
+};
+
+}  // namespace fovea::ui
