@@ -1,5 +1,6 @@
 #include "core/render/colours.h"
 
+#include <bit>
 #include <cmath>
 
 namespace fovea {
@@ -59,12 +60,14 @@ Colouring fitted_colouring(const Spec& spec, const Statistics& statistics, Index
 }
 
 void colour_cells(const Colouring& colouring, const double* values, Index channels, Index count, Argb* out) {
+  constexpr std::uint64_t kExponentUnit = std::uint64_t{1} << 52;
+  constexpr std::uint64_t kExponentBits = 0x7ff * kExponentUnit;
   // Halved, so that the widest float64 range does not overflow.
   const double half_lo = colouring.lo / 2;
   const double gain = std::min(255 / (colouring.hi / 2 - half_lo), std::numeric_limits<double>::max());
   const auto level = [=](double value) {
     const double scaled = (value / 2 - half_lo) * gain + 0.5;
-    return static_cast<Argb>(static_cast<int>(scaled > 0 ? (scaled < 255 ? scaled : 255) : 0));
+    return static_cast<Argb>(static_cast<int>(std::min(255.0, std::max(0.0, scaled))));
   };
   const auto& table = colour_table(channels == 1 ? colouring.map : ColourMap::grey);
   if (channels < 3) {
@@ -79,7 +82,11 @@ void colour_cells(const Colouring& colouring, const double* values, Index channe
     const auto faded = [&](int shift) { return ((out[i] >> shift & 0xff) * alpha + 127) / 255 << shift; };
     out[i] = alpha << 24 | faded(16) | faded(8) | faded(0);
   }
-  for (Index i = 0; i < channels * count; ++i) {
+  // Most rows are finite throughout, and this test of them has no branch.
+  std::uint64_t carries = 0;
+  for (Index i = 0; i < channels * count; ++i)
+    carries |= (std::bit_cast<std::uint64_t>(values[i]) & kExponentBits) + kExponentUnit;
+  for (Index i = 0; carries >> 63 != 0 && i < channels * count; ++i) {
     if (!std::isfinite(values[i]) && out[i % count] != kNanColour) out[i % count] = special_colour(values[i]);
   }
 }

@@ -224,5 +224,10 @@ int main(int argc, char** argv) {
   if (qEnvironmentVariableIsEmpty("DISPLAY")) qputenv("QT_QPA_PLATFORM", "offscreen");
   const QApplication application(argc, argv);
   fovea::test::prepare_application();
-  return fovea::test::run_benchmarks(QApplication::arguments().mid(1));
+  try {
+    return fovea::test::run_benchmarks(QApplication::arguments().mid(1));
+  } catch (const std::exception& error) {
+    qCritical("%s", error.what());
+    return 1;
+  }
 }

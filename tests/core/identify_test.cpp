@@ -125,9 +125,9 @@ class IdentifyTest : public QObject {
     for (int seed = 0; seed < 6; ++seed) {
       const Tensor x = noise("2,6,6,8", seed);
       const Tensor other = noise("2,6,6,8", seed + 100);
-      for (const Tensor& observed :
-           {other, noise("2,12,12,2", seed + 100), noise("2,3,3,8", seed + 100), computed("softmax", {other}),
-            computed("lrn", {other}), computed("l2_loss", {other})}) {
+      for (const Tensor& observed : {other, noise("2,12,12,2", seed + 100), noise("2,3,3,8", seed + 100),
+                                     computed("softmax", {other}, {{"axis", "-1"}}), computed("lrn", {other}),
+                                     computed("l2_loss", {other})}) {
         const Verdict verdict = identify({observed, x});
         QCOMPARE(best_of(verdict), "nothing");
         QCOMPARE(first_of(verdict.notes), "nothing");

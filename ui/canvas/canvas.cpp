@@ -2,6 +2,7 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+#include <thread>
 
 #include "ui/canvas/cell_numbers.h"
 #include "ui/imaging/qt_images.h"
@@ -12,8 +13,16 @@ namespace {
 
 constexpr double kLargestScale = 400;
 constexpr double kLargestFittedScale = 130;
-// Averaging this many cells takes a few milliseconds; with more, a sampled frame is shown first.
-constexpr double kMostCellsWithoutDraft = 1e6;
+// Averaging this many cells takes about two milliseconds; with more, a sampled frame is shown first.
+constexpr double kMostCellsWithoutDraft = 3e5;
+
+// During a drag the next request comes within this time, and frames that were sampled and averaged by turns
+// would shimmer.
+void wait_for_rest(const Context& context) {
+  constexpr int kNaps = 100;
+  context.in_order().for_chunks(
+      kNaps, 1, [](Range /*nap*/) { std::this_thread::sleep_for(std::chrono::microseconds(250)); });
+}
 
 }  // namespace
 
@@ -109,6 +118,7 @@ void Canvas::request_frame() {
                            static_cast<double>(cells.columns.cut_to(picture.plane.across().length()).size());
     if (viewport.scale >= 1 || visible <= kMostCellsWithoutDraft) return render(Sampling::area, context);
     render(Sampling::nearest, context);
+    wait_for_rest(context.giving_way_at_once());
     render(Sampling::area, context.giving_way_at_once());
   });
 }

@@ -155,10 +155,14 @@ void TensorView::set_position(int axis, Index position) {
   emit slid(axis, position);
 }
 
-void TensorView::follow(TensorView& leader) {
+void TensorView::follow(TensorView& leader, bool shares_colours) {
   if (!subject_.tensor || !leader.subject_.tensor || subject_.tensor.dims() != leader.subject_.tensor.dims())
     return;
-  if (const Arrangement wanted = leader.arrangement(); wanted != arrangement()) {
+  const bool recoloured = shares_colours && std::tie(choices().map, choices().range) !=
+                                                std::tie(leader.choices().map, leader.choices().range);
+  if (recoloured)
+    std::tie(choices().map, choices().range) = std::tie(leader.choices().map, leader.choices().range);
+  if (const Arrangement wanted = leader.arrangement(); recoloured || wanted != arrangement()) {
     choices().arrangement = wanted;
     choices().position = wanted.position;
     refresh();

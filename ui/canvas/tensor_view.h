@@ -47,7 +47,7 @@ class TensorView : public QWidget {
   void reveal(const Box& box);
   void set_position(int axis, Index position);
   /// Takes over the other's axes, sliders, zoom and pan, if their tensors have one shape.
-  void follow(TensorView& leader);
+  void follow(TensorView& leader, bool shares_colours);
 
  signals:
   void colouring_changed();

@@ -12,7 +12,8 @@ constexpr Index kMostRinged = 64;
 Contrast contrast_of(const Pair& pair, Metric metric, const Context& context) {
   const Tensor& a = pair.a.tensor;
   const Tensor& b = pair.b.tensor;
-  Contrast contrast{pair};
+  Contrast contrast{.pair = pair, .values = statistics_of(a, context)};
+  contrast.values.merge(statistics_of(b, context));
   if (a.dims() != b.dims()) {
     contrast.summary = {shape_disagreement(a, b)};
     return contrast;

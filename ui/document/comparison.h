@@ -16,6 +16,7 @@ struct Contrast {
   Difference difference;
   Tensor errors;  ///< Null when the shapes differ.
   Histogram histogram;
+  Statistics values;  ///< Of both tensors, so that they can share one colour range.
   Dims first_mismatches;
 };
 

@@ -49,7 +49,7 @@ CompareStage::CompareStage(Comparison& comparison)
     flicker_shows_b_ = !flicker_shows_b_;
     uncover();
   });
-  connect(a_, &TensorView::colouring_changed, this, &CompareStage::refresh, Qt::QueuedConnection);
+
   connect(&comparison, &Comparison::changed, this, &CompareStage::refresh);
   connect(&comparison, &Comparison::jumped, this, &CompareStage::reveal_focus);
   arrange();
@@ -137,12 +137,14 @@ void CompareStage::refresh() {
   const QString key = QString::number(comparison_.serial());
   const std::optional<Arrangement> shared =
       contrast->errors ? std::optional(opaque_arrangement(pair.a.tensor.spec())) : std::nullopt;
-  a_->show_subject({.key = key, .tensor = pair.a.tensor, .arrangement = shared});
-  const Picture& first = a_->canvas().picture();
-  b_->show_subject({.key = key,
-                    .tensor = pair.b.tensor,
-                    .colouring = first.tensor && shared ? std::optional(first.colouring) : std::nullopt,
-                    .arrangement = shared});
+  const Spec& spec = pair.a.tensor.spec();
+  const int channel_axis = shared ? shared->axis_with(AxisRole::channels) : -1;
+  const Colouring fitted =
+      fitted_colouring(spec, contrast->values, channel_axis < 0 ? 1 : spec.shape[channel_axis]);
+  const Colouring colouring =
+      spec.dtype == pair.b.tensor.dtype() ? natural_colouring(spec).value_or(fitted) : fitted;
+  a_->show_subject({.key = key, .tensor = pair.a.tensor, .colouring = colouring, .arrangement = shared});
+  b_->show_subject({.key = key, .tensor = pair.b.tensor, .colouring = colouring, .arrangement = shared});
   if (!contrast->errors) return errors_->show_message(qs(contrast->summary[0]), true);
   const double largest = contrast->histogram.hi;
   errors_->show_subject({.key = key,
@@ -156,7 +158,7 @@ void CompareStage::link(TensorView& leader) {
   if (linking_) return;
   const QScopedValueRollback together(linking_, true);
   for (TensorView* view : views()) {
-    if (view != &leader) view->follow(leader);
+    if (view != &leader) view->follow(leader, view != errors_ && &leader != errors_);
   }
 }
 

@@ -40,7 +40,10 @@ class GlimpseLocator::PixelIndex {
   struct Place {
     std::uint64_t hash;
     Index position;
-    auto operator<=>(const Place&) const = default;
+    std::strong_ordering operator<=>(const Place& other) const {
+      return std::tie(hash, position) <=> std::tie(other.hash, other.position);
+    }
+    bool operator==(const Place&) const = default;
   };
 
   PixelIndex(const Tensor& images, const ImageGeometry& shape, Index image)
