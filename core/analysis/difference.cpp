@@ -78,6 +78,10 @@ Difference compare(const Tensor& got, const Tensor& want, Tolerance tolerance, c
 }
 
 std::string difference_text(const Difference& difference, Index size) {
+  if (size == 1 && difference.max_abs_error == 0) return "The values are equal.";
+  if (size == 1)
+    return fmt::format("The values are {:.4g} apart, {} tolerance.", difference.max_abs_error,
+                       difference.mismatches == 0 ? "within" : "beyond");
   if (difference.max_abs_error == 0) return fmt::format("All {} elements are equal.", size);
   const std::string count = difference.mismatches == 0
                                 ? fmt::format("All {} elements are within tolerance", size)

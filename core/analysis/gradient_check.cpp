@@ -16,7 +16,7 @@ namespace fovea {
 namespace {
 
 // Each checked element costs two forward runs, so this bounds elements checked times elements a run.
-constexpr Index kWorkBudget = Index{1} << 26;
+constexpr Index kWorkBudget = Index{1} << 24;
 constexpr Index kLeastChecked = 16;
 
 double largest_magnitude(const Tensor& tensor, const Context& context) {
@@ -148,7 +148,7 @@ GradientCheck check_gradient(const Call& gradient, const Tensor& supplied, doubl
 
   TensorBuilder shown(own.spec(), "input");
   TensorBuilder numeric(own.spec(), "input");
-  for (TensorBuilder* side : {&shown, &numeric}) std::fill_n(side->data<double>(), own.size(), NAN);
+  for (TensorBuilder* side : {&shown, &numeric}) std::fill_n(side->data<double>(), own.size(), 0);
   context.for_chunks(std::ssize(chosen), items_per_chunk(differences.run_size()), [&](Range chunk) {
     for (Index i = chunk.start; i < chunk.stop; ++i) {
       const Index flat = chosen[i];

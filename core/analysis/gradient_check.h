@@ -4,7 +4,7 @@
 
 namespace fovea {
 
-/// A gradient beside float64 central differences. Elements that were not checked are NaN on both sides.
+/// A gradient beside float64 central differences. Elements that were not checked are 0 on both sides.
 struct GradientCheck {
   Tensor analytic;
   Tensor numeric;

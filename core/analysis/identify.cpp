@@ -105,7 +105,7 @@ class Search {
         finding = {
             call,
             finding.summary + "; the fill is unseeded noise, so those cells were judged by their range alone",
-            excused};
+            excused, true};
     }
     finding.summary += ".";
     (finding.difference.mismatches == 0 ? verdict_.matches : verdict_.nearest).push_back(finding);
@@ -139,9 +139,13 @@ Verdict identify(const Mystery& mystery, const Context& context) {
   }
   if (!any_tried) throw Error(objection.value());
   Verdict verdict = search.finish();
-  if (verdict.matches.empty() && mystery.input) {
-    if (const auto note = plain_difference(mystery.input, mystery.observed, context))
+  // A plain difference accounts for every element, so it beats a match that has to call some of them noise.
+  if (mystery.input && std::ranges::all_of(verdict.matches, &Finding::excuses_noise)) {
+    if (const auto note = plain_difference(mystery.input, mystery.observed, context)) {
       verdict.notes.insert(verdict.notes.begin(), *note);
+      verdict.matches.clear();
+      verdict.advice.clear();
+    }
   }
   return verdict;
 }

@@ -22,6 +22,7 @@ struct Finding {
   Call call;
   std::string summary;
   Difference difference;
+  bool excuses_noise = false;  ///< Some cells were judged by their range alone.
 };
 
 struct Verdict {

@@ -121,6 +121,37 @@ class IdentifyTest : public QObject {
     }
   }
 
+  void reversed_channels_are_not_taken_for_a_glimpse_with_noise() {
+    const Tensor rgb = noise("2,20,24,3", 4);
+    std::vector<float> bgr(rgb.size());
+    for (Index i = 0; i < rgb.size(); ++i) bgr[i] = rgb.data<float>()[i + 2 - 2 * (i % 3)];
+    const Verdict verdict = identify({Tensor::from(rgb.dims(), bgr), rgb});
+    QCOMPARE(best_of(verdict), "nothing");
+    QVERIFY(first_of(verdict.notes).contains("BGR"));
+  }
+
+  void a_blank_margin_is_no_evidence() {
+    const auto digit = [](float ink) {
+      std::vector<float> values(400);
+      for (Index i = 0; i < 64; ++i)
+        values[(6 + i / 8) * 20 + 6 + i % 8] = ink * static_cast<float>(i + 1) / 64;
+      return Tensor::from({1, 20, 20, 1}, values);
+    };
+    // Read as normalized, these offsets leave only a corner of the window on the image.
+    const Tensor offsets = Tensor::from<float>({1, 2}, {1.1F, 1.15F});
+    const Arguments in_pixels = {
+        {"size", "12,12"}, {"convention", "tf2"}, {"normalized", "false"}, {"centered", "false"}};
+    const auto matches_for = [&](float ink) {
+      return identify({computed("extract_glimpse", {digit(ink), offsets}, in_pixels),
+                       digit(1),
+                       {{"offsets", offsets}}})
+          .matches;
+    };
+    QVERIFY(!matches_for(1).empty());
+    QVERIFY(std::ranges::none_of(matches_for(1), &Finding::excuses_noise));
+    QVERIFY(matches_for(0.7F).empty());
+  }
+
   void unrelated_data_never_matches() {
     for (int seed = 0; seed < 6; ++seed) {
       const Tensor x = noise("2,6,6,8", seed);

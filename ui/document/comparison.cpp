@@ -19,8 +19,9 @@ Contrast contrast_of(const Pair& pair, Metric metric, const Context& context) {
     return contrast;
   }
   contrast.difference = compare(a, b, pair.tolerance, context);
-  contrast.summary = {difference_text(contrast.difference, a.size())};
-  if (!pair.remark.isEmpty()) contrast.summary.push_back(pair.remark.toStdString());
+  contrast.summary = {difference_text(contrast.difference, pair.checked.value_or(a.size()))};
+  if (pair.checked.value_or(a.size()) < a.size())
+    contrast.summary.emplace_back("The others were not checked, and show as 0.");
   contrast.errors = error_map(a, b, metric, context);
   contrast.histogram = histogram_of(contrast.errors, statistics_of(contrast.errors, context), context);
   if (contrast.difference.mismatches > 0)
@@ -36,8 +37,11 @@ Lines explain_element(const Pair& pair, Index flat, const Context& context) {
     if (!side->call || side->call->output.shape != side->tensor.spec().shape) continue;
     lines.insert(lines.end(),
                  {"", fmt::format("{}: {}", side == &pair.a ? "A" : "B", side->label.toStdString())});
-    for (const std::string& line : explain(*side->call, side->tensor, at, context).steps)
-      lines.push_back(line);
+    // Values from elsewhere are explained by what the reference makes of the same call.
+    Context made = context;
+    made.backend = side->backend ? side->backend : &reference_backend();
+    const Tensor values = side->backend ? side->tensor : run(*side->call, made);
+    for (const std::string& line : explain(*side->call, values, at, made).steps) lines.push_back(line);
   }
   return lines;
 }
@@ -59,7 +63,7 @@ Comparison::Comparison(Document& document, Results& results) : document_(documen
 Operand Comparison::operand(NodeId id) const {
   const StepResult* result = results_.of(id);
   return {qs(document_.workspace().label(id)), results_.tensor_of(id),
-          result ? std::optional(result->call) : std::nullopt};
+          result ? std::optional(result->call) : std::nullopt, &results_.backend()};
 }
 
 void Comparison::open_with_node(NodeId other) {

@@ -13,7 +13,8 @@ namespace fovea::ui {
 struct Operand {
   QString label;
   Tensor tensor;
-  std::optional<Call> call;  ///< What made it, for explaining an element.
+  std::optional<Call> call;          ///< What made it, for explaining an element.
+  const Backend* backend = nullptr;  ///< Null for values from elsewhere.
 };
 
 /// `b` is the one that counts as right.
@@ -21,7 +22,7 @@ struct Pair {
   Operand a;
   Operand b;
   Tolerance tolerance;
-  QString remark;
+  std::optional<Index> checked;  ///< How many elements hold values, where the rest are 0 on both sides.
 };
 
 using PairSource = std::function<Pair(const Context&)>;

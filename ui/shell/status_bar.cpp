@@ -37,6 +37,7 @@ StatusBar::StatusBar(Session& session, std::function<int(int)> channel_axis)
 
   connect(cancel, &QToolButton::clicked, this, &StatusBar::cancel_work);
   connect(&session.picker, &Picker::changed, this, &StatusBar::show_readout);
+  connect(&session.comparison, &Comparison::changed, this, &StatusBar::show_readout);
   const auto show_backend = [this] {
     const Backend& backend = session_.results.backend();
     backend_->setText(qs(backend.name() + " · " + backend.description(Job::base_context())));
@@ -55,7 +56,7 @@ void StatusBar::cancel_work() {
 
 void StatusBar::show_readout() {
   const std::optional<Pick> pick = session_.picker.pick();
-  if (!pick) return readout_->clear();
+  if (!pick || session_.comparison.is_open()) return readout_->clear();
   const Tensor tensor = session_.picker.tensor_on(pick->side);
   const int axis = channel_axis_(pick->side);
   const bool colours = axis >= 0 && axis < tensor.rank() && tensor.dims()[axis] <= 4;

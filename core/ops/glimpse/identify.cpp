@@ -77,6 +77,8 @@ Tensor swapped_pairs(const Tensor& offsets) {
 struct Trial {
   Candidate candidate;
   Index misfits = 0;
+  Index copied = 0;
+  bool needs_noise = false;
 };
 
 Trial try_windows(const GlimpseLocator& locator, const Reading& reading, Coordinates coordinates,
@@ -86,15 +88,17 @@ Trial try_windows(const GlimpseLocator& locator, const Reading& reading, Coordin
   const std::vector<Window> windows = all_windows(geometry, inputs[kOffsets], context);
   Trial trial{{reading.arguments, inputs}};
   bool zero = true;
-  Index copied = 0;
+  Index telling = 0;
   for (Index glimpse = 0; glimpse < std::ssize(windows); ++glimpse) {
     const Overlay overlay = locator.overlay(glimpse, windows[glimpse]);
     trial.misfits += overlay.fits() ? 0 : 1;
     zero &= overlay.fill_is_zero;
-    copied += overlay.copied_pixels;
+    trial.copied += overlay.copied_pixels;
+    telling += overlay.telling_copies;
   }
-  // Windows that all miss the image fit any noise, and prove nothing.
-  if (copied == 0) trial.misfits = kMaxIndex;
+  trial.needs_noise = !zero;
+  // Windows that meet the image nowhere, or only in a blank margin, fit any noise and prove nothing.
+  if (trial.copied == 0 || (trial.needs_noise && telling == 0)) trial.misfits = kMaxIndex;
   trial.candidate.arguments.merge(coordinate_arguments(coordinates));
   trial.candidate.arguments["noise"] =
       zero || trial.misfits > 0
@@ -122,6 +126,11 @@ void add_by_offsets(const Clues& clues, const Reading& reading, const GlimpseLoc
       if (swap) trials.back().candidate.remark = "with x and y swapped in the offsets";
     }
   }
+  // Cells that one reading finds in the image are not noise, whatever another would like.
+  Index most_copied = 0;
+  for (const Trial& trial : trials)
+    most_copied = std::max(most_copied, trial.misfits == 0 ? trial.copied : 0);
+  std::erase_if(trials, [&](const Trial& trial) { return trial.needs_noise && trial.copied < most_copied; });
   // Those that fit, or else the nearest.
   std::ranges::stable_sort(trials, {}, &Trial::misfits);
   for (std::size_t i = 0;

@@ -86,6 +86,10 @@ Overlay GlimpseLocator::overlay(Index glimpse, const Window& window) const {
   const Window inside = window.cut_to(in);
   Overlay result{.copied_pixels = inside.rows.size() * inside.columns.size()};
   const bool narrowed = images_.dtype() == DType::float64 && observed_.dtype() == DType::float32;
+  const auto channels = std::span(*ranges_).subspan(image * in.channels, in.channels);
+  const double lo = std::ranges::min(channels, {}, &FillRange::lo).lo;
+  const double hi = std::ranges::max(channels, {}, &FillRange::hi).hi;
+  const double corner = result.copied_pixels > 0 ? operand(images_, in.flat({image, 0, 0, 0})) : 0;
   // From the middle row outwards, since margins are often blank and agree anywhere.
   for (Index i = 0; i < inside.rows.size(); ++i) {
     const Index y = inside.rows.start + (inside.rows.size() / 2 + i) % inside.rows.size();
@@ -95,13 +99,11 @@ Overlay GlimpseLocator::overlay(Index glimpse, const Window& window) const {
         const double got =
             operand(observed_, shape.flat({glimpse, y - window.rows.start, x - window.columns.start, c}));
         if (!same_value(got, narrowed ? static_cast<float>(want) : want)) return {.copies_agree = false};
+        result.telling_copies += want != corner ? 1 : 0;
       }
     }
   }
   if (window.is_inside(in)) return result;
-  const auto channels = std::span(*ranges_).subspan(image * in.channels, in.channels);
-  const double lo = std::ranges::min(channels, {}, &FillRange::lo).lo;
-  const double hi = std::ranges::max(channels, {}, &FillRange::hi).hi;
   const double slack = 1e-6 * std::max(std::abs(lo), std::abs(hi));
   for (Index flat = glimpse * shape.image_size(); flat < (glimpse + 1) * shape.image_size() && result.fits();
        ++flat) {

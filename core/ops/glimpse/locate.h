@@ -15,6 +15,7 @@ struct Overlay {
   bool fill_is_zero = true;
   bool fill_is_in_range = true;
   Index copied_pixels = 0;
+  Index telling_copies = 0;  ///< Copied values unlike the image's corner, which may be a blank margin.
 
   bool fits() const { return copies_agree && (fill_is_zero || fill_is_in_range); }
 };
