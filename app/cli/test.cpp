@@ -1,10 +1,7 @@
-#include <chrono>
-
 #include "app/backends.h"
 #include "app/cli/shared.h"
 #include "core/analysis/junit.h"
 #include "core/analysis/suite_run.h"
-#include "core/base/error.h"
 #include "core/base/job_control.h"
 #include "core/io/streams.h"
 

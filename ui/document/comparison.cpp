@@ -89,30 +89,29 @@ void Comparison::open_case(const PlannedCase& planned) {
 }
 
 void Comparison::open(Recipe recipe, std::vector<NodeId> nodes) {
-  recipe_ = {};
-  job_.cancel();
+  forget();
   recipe_ = std::move(recipe);
   nodes_ = std::move(nodes);
   selected_ = document_.current();
   ++serial_;
-  node_tensors_.reset();
-  tolerance_.reset();
-  contrast_.reset();
-  failure_.clear();
-  set_focus(-1);
   follow_nodes();
   emit opened();
 }
 
 void Comparison::close() {
+  forget();
+  emit changed();
+}
+
+void Comparison::forget() {
   recipe_ = {};
   source_ = {};
   job_.cancel();
   node_tensors_.reset();
+  tolerance_.reset();
   contrast_.reset();
   failure_.clear();
   set_focus(-1);
-  emit changed();
 }
 
 void Comparison::give_up(const QString& reason) {

@@ -65,6 +65,7 @@ class Comparison : public QObject {
   using Recipe = std::function<PairSource()>;
 
   void open(Recipe recipe, std::vector<NodeId> nodes);
+  void forget();
   Operand operand(NodeId id) const;
   void follow_nodes();
   void measure();
