@@ -12,19 +12,43 @@
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
-void softsign_kernel(const float* x, Index count, float* out) {
-  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
+void softsign_kernel(const float* x, Index count, float* out, Stores stores) {
+  for_output_vectors(count, stores, [&](Index i, auto at) HWY_ATTR {
     const Floats value = at.load(x + i);
     at.store(value / (splat(1) + hn::Abs(value)), out + i);
   });
 }
 
-void softsign_grad_kernel(const float* grad, const float* x, Index count, float* out) {
-  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
+void softsign_grad_kernel(const float* grad, const float* x, Index count, float* out, Stores stores) {
+  for_output_vectors(count, stores, [&](Index i, auto at) HWY_ATTR {
     // Two divisions, since the square can overflow.
     const Floats divisor = splat(1) + hn::Abs(at.load(x + i));
     at.store(at.load(grad + i) / divisor / divisor, out + i);
   });
+}
+
+template <Index Bytes>
+HWY_INLINE void stream_runs_of(const Runs& runs, std::byte* out, const std::byte* next) {
+  const hn::CappedTag<std::uint8_t, kStreamedUnit> unit;
+  const Index bytes = Bytes > 0 ? Bytes : runs.bytes;
+  const auto* from = reinterpret_cast<const std::uint8_t*>(runs.base);
+  auto* to = reinterpret_cast<std::uint8_t*>(out);
+  for (const Index start : runs.starts) {
+    if (Bytes > 0) __builtin_prefetch(next, 0, 2);
+    next += Bytes;
+#pragma GCC unroll 4
+    for (Index i = 0; i < bytes; i += hn::MaxLanes(unit), to += hn::MaxLanes(unit))
+      hn::Stream(hn::LoadU(unit, from + start + i), unit, to);
+  }
+}
+
+void stream_runs_kernel(const Runs& runs, std::byte* out, const std::byte* next) {
+  switch (runs.bytes) {
+    case 16: return stream_runs_of<16>(runs, out, next);
+    case 32: return stream_runs_of<32>(runs, out, next);
+    case 48: return stream_runs_of<48>(runs, out, next);
+    default: return stream_runs_of<0>(runs, out, next);
+  }
 }
 
 double sum_of_squares_kernel(const float* x, Index count) {
@@ -111,19 +135,26 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea::simd {
 
+HWY_EXPORT(stream_runs_kernel);
 HWY_EXPORT(softsign_kernel);
 HWY_EXPORT(softsign_grad_kernel);
 HWY_EXPORT(sum_of_squares_kernel);
 HWY_EXPORT(extremes_kernel);
 HWY_EXPORT(add_columns_kernel);
 
-void softsign(const float* x, Index count, float* out) {
-  HWY_DYNAMIC_DISPATCH(softsign_kernel)(x, count, out);
+void softsign(const float* x, Index count, float* out, Stores stores) {
+  HWY_DYNAMIC_DISPATCH(softsign_kernel)(x, count, out, stores);
 }
 
-void softsign_grad(const float* grad, const float* x, Index count, float* out) {
-  HWY_DYNAMIC_DISPATCH(softsign_grad_kernel)(grad, x, count, out);
+void softsign_grad(const float* grad, const float* x, Index count, float* out, Stores stores) {
+  HWY_DYNAMIC_DISPATCH(softsign_grad_kernel)(grad, x, count, out, stores);
 }
+
+void stream_runs(const Runs& runs, std::byte* out, const std::byte* next) {
+  HWY_DYNAMIC_DISPATCH(stream_runs_kernel)(runs, out, next);
+}
+
+void finish_streaming() { hwy::FlushStream(); }
 
 double sum_of_squares(const float* x, Index count) {
   return HWY_DYNAMIC_DISPATCH(sum_of_squares_kernel)(x, count);

@@ -46,21 +46,25 @@ void draw_double_blocks(const Stream& stream, Index first, Index count, double* 
 
 constexpr hn::ScalableTag<std::uint64_t> kLongs;
 constexpr hn::ScalableTag<std::uint32_t> kWords;
-constexpr Index kBlocksPerVector = kLanes / 2;
+constexpr Index kBlocksPerVector = kLanes;
+// As many as leave the state in registers.
+constexpr int kInFlight = kLanes >= 16 ? 4 : 3;
 using Longs = hn::Vec<decltype(kLongs)>;
 using Words = hn::Vec<decltype(kWords)>;
 
-// One block a 64-bit lane, each word in the lower half. The upper halves hold rubbish, which MulEven ignores.
+// One block a lane.
 struct Blocks {
-  Longs w0, w1, w2, w3;
+  Words w0, w1, w2, w3;
 };
 
-HWY_INLINE Longs times(Longs word, std::uint32_t factor) {
-  return hn::MulEven(hn::BitCast(kWords, word), hn::Set(kWords, factor));
+HWY_INLINE Words upper_halves(Words words) {
+  return hn::BitCast(kWords, hn::ShiftRight<32>(hn::BitCast(kLongs, words)));
 }
 
-HWY_INLINE Words side_by_side(Longs lower, Longs upper) {
-  return hn::OddEven(hn::BitCast(kWords, hn::ShiftLeft<32>(upper)), hn::BitCast(kWords, lower));
+// The upper 32 bits of each product.
+HWY_INLINE Words high_product(Words words, Words factor) {
+  return hn::OddEven(hn::BitCast(kWords, hn::MulEven(upper_halves(words), factor)),
+                     upper_halves(hn::BitCast(kWords, hn::MulEven(words, factor))));
 }
 
 // Each round waits for a multiplication, so `InFlight` independent vectors go through the rounds together.
@@ -69,20 +73,21 @@ HWY_INLINE void run_philox(const Stream& stream, Index at, Numbers&& numbers, Em
   std::array<Blocks, InFlight> state;
 #pragma GCC unroll 4
   for (int v = 0; v < InFlight; ++v) {
-    const Longs number = numbers(at + v * kBlocksPerVector);
-    state[v] = {number, hn::ShiftRight<32>(number), hn::Set(kLongs, stream.counter2),
-                hn::Set(kLongs, stream.counter3)};
+    const Words lower = hn::BitCast(kWords, numbers(at + v * kBlocksPerVector));
+    const Words upper = hn::BitCast(kWords, numbers(at + v * kBlocksPerVector + kBlocksPerVector / 2));
+    state[v] = {hn::ConcatEven(kWords, upper, lower), hn::ConcatOdd(kWords, upper, lower),
+                hn::Set(kWords, stream.counter2), hn::Set(kWords, stream.counter3)};
   }
+  const Words first = hn::Set(kWords, PHILOX_M4x32_0);
+  const Words second = hn::Set(kWords, PHILOX_M4x32_1);
 #pragma GCC unroll 10
   for (std::uint32_t round = 0; round < 10; ++round) {
-    const Longs key0 = hn::BitCast(kLongs, hn::Set(kWords, stream.key0 + round * PHILOX_W32_0));
-    const Longs key1 = hn::BitCast(kLongs, hn::Set(kWords, stream.key1 + round * PHILOX_W32_1));
+    const Words key0 = hn::Set(kWords, stream.key0 + round * PHILOX_W32_0);
+    const Words key1 = hn::Set(kWords, stream.key1 + round * PHILOX_W32_1);
 #pragma GCC unroll 4
     for (Blocks& s : state) {
-      const Longs first = times(s.w0, PHILOX_M4x32_0);
-      const Longs second = times(s.w2, PHILOX_M4x32_1);
-      s = {hn::Xor3(hn::ShiftRight<32>(second), s.w1, key0), second,
-           hn::Xor3(hn::ShiftRight<32>(first), s.w3, key1), first};
+      s = {hn::Xor3(high_product(s.w2, second), s.w1, key0), s.w2 * second,
+           hn::Xor3(high_product(s.w0, first), s.w3, key1), s.w0 * first};
     }
   }
 #pragma GCC unroll 4
@@ -96,8 +101,8 @@ HWY_INLINE void fill_blocks(const Stream stream, Index count, Real* out, Numbers
   const auto emit = [&](Index at, const Blocks& blocks)
                         HWY_ATTR { convert(blocks, out + at * kPerBlock<Real>); };
   Index at = 0;
-  for (; at + 4 * kBlocksPerVector <= count; at += 4 * kBlocksPerVector)
-    run_philox<4>(stream, at, numbers, emit);
+  for (; at + kInFlight * kBlocksPerVector <= count; at += kInFlight * kBlocksPerVector)
+    run_philox<kInFlight>(stream, at, numbers, emit);
   for (; at + kBlocksPerVector <= count; at += kBlocksPerVector) run_philox<1>(stream, at, numbers, emit);
   if (at == count) return;
   std::array<Real, kBlocksPerVector * kPerBlock<Real> > last;
@@ -114,46 +119,94 @@ HWY_INLINE Floats unit_floats(Words words) {
 
 template <int Bits>
 HWY_INLINE void store_uniforms(const Blocks& blocks, float* to) {
-  hn::StoreInterleaved2(unit_floats<Bits>(side_by_side(blocks.w0, blocks.w2)),
-                        unit_floats<Bits>(side_by_side(blocks.w1, blocks.w3)), kFloats, to);
+  hn::StoreInterleaved4(unit_floats<Bits>(blocks.w0), unit_floats<Bits>(blocks.w1),
+                        unit_floats<Bits>(blocks.w2), unit_floats<Bits>(blocks.w3), kFloats, to);
 }
 
-HWY_INLINE void store_normals(const Blocks& blocks, float* to) {
+HWY_INLINE Floats polynomial(Floats x, std::initializer_list<float> terms) {
+  Floats sum = splat(*terms.begin());
+#pragma GCC unroll 8
+  for (const float* term = terms.begin() + 1; term != terms.end(); ++term)
+    sum = hn::MulAdd(sum, x, splat(*term));
+  return sum;
+}
+
+// A word's uniform, times 2^23.
+HWY_INLINE Floats uniform_steps(const float* words) {
+  return hn::ConvertTo(kFloats, hn::BitCast(kInts, Whole::load(words)) & hn::Set(kInts, 0x7fffff));
+}
+
+// The series here are minimax fits, each within 6e-8.
+HWY_INLINE Floats radius_of(Floats steps) {
+  // The uniform is 2^power · (1 + f), with 1 + f within a factor of √2 of 1.
+  const auto bits = hn::BitCast(kInts, hn::Max(steps, splat(0x1p23F * float{kLeastUniform})));
+  const auto root_half = hn::BitCast(kInts, splat(std::numbers::sqrt2_v<float> / 2));
+  const auto above = bits - (root_half + hn::Set(kInts, 23 << 23));
+  const Floats power = hn::ConvertTo(kFloats, hn::ShiftRight<23>(above));
+  const Floats f = hn::BitCast(kFloats, (above & hn::Set(kInts, 0x7fffff)) + root_half) - splat(1);
+  const Floats series = polynomial(f, {-0.174696821F, 0.286150528F, -0.298359527F, 0.331410155F,
+                                       -0.399241437F, 0.500035105F, -0.666679005F, 0.999999832F, -2});
+  return hn::Sqrt(hn::MulAdd(series, f, power * splat(-2 * std::numbers::ln2_v<float>)));
+}
+
+HWY_INLINE std::array<Floats, 2> normal_pairs(Floats radius, Floats steps) {
   constexpr auto kTurn = static_cast<float>(kTwoPi);
   constexpr auto kTurnRest = static_cast<float>(kTwoPi - kTurn);
-  const Floats a = hn::Max(unit_floats<23>(side_by_side(blocks.w0, blocks.w2)), splat(float{kLeastUniform}));
-  const Floats b = unit_floats<23>(side_by_side(blocks.w1, blocks.w3));
-  const Floats radius = hn::Sqrt(splat(-2) * hn::Log(kFloats, a));
-
   // The scalar formula rounds the angle to float, and the result depends on that rounding.
-  const Floats angle = hn::MulAdd(b, splat(kTurn), b * splat(kTurnRest));
-  const auto quadrant = hn::NearestInt(b * splat(4));
-  const Floats turns = hn::ConvertTo(kFloats, quadrant);
-  const Floats r = hn::NegMulAdd(turns, splat(kTurnRest / 4), hn::NegMulAdd(turns, splat(kTurn / 4), angle));
-
-  // Taylor series: within a quarter turn the first term left out is below 3e-8.
+  const Floats angle = hn::MulAdd(steps, splat(kTurn * 0x1p-23F), steps * splat(kTurnRest * 0x1p-23F));
+  // Adding this leaves the nearest number of half turns in the low bits.
+  const Floats magic = splat(0x1.8p23F);
+  const Floats shifted = hn::MulAdd(steps, splat(0x1p-22F), magic);
+  const Floats halves = shifted - magic;
+  const Floats r =
+      hn::NegMulAdd(halves, splat(kTurnRest / 2), hn::NegMulAdd(halves, splat(kTurn / 2), angle));
   const Floats r2 = r * r;
-  Floats odd = splat(1.0F / 362880);
-  for (const float term : {-1.0F / 5040, 1.0F / 120, -1.0F / 6}) odd = hn::MulAdd(odd, r2, splat(term));
-  Floats cosine = splat(1.0F / 40320);
-  for (const float term : {-1.0F / 720, 1.0F / 24, -0.5F, 1.0F}) cosine = hn::MulAdd(cosine, r2, splat(term));
-  const Floats sine = hn::MulAdd(odd * r2, r, r);
+  const Floats sine =
+      hn::MulAdd(polynomial(r2, {2.60001832e-6F, -1.98065988e-4F, 8.33301707e-3F, -0.166666571F}), r2 * r, r);
+  const Floats cosine = polynomial(r2, {2.31940018e-5F, -1.38559113e-3F, 4.16639875e-2F, -0.499999322F, 1});
+  const Floats signed_radius =
+      hn::Xor(radius, hn::BitCast(kFloats, hn::ShiftLeft<31>(hn::BitCast(kWords, shifted))));
+  return {signed_radius * sine, signed_radius * cosine};
+}
 
-  const auto one = hn::Set(kInts, 1);
-  const FloatMask swapped = hn::RebindMask(kFloats, hn::TestBit(quadrant, one));
-  const auto signed_radius = [&](auto half_turns) HWY_ATTR {
-    return hn::Xor(radius,
-                   hn::And(hn::BitCast(kFloats, hn::ShiftLeft<30>(half_turns)), hn::SignBit(kFloats)));
-  };
-  hn::StoreInterleaved2(signed_radius(quadrant) * hn::IfThenElse(swapped, cosine, sine),
-                        signed_radius(quadrant + one) * hn::IfThenElse(swapped, sine, cosine), kFloats, to);
+// Three short loops over a batch, since one long chain of steps would leave the processor waiting.
+template <class Numbers>
+HWY_INLINE void draw_normals(const Stream& stream, Index count, float* out, Numbers&& numbers) {
+  constexpr Index kBatchBlocks = 192;
+  HWY_ALIGN std::array<float, 4 * kBatchBlocks> batch;
+  for (Index done = 0; done < count; done += kBatchBlocks) {
+    const Index blocks = std::min(kBatchBlocks, count - done);
+    const Index rounded = ceil_div(blocks, kBlocksPerVector) * kBlocksPerVector;
+    fill_blocks(
+        stream, rounded, batch.data(), [&](Index at) HWY_ATTR { return numbers(done + at); },
+        [](const Blocks& b, float* to) HWY_ATTR {
+          Whole::store(hn::BitCast(kFloats, b.w0), to);
+          Whole::store(hn::BitCast(kFloats, b.w1), to + kLanes);
+          Whole::store(hn::BitCast(kFloats, b.w2), to + 2 * kLanes);
+          Whole::store(hn::BitCast(kFloats, b.w3), to + 3 * kLanes);
+        });
+    for (Index i = 0; i < 4 * rounded; i += 4 * kLanes) {
+      for (float* words : {&batch[i], &batch[i + 2 * kLanes]})
+        Whole::store(radius_of(uniform_steps(words)), words);
+    }
+    for (Index i = 0; i < 4 * blocks; i += 4 * kLanes) {
+      const auto pairs = [&](Index at) HWY_ATTR {
+        return normal_pairs(Whole::load(&batch[at]), uniform_steps(&batch[at + kLanes]));
+      };
+      const std::array<Floats, 2> first = pairs(i);
+      const std::array<Floats, 2> second = pairs(i + 2 * kLanes);
+      float* to = out + 4 * done + i;
+      const bool whole = i + 4 * kLanes <= 4 * blocks;
+      hn::StoreInterleaved4(first[0], first[1], second[0], second[1], kFloats, whole ? to : &batch[i]);
+      if (!whole) std::copy_n(&batch[i], 4 * blocks - i, to);
+    }
+  }
 }
 
 template <class Numbers>
 HWY_INLINE void draw_numbered(Draw draw, const Stream& stream, Index count, float* out, Numbers&& numbers) {
   if (draw == Draw::normal) {
-    fill_blocks(stream, count, out, numbers,
-                [](const Blocks& b, float* to) HWY_ATTR { store_normals(b, to); });
+    draw_normals(stream, count, out, numbers);
   } else if (draw == Draw::uniform) {
     fill_blocks(stream, count, out, numbers,
                 [](const Blocks& b, float* to) HWY_ATTR { store_uniforms<23>(b, to); });
@@ -179,13 +232,15 @@ void draw_consecutive(Draw draw, const Stream& stream, Index first, Index count,
 }
 
 void draw_double_blocks(const Stream& stream, Index first, Index count, double* out) {
-  const auto unit = [](Longs upper, Longs lower) HWY_ATTR {
-    const Longs fraction =
-        hn::BitCast(kLongs, side_by_side(lower, upper)) & hn::Set(kLongs, (1ULL << 52) - 1);
-    return hn::Or(hn::BitCast(kDoubles, fraction), hn::Set(kDoubles, 1)) - hn::Set(kDoubles, 1);
-  };
-  fill_blocks(stream, count, out, counting_from(first), [&](const Blocks& b, double* to) HWY_ATTR {
-    hn::StoreInterleaved2(unit(b.w0, b.w1), unit(b.w2, b.w3), kDoubles, to);
+  fill_blocks(stream, count, out, counting_from(first), [](const Blocks& b, double* to) HWY_ATTR {
+    HWY_ALIGN std::array<std::uint32_t, 4 * kLanes> words;
+    hn::StoreInterleaved4(b.w1, b.w0, b.w3, b.w2, kWords, words.data());
+    for (Index i = 0; i < 4 * kLanes; i += kLanes) {
+      const Longs fraction =
+          hn::BitCast(kLongs, hn::Load(kWords, &words[i])) & hn::Set(kLongs, (1ULL << 52) - 1);
+      hn::StoreU(hn::Or(hn::BitCast(kDoubles, fraction), hn::Set(kDoubles, 1)) - hn::Set(kDoubles, 1),
+                 kDoubles, to + i / 2);
+    }
   });
 }
 

@@ -9,8 +9,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
-bool fill_kernel(const FillTable::Columns& table, const float* draws, Index count, Index channel,
-                 double* out) {
+template <class Store>
+HWY_INLINE bool fill_with(const FillTable::Columns& table, const float* draws, Index count, Index channel,
+                          Store store) {
   constexpr Index kStep = hn::MaxLanes(kDoubles);
   const hn::Rebind<float, decltype(kDoubles)> narrow;
   const Index period = table.period;
@@ -28,9 +29,28 @@ bool fill_kernel(const FillTable::Columns& table, const float* draws, Index coun
       any_tie = hn::Or(any_tie, tie);
       value = hn::IfThenElse(tie, hn::NaN(kDoubles), value);
     }
-    hn::StoreU(value, kDoubles, out + i);
+    store(value, i);
   }
   return !hn::AllFalse(kDoubles, any_tie);
+}
+
+bool fill_kernel(const FillTable::Columns& table, const float* draws, Index count, Index channel,
+                 double* out) {
+  return fill_with(table, draws, count, channel,
+                   [out](Doubles value, Index i) HWY_ATTR { hn::StoreU(value, kDoubles, out + i); });
+}
+
+void fill_floats_kernel(const FillTable::Columns& table, const float* draws, Index count, Index channel,
+                        float* out) {
+  constexpr Index kStep = hn::MaxLanes(kDoubles);
+  fill_with(table, draws, count, channel, [=](Doubles value, Index i) HWY_ATTR {
+    const hn::Rebind<float, decltype(kDoubles)> narrow;
+    if (i + kStep <= count) return hn::StoreU(hn::DemoteTo(narrow, value), narrow, out + i);
+    std::array<float, kStep> last;
+    hn::StoreU(hn::DemoteTo(narrow, value), narrow, last.data());
+    for (Index lane = 0; lane < kStep; ++lane)
+      out[std::min(i + lane, count - 1)] = last[std::min(lane, count - 1 - i)];
+  });
 }
 
 }  // namespace fovea::simd::HWY_NAMESPACE
@@ -40,6 +60,7 @@ HWY_AFTER_NAMESPACE();
 namespace fovea::simd {
 
 HWY_EXPORT(fill_kernel);
+HWY_EXPORT(fill_floats_kernel);
 
 FillTable::FillTable(Noise noise, const FillRange* ranges, Index channels, bool marks_ties) {
   constexpr Index kMostDoubles = 8;
@@ -59,6 +80,10 @@ FillTable::FillTable(Noise noise, const FillRange* ranges, Index channels, bool 
 
 bool FillTable::apply(const float* draws, Index count, Index channel, double* out) const {
   return HWY_DYNAMIC_DISPATCH(fill_kernel)(columns_, draws, count, channel, out);
+}
+
+void FillTable::apply(const float* draws, Index count, Index channel, float* out) const {
+  HWY_DYNAMIC_DISPATCH(fill_floats_kernel)(columns_, draws, count, channel, out);
 }
 
 }  // namespace fovea::simd

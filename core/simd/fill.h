@@ -17,6 +17,8 @@ class FillTable {
   /// `fill_value` for each draw, the first of which is for `channel`. Reads and writes up to 8 values past
   /// `count`. Returns whether any is NaN.
   bool apply(const float* draws, Index count, Index channel, double* out) const;
+  /// The same rounded to float, for a table that marks no ties. It writes nothing past `count`.
+  void apply(const float* draws, Index count, Index channel, float* out) const;
 
   struct Columns {
     Index period = 1;

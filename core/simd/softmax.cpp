@@ -152,33 +152,63 @@ void short_strip_of(SoftmaxArrays arrays, Index width, Index length) {
   }
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Transposes blocks of four by four, two at a time where a vector holds two: along the rows of a tall matrix,
+// and along the columns of a wide one.
+template <bool Tall>
+HWY_INLINE void transpose_blocks(const float* from, Index rows, Index columns, float* to) {
+  constexpr hn::CappedTag<float, 8> kBoth;
+  constexpr hn::Repartition<double, decltype(kBoth)> kPairs;
+  constexpr hn::FixedTag<float, 4> kFour;
+  constexpr Index kLong = hn::MaxLanes(kBoth);
+  constexpr Index kHeight = Tall ? kLong : 4;
+  constexpr Index kWidth = Tall ? 4 : kLong;
+  const auto line = [&](const auto* place) HWY_ATTR {
+    if constexpr (Tall && kLong == 8) {
+      return hn::Combine(kBoth, hn::LoadU(kFour, place + 4 * columns), hn::LoadU(kFour, place));
+    } else {
+      return hn::LoadU(kBoth, place);
+    }
+  };
+  const auto put = [&](auto pairs, float* place) HWY_ATTR {
+    const auto values = hn::BitCast(kBoth, pairs);
+    if constexpr (!Tall && kLong == 8) {
+      hn::StoreU(hn::LowerHalf(kFour, values), kFour, place);
+      hn::StoreU(hn::UpperHalf(kFour, values), kFour, place + 4 * rows);
+    } else {
+      hn::StoreU(values, kBoth, place);
+    }
+  };
+  const auto put_two = [&](auto upper, auto lower, float* place) HWY_ATTR {
+    put(hn::InterleaveLower(kPairs, hn::BitCast(kPairs, upper), hn::BitCast(kPairs, lower)), place);
+    put(hn::InterleaveUpper(kPairs, hn::BitCast(kPairs, upper), hn::BitCast(kPairs, lower)), place + rows);
+  };
+  // The last block of each side overlaps the one before it rather than run over the end.
+  const auto block = [&](Index row, Index column) HWY_ATTR {
+    row = std::min(row, rows - kHeight);
+    column = std::min(column, columns - kWidth);
+    const float* corner = from + row * columns + column;
+    float* target = to + column * rows + row;
+    const std::array lines = {line(corner), line(corner + columns), line(corner + 2 * columns),
+                              line(corner + 3 * columns)};
+    put_two(hn::InterleaveLower(kBoth, lines[0], lines[1]), hn::InterleaveLower(kBoth, lines[2], lines[3]),
+            target);
+    put_two(hn::InterleaveUpper(kBoth, lines[0], lines[1]), hn::InterleaveUpper(kBoth, lines[2], lines[3]),
+            target + 2 * rows);
+  };
+  for (Index across = 0; across < (Tall ? columns : rows); across += 4) {
+    for (Index along = 0; along < (Tall ? rows : columns); along += kLong)
+      Tall ? block(along, across) : block(across, along);
+  }
+}
+#endif
+
 // to[column][row] = from[row][column].
 void transpose(const float* from, Index rows, Index columns, float* to) {
 #if HWY_TARGET != HWY_SCALAR
-  constexpr hn::FixedTag<float, 4> kFour;
-  constexpr hn::FixedTag<double, 2> kPairs;
-  // The last block of each side overlaps the one before it rather than run over the end.
-  for (Index r = 0; rows >= 4 && columns >= 4 && r < rows; r += 4) {
-    for (Index c = 0; c < columns; c += 4) {
-      const float* corner = from + std::min(r, rows - 4) * columns + std::min(c, columns - 4);
-      float* target = to + std::min(c, columns - 4) * rows + std::min(r, rows - 4);
-      const auto line = [&](Index i) HWY_ATTR { return hn::LoadU(kFour, corner + i * columns); };
-      const auto put_two = [&](auto upper, auto lower, Index i) HWY_ATTR {
-        hn::StoreU(hn::BitCast(kFour, hn::InterleaveLower(kPairs, hn::BitCast(kPairs, upper),
-                                                          hn::BitCast(kPairs, lower))),
-                   kFour, target + i * rows);
-        hn::StoreU(hn::BitCast(kFour, hn::InterleaveUpper(kPairs, hn::BitCast(kPairs, upper),
-                                                          hn::BitCast(kPairs, lower))),
-                   kFour, target + (i + 1) * rows);
-      };
-      const std::array lines = {line(0), line(1), line(2), line(3)};
-      put_two(hn::InterleaveLower(kFour, lines[0], lines[1]), hn::InterleaveLower(kFour, lines[2], lines[3]),
-              0);
-      put_two(hn::InterleaveUpper(kFour, lines[0], lines[1]), hn::InterleaveUpper(kFour, lines[2], lines[3]),
-              2);
-    }
-  }
-  if (rows >= 4 && columns >= 4) return;
+  if (rows >= std::max<Index>(8, columns) && columns >= 4)
+    return transpose_blocks<true>(from, rows, columns, to);
+  if (columns >= 8 && rows >= 4) return transpose_blocks<false>(from, rows, columns, to);
 #endif
   const bool tall = rows > columns;
   for (Index outer = 0; outer < (tall ? columns : rows); ++outer) {

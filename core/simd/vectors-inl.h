@@ -6,13 +6,14 @@
 #define FOVEA_SIMD_VECTORS_INL
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
 #include <array>
 
-#include "core/base/basics.h"
+#include "core/simd/stores.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
@@ -72,6 +73,20 @@ HWY_INLINE void for_vectors(Index count, Step&& step) {
   Index i = 0;
   for (; i + kLanes <= count; i += kLanes) step(i, Whole{});
   if (i < count) step(i, Part{count - i});
+}
+
+struct Streamed : Whole {
+  static HWY_INLINE void store(Floats values, float* to) { hn::Stream(values, kFloats, to); }
+};
+
+/// `for_vectors` for a step that writes each vector once, to an aligned array if the stores are streamed.
+template <class Step>
+HWY_INLINE void for_output_vectors(Index count, Stores stores, Step&& step) {
+  if (stores == Stores::cached) return for_vectors(count, step);
+  Index i = 0;
+  for (; i + kLanes <= count; i += kLanes) step(i, Streamed{});
+  if (i < count) step(i, Part{count - i});
+  hwy::FlushStream();
 }
 
 /// A vector of floats, held in double so that sums stay accurate at any length.

@@ -4,12 +4,15 @@
 #include <map>
 #include <numeric>
 
+#include "core/simd/arrays.h"
+
 // A map is a sum of one term an axis, so all rows of the output read the same pattern of offsets from
 // different bases. The pattern is tabulated once a chunk, as runs of adjacent elements.
 namespace fovea {
 namespace {
 
 constexpr Index kMostTabulated = 4096;
+constexpr Index kLookaheadBytes = Index{192} << 10;
 constexpr Index kElementsPerChunk = Index{1} << 20;
 
 struct RunTable {
@@ -77,23 +80,33 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
   const Index segments = ceil_div(split.extent, segment_length);
   const Index row_size = split.extent * inner;
   const Index element_bytes = size_of(in.dtype());
+  const bool streams = !Scatter && simd::stores_for(out.size() * element_bytes) == simd::Stores::streamed;
+  const auto copy_items = [&](Range chunk) {
+    // Segments that start alike within the period, and are equally long, share a table.
+    std::map<std::pair<Index, Index>, RunTable> tables;
+    for (Index item = chunk.start; item < chunk.stop; ++item) {
+      const Index first = item % segments * segment_length;
+      const Range segment = Range{first, first + segment_length}.cut_to(split.extent);
+      RunTable& table = tables[{first % period, segment.size()}];
+      if (table.starts.empty()) table = tabulate_runs(map, split_axis, segment, element_bytes);
+      const Index packed = item / segments * row_size + first * inner;
+      const Index mapped = map.source(packed);
+      if (streams && (table.run_bytes | packed * element_bytes) % simd::kStreamedUnit == 0) {
+        // A block shuffle reads each stretch of its input in several passes, of which only the first would
+        // use the memory. Its input and output advance together, so the next stretch is known.
+        const Index next = std::min(packed + kLookaheadBytes / element_bytes, in.size());
+        const bool advances = std::abs(mapped - packed) * element_bytes < kLookaheadBytes;
+        simd::stream_runs({in.bytes(mapped), table.starts, table.run_bytes}, out.bytes(packed),
+                          in.bytes(advances ? next : mapped));
+      } else {
+        copier_among<Scatter, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64>(table.run_bytes)(
+            in.bytes(Scatter ? packed : mapped), out.bytes(Scatter ? mapped : packed), table);
+      }
+    }
+    if (streams) simd::finish_streaming();
+  };
   context.for_chunks(out.size() / row_size * segments,
-                     kElementsPerChunk / std::min(row_size, segment_length * inner), [&](Range chunk) {
-                       // Segments that start alike within the period, and are equally long, share a table.
-                       std::map<std::pair<Index, Index>, RunTable> tables;
-                       for (Index item = chunk.start; item < chunk.stop; ++item) {
-                         const Index first = item % segments * segment_length;
-                         const Range segment = Range{first, first + segment_length}.cut_to(split.extent);
-                         RunTable& table = tables[{first % period, segment.size()}];
-                         if (table.starts.empty())
-                           table = tabulate_runs(map, split_axis, segment, element_bytes);
-                         const Index packed = item / segments * row_size + first * inner;
-                         const Index mapped = map.source(packed);
-                         copier_among<Scatter, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64>(table.run_bytes)(
-                             in.bytes(Scatter ? packed : mapped), out.bytes(Scatter ? mapped : packed),
-                             table);
-                       }
-                     });
+                     kElementsPerChunk / std::min(row_size, segment_length * inner), copy_items);
 }
 
 }  // namespace

@@ -53,11 +53,12 @@ class RowWriter {
     for (Index at = pixels.start * channels; at < pixels.stop * channels; at += FillDrawer::kMostAtOnce) {
       const Index count = std::min(FillDrawer::kMostAtOnce, pixels.stop * channels - at);
       const Pixel first{glimpse, 0, at / channels, at % channels};
-      const double* values = drawer_.draw(first, count);
-      if (planes_ == 1) {
-        write_values(out_, {shape.flat(first), count}, values);
+      if (planes_ > 1) {
+        write_planes(glimpse, at, count, drawer_.draw(first, count));
+      } else if (out_.dtype() == DType::float32) {
+        drawer_.draw_into(first, count, out_.data<float>() + shape.flat(first));
       } else {
-        write_planes(glimpse, at, count, values);
+        write_values(out_, {shape.flat(first), count}, drawer_.draw(first, count));
       }
     }
   }

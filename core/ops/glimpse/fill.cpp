@@ -95,21 +95,34 @@ double Fill::at(Pixel cell) const {
   return geometry_.noise == Noise::zero ? 0 : fill_value(geometry_.noise, range(cell), draw(cell));
 }
 
-const double* FillDrawer::draw(Pixel first, Index count) {
+const float* FillDrawer::draws_for(Pixel first, Index count) {
   const GlimpseGeometry& geometry = fill_.geometry();
-  const Index channels = geometry.in.channels;
   const bool gaussian = geometry.noise == Noise::gaussian;
+  const FillRange* ranges = &fill_.range({first.image});
+  if (std::exchange(tabulated_, ranges) != ranges)
+    table_ = simd::FillTable(geometry.noise, ranges, geometry.in.channels, gaussian && !is_floating(dtype_));
+  // Whole vectors of whole blocks, since the ragged ends of a short run would cost more than the rest of it.
+  constexpr Index kTogether = 32;
+  const Index index = geometry.draw_index(first);
+  const Index lead = index % kPerBlock<float>;
+  simd::draw_floats(gaussian ? simd::Draw::normal : simd::Draw::uniform, fill_.stream(), index - lead,
+                    ceil_div(lead + count, kTogether) * kTogether, draws_.data());
+  return &draws_[lead];
+}
+
+void FillDrawer::draw_into(Pixel first, Index count, float* out) {
+  const float* draws = draws_for(first, count);
+  table_.apply(draws, count, first.channel, out);
+}
+
+const double* FillDrawer::draw(Pixel first, Index count) {
+  const Index channels = fill_.geometry().in.channels;
   // The vector normal differs in its last bits, which float64 would show.
-  const bool by_formula = gaussian && dtype_ == DType::float64;
+  const bool by_formula = fill_.geometry().noise == Noise::gaussian && dtype_ == DType::float64;
   bool has_ties = false;
   if (!by_formula) {
-    const FillRange* ranges = &fill_.range({first.image});
-    if (std::exchange(tabulated_, ranges) != ranges)
-      table_ = simd::FillTable(geometry.noise, ranges, channels, gaussian && !is_floating(dtype_));
-    simd::draw_floats(gaussian ? simd::Draw::normal : simd::Draw::uniform, fill_.stream(),
-                      geometry.draw_index(first), count, draws_.data());
-    std::fill_n(&draws_[count], 8, 0);
-    has_ties = table_.apply(draws_.data(), count, first.channel, values_.data());
+    const float* draws = draws_for(first, count);
+    has_ties = table_.apply(draws, count, first.channel, values_.data());
   }
   for (Index i = 0; (by_formula || has_ties) && i < count; ++i) {
     if (by_formula || std::isnan(values_[i]))

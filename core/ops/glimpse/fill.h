@@ -55,13 +55,17 @@ class FillDrawer {
   /// `count` values in channels-last order from `first` on, within one glimpse. They last until the next
   /// call.
   const double* draw(Pixel first, Index count);
+  /// The same for float32, written in place.
+  void draw_into(Pixel first, Index count, float* out);
 
  private:
+  /// Also brings the table up to date.
+  const float* draws_for(Pixel first, Index count);
   const Fill& fill_;
   DType dtype_;
   const FillRange* tabulated_ = nullptr;
   simd::FillTable table_;
-  std::array<float, kMostAtOnce + 8> draws_;
+  std::array<float, kMostAtOnce + 64> draws_{};
   std::array<double, kMostAtOnce + 8> values_;
 };
 

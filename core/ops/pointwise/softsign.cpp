@@ -42,10 +42,13 @@ void softsign_cpu(const Call& call, TensorBuilder& out, const Context& context) 
     Scratch<float> gradients;
     const float* x = floats_of(call.inputs.back(), run, features);
     FloatTarget target(out, run);
+    const simd::Stores stores = out.dtype() == DType::float32
+                                    ? simd::stores_for(out.size() * size_of(out.dtype()))
+                                    : simd::Stores::cached;
     if (has_gradients(call)) {
-      simd::softsign_grad(floats_of(call.inputs[0], run, gradients), x, run.count, target.data());
+      simd::softsign_grad(floats_of(call.inputs[0], run, gradients), x, run.count, target.data(), stores);
     } else {
-      simd::softsign(x, run.count, target.data());
+      simd::softsign(x, run.count, target.data(), stores);
     }
     target.commit();
   });
