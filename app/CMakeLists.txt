@@ -5,7 +5,7 @@ fovea_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 if(FOVEA_GUI)
   list(FILTER sources EXCLUDE REGEX "/window_absent.cpp$")
 else()
-  list(FILTER sources EXCLUDE REGEX "/window.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(window|render).cpp$")
 endif()
 
 add_executable(fovea ${sources})

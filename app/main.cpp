@@ -21,9 +21,9 @@ int run_program(Lines words) {
   }
   add_program_formats();
   const std::vector<Command> commands = {
-      run_command(),  shape_command(),    explain_command(), code_command(),    bench_command(),
-      diff_command(), identify_command(), test_command(),    cases_command(),   gradcheck_command(),
-      info_command(), convert_command(),  ops_command(),     backends_command()};
+      run_command(),  shape_command(),    explain_command(), code_command(),  bench_command(),
+      diff_command(), identify_command(), test_command(),    cases_command(), gradcheck_command(),
+      info_command(), convert_command(),  render_command(),  ops_command(),   backends_command()};
   const auto first =
       std::ranges::find_if(words, [](const std::string& word) { return !word.starts_with('-'); });
   const auto command = std::ranges::find(commands, first == words.end() ? "" : *first, &Command::name);

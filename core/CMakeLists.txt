@@ -3,6 +3,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
@@ -11,15 +13,18 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 fovea_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(fovea_core STATIC ${sources})
 add_library(Fovea::core ALIAS fovea_core)
+set_target_properties(fovea_core PROPERTIES EXPORT_NAME core)
 target_compile_features(fovea_core PUBLIC cxx_std_20)
 target_include_directories(fovea_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_include_directories(fovea_core SYSTEM PUBLIC $<BUILD_INTERFACE:${RANDOM123_INCLUDE_DIR}>)
 target_link_libraries(fovea_core
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json PNG::PNG PkgConfig::highway PkgConfig::libzip)
+  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+          PNG::PNG TIFF::TIFF ZLIB::ZLIB PkgConfig::highway PkgConfig::libzip)
 target_precompile_headers(fovea_core PRIVATE ${FOVEA_COMMON_HEADERS})
 if(FOVEA_SANITIZE)
   fovea_sanitize(fovea_core ${FOVEA_SANITIZE})
+  target_compile_definitions(fovea_core PRIVATE FOVEA_SANITIZED)
 endif()
 
 # Highway compiles each of these once for every instruction set, by having the file include itself. The

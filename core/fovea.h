@@ -4,6 +4,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/io/tensor_file.h"
+#include "core/io/tensor_writer.h"
 #include "core/op/backend.h"
 #include "core/ops/glimpse/glimpse.h"
 #include "core/ops/lrn/lrn.h"

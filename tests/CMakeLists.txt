@@ -6,7 +6,7 @@ find_program(FOVEA_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy" REQUI
 fovea_sources(support_sources support)
 add_library(fovea_test_support OBJECT ${support_sources})
 target_link_libraries(fovea_test_support PUBLIC fovea_core Qt6::Test rapidcheck nlohmann_json::nlohmann_json)
-target_compile_definitions(fovea_test_support PUBLIC FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(fovea_test_support PUBLIC FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FOVEA_PYTHON="${FOVEA_PYTHON}")
 target_compile_options(fovea_test_support PUBLIC $<$<CONFIG:Release>:-O0>)
 
 # One program for some folders; CTest runs each *_test.cpp in it as a test of its own.
@@ -30,9 +30,14 @@ fovea_tests(core_tests FOLDERS core app SOURCES headless_main.cpp HEADERS <rapid
 add_dependencies(core_tests fovea)
 if(FOVEA_GUI)
   fovea_tests(ui_tests FOLDERS ui LIBRARIES fovea_ui fovea_gpu HEADERS <QtWidgets>)
+  add_dependencies(ui_tests fovea)
   add_executable(window_bench bench/window_bench.cpp ui/driver.cpp)
   target_link_libraries(window_bench PRIVATE fovea_test_support fovea_ui)
 endif()
+
+# Other tests build this program as a project of its own. Here it is only for clang-tidy.
+add_library(consumer OBJECT EXCLUDE_FROM_ALL consumer/glimpse.cpp)
+target_link_libraries(consumer PRIVATE fovea_core)
 
 fovea_tests(device_tests FOLDERS gpu/device SOURCES headless_main.cpp gpu/kernel_checks.h LIBRARIES fovea_gpu)
 set_tests_properties(gpu/device/kernels PROPERTIES SKIP_REGULAR_EXPRESSION "SKIP.*needs a GPU")
@@ -50,6 +55,13 @@ if(NOT FOVEA_SANITIZE)
   fovea_sanitize(simulated_kernels address)
 endif()
 fovea_tests(simulated_tests FOLDERS gpu/simulated SOURCES headless_main.cpp gpu/kernel_checks.h LIBRARIES simulated_kernels)
+
+# Files as their own libraries write them, through the program and judged by NumPy alone. Some need Qt's codecs.
+if(FOVEA_GUI AND NOT FOVEA_SANITIZE)
+  foreach(corpus corpus more)
+    add_test(NAME files/${corpus} COMMAND ${FOVEA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/files/check.py $<TARGET_FILE:fovea> ${CMAKE_CURRENT_SOURCE_DIR}/files/${corpus})
+  endforeach()
+endif()
 
 # The same suites through the program, judged by NumPy alone.
 file(GLOB suites CONFIGURE_DEPENDS conformance/*.json)

@@ -1,8 +1,11 @@
+find_package(GIF REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
 fovea_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 add_library(fovea_ui STATIC ${sources} ${headers})
 set_target_properties(fovea_ui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
-target_link_libraries(fovea_ui PUBLIC fovea_core Qt6::Widgets)
+target_link_libraries(fovea_ui PUBLIC fovea_core Qt6::Widgets PRIVATE GIF::GIF nlohmann_json::nlohmann_json)
 target_compile_definitions(fovea_ui PUBLIC QT_NO_FOREACH QT_NO_CAST_TO_ASCII)
 target_precompile_headers(fovea_ui PRIVATE ${FOVEA_COMMON_HEADERS} <QtWidgets>)
 # The hot loops are in the core and in Qt.

@@ -10,6 +10,7 @@ Command backends_command() {
   return {.name = "backends",
           .summary = "List the backends, and say why any cannot run.",
           .flags = {json_flag()},
+          .reads_tensors = false,
           .run = [](const Invocation& invocation) {
             Json list = Json::array();
             Lines lines;

@@ -13,6 +13,7 @@ Command cases_command() {
       .least_words = 1,
       .most_words = 1,
       .flags = {{"output", "DIR", "The folder for suite.json and its .npy files.", true}},
+      .reads_tensors = false,
       .run = [](const Invocation& invocation) {
         const std::filesystem::path folder = invocation.flags.at("output");
         const std::vector<Recording> cases =

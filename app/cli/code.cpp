@@ -19,9 +19,14 @@ int print_code(const Invocation& invocation) {
   for (const auto& [name, argument] : invocation.inputs) {
     const int input = call.op->input_named(name);
     if (names_file(argument)) {
-      const TensorFile file = open_tensor_file(argument);
-      step.inputs[input] =
-          workspace.add({.path = file.path, .entry = file.entries[0].name, .tensor = call.inputs[input]});
+      const TensorFile file = open_tensor_file(argument, invocation.context);
+      FileOrigin origin{{file.path}, file.entries[0].name};
+      if (invocation.context.raw && is_dump(file.path, *invocation.context.raw))
+        origin.raw = *invocation.context.raw;
+      // The call's own offsets are no longer the table that they may have come from.
+      const bool is_offsets = call.op->inputs[input].role == InputRole::offsets;
+      step.inputs[input] = workspace.add(
+          {.origin = origin, .tensor = is_offsets ? origin.load(invocation.context) : call.inputs[input]});
     } else if (const std::optional<Pattern> pattern = parse_pattern(argument)) {
       step.inputs[input] = *pattern;
     } else {

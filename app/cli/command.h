@@ -43,11 +43,14 @@ struct Command {
   int most_words = 0;
   std::vector<Flag> flags;
   bool takes_all_backends = false;  ///< Whether `--backend=all` is its own to handle.
+  bool reads_tensors = true;
   std::function<int(const Invocation&)> run;
 };
 
 Flag json_flag();
-Flag output_flag();
+/// `-o` and the flags that say how a tensor is written.
+std::vector<Flag> output_flags();
+std::vector<Flag> operator+(std::vector<Flag> flags, const std::vector<Flag>& more);
 Flag range_flag();
 Flag backend_flag();
 
@@ -66,7 +69,9 @@ Command backends_command();
 Command info_command();
 Command convert_command();
 
-/// What `fovea` does with no subcommand. One of two files defines it, by the FOVEA_GUI option.
+// These need Qt; with FOVEA_GUI=OFF they only say so.
+Command render_command();
+/// What `fovea` does with no subcommand.
 Command window_command();
 /// Lets the program read the image formats that need Qt, if it has Qt.
 void add_program_formats();

@@ -61,7 +61,7 @@ Command diff_command() {
           .most_words = 2,
           .flags = {{"rtol", "R", "The relative tolerance. [0]"},
                     {"atol", "A", "The absolute tolerance. [0]"},
-                    {"output", "FILE", "Also write the error map, as .npy or .png."},
+                    {"output", "FILE", "Also write the error map, as .npy, .tif or .png."},
                     {"error", "KIND", "The map's error: absolute, relative or ulp. [absolute]"},
                     range_flag(),
                     json_flag()},

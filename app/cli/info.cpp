@@ -6,7 +6,7 @@ namespace fovea::cli {
 namespace {
 
 int print_info(const Invocation& invocation) {
-  const TensorFile file = open_tensor_file(invocation.words[0]);
+  const TensorFile file = open_tensor_file(invocation.words[0], invocation.context);
   std::vector<Lines> rows = {{"name", "type", "shape", "min", "max", "mean", "NaN", "Inf"}};
   Json tensors = Json::array();
   Lines failures;

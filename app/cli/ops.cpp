@@ -43,6 +43,7 @@ Command ops_command() {
           .words = "[OP]",
           .most_words = 1,
           .flags = {json_flag()},
+          .reads_tensors = false,
           .run = list_ops};
 }
 

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/code/reference_page.h"
+#include "core/io/raw.h"
 #include "core/op/registry.h"
 
 namespace fovea::cli {
@@ -102,6 +103,17 @@ Index parse_byte_size(const std::string& text) {
 
 void apply_common_flags(const Command& command, Invocation& invocation) {
   if (invocation.has("max_memory")) set_memory_limit(parse_byte_size(invocation.flags["max_memory"]));
+  const auto raw_flag = [&](const char* name, const char* absent) {
+    return invocation.has(name) ? invocation.flags[name] : absent;
+  };
+  if (invocation.has("raw_dtype") || invocation.has("raw_shape") || invocation.has("raw_offset") ||
+      invocation.has("raw_big_endian")) {
+    if (!invocation.has("raw_dtype") || !invocation.has("raw_shape"))
+      fail("a headerless file needs both --raw-dtype and --raw-shape");
+    invocation.context.raw = std::make_shared<RawLayout>(
+        RawLayout::parse(raw_flag("raw_dtype", ""), raw_flag("raw_shape", ""), raw_flag("raw_offset", "0"),
+                         invocation.has("raw_big_endian")));
+  }
   if (invocation.has("threads")) {
     const Param threads{.name = "threads", .min = 1, .max = kMostThreads};
     invocation.context.threads =
@@ -114,8 +126,17 @@ void apply_common_flags(const Command& command, Invocation& invocation) {
 }  // namespace
 
 Flag json_flag() { return {"json", "", "Print one JSON object."}; }
-Flag output_flag() { return {"output", "FILE", "Where to write: .npy for exact values, or .png.", true}; }
-Flag range_flag() { return {"range", "LO,HI", "The values that become black and white in an image."}; }
+Flag range_flag() { return {"range", "LO,HI", "The values that become black and white in a PNG."}; }
+std::vector<Flag> output_flags() {
+  return {{"output", "FILE", "Where to write: .npy, .tif or .csv for exact values, or .png.", true},
+          range_flag(),
+          {"bits", "8|16", "The depth of a PNG. [16 for uint16, otherwise 8]"},
+          {"numbered", "", "Write one file an image: out-000.png, out-001.png and so on."}};
+}
+std::vector<Flag> operator+(std::vector<Flag> flags, const std::vector<Flag>& more) {
+  flags.insert(flags.end(), more.begin(), more.end());
+  return flags;
+}
 Flag backend_flag() { return {"backend", "NAME", "Where to compute; fovea backends lists them. [cpu]"}; }
 
 std::optional<Invocation> parse(const Command& command, Lines words, const std::string& footer) {
@@ -140,6 +161,14 @@ std::optional<Invocation> parse(const Command& command, Lines words, const std::
            "Options", invocation.flags);
   add_flag(app, {"max_memory", "SIZE", "Refuse any tensor larger than this, such as 8G. [half of RAM]"},
            "Options", invocation.flags);
+  for (const Flag& flag :
+       {Flag{"raw_dtype", "TYPE", "The element type, such as float32."},
+        Flag{"raw_shape", "DIMS", "The shape; one axis may be -1 for as many as there are."},
+        Flag{"raw_offset", "BYTES", "How much to skip at the start. [0]"},
+        Flag{"raw_big_endian", "", "The most significant byte comes first."}}) {
+    if (command.reads_tensors) add_flag(app, flag, "Headerless files", invocation.flags);
+  }
+
   const bool lacks_op = op_word == " OP";
   const std::string see_help = fmt::format("see {}{} --help", trim("fovea " + command.name), op_word);
   try {

@@ -8,7 +8,7 @@ Command run_command() {
   return {.name = "run",
           .summary = "Compute an op and write the result.",
           .op_inputs = OpInputs::tensors,
-          .flags = {output_flag(), range_flag(), backend_flag()},
+          .flags = output_flags() + std::vector{backend_flag()},
           .run = [](const Invocation& invocation) {
             const SaveOptions options = save_options(invocation);
             save_tensor(run(load_call(invocation), invocation.context), invocation.flags.at("output"),

@@ -8,6 +8,7 @@ Command shape_command() {
           .summary = "Infer an op's output shape from shapes such as '?,28,28,1' or '*'.",
           .op_inputs = OpInputs::shapes,
           .flags = {json_flag()},
+          .reads_tensors = false,
           .run = [](const Invocation& invocation) {
             const Shape shape =
                 infer_from_text(*invocation.op, invocation.inputs, invocation.params).output.shape;

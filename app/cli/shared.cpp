@@ -37,16 +37,15 @@ Call load_call(const Invocation& invocation) {
 }
 
 SaveOptions save_options(const Invocation& invocation) {
-  require_writable_format(invocation.flags.at("output"));
-  if (!invocation.has("range")) return {};
-  const auto entries = list_entries(invocation.flags.at("range"));
-  const double lo = entries.size() == 2 ? parse_real(entries[0]).value_or(NAN) : NAN;
-  const double hi = entries.size() == 2 ? parse_real(entries[1]).value_or(NAN) : NAN;
-  if (!std::isfinite(lo) || !std::isfinite(hi) || lo >= hi) {
-    refuse("range", "got '{}'; it takes two finite numbers LO,HI with LO below HI",
-           invocation.flags.at("range"));
+  SaveOptions options{.numbered = invocation.has("numbered")};
+  if (invocation.has("range")) options.range = parse_range(invocation.flags.at("range"));
+  if (invocation.has("bits")) {
+    const Param bits{
+        .name = "bits", .kind = ParamKind::choice, .choices = {"8", "16"}, .choice_values = {8, 16}};
+    options.bits = static_cast<int>(bits.parse_integers(invocation.flags.at("bits"), Unknowns::refused)[0]);
   }
-  return {.range = std::pair(lo, hi)};
+  require_writable_format(invocation.flags.at("output"), options);
+  return options;
 }
 
 double number_flag(const Invocation& invocation, const std::string& flag, double fallback) {

@@ -4,6 +4,7 @@
 
 #include "app/cli/command.h"
 #include "core/io/tensor_file.h"
+#include "core/io/tensor_writer.h"
 
 // What several commands do alike.
 namespace fovea::cli {

@@ -2,6 +2,7 @@
 
 #include "app/backends.h"
 #include "app/cli/command.h"
+#include "app/cli/qt_application.h"
 #include "core/io/literal.h"
 #include "core/io/tensor_file.h"
 #include "ui/imaging/qt_images.h"
@@ -23,16 +24,14 @@ int open_window(const Invocation& invocation) {
                           qEnvironmentVariableIsEmpty)) {
     fail("there is no display to open the window on; the commands in fovea --help need none");
   }
-  int argument_count = 1;
-  std::string name = "fovea";
-  std::array<char*, 2> arguments = {name.data(), nullptr};
-  const QApplication application(argument_count, arguments.data());
-  QApplication::setOrganizationName("fovea");
-  QApplication::setApplicationVersion(FOVEA_VERSION);
+  const QtApplication application;
   ui::apply_saved_theme();
   ui::Job::set_thread_count(invocation.context.threads);
   ui::MainWindow window(all_backends(), backend_of(invocation.context));
-  references.isEmpty() ? window.importer().open_samples() : window.importer().open(references);
+  if (!references.isEmpty()) window.importer().open(references, invocation.context.raw);
+  if (references.isEmpty() && !invocation.has("empty")) window.importer().open_samples();
+  window.recovery().offer();
+  window.listen();
   window.show();
   return QApplication::exec();
 }
@@ -46,8 +45,8 @@ Command window_command() {
               "See and test what tensor ops really do. With no command, opens the files, or a sample, in the "
               "window.",
           .words = "[FILE...]",
-          .most_words = 1024,
-          .flags = {backend_flag()},
+          .most_words = std::numeric_limits<int>::max(),
+          .flags = {backend_flag(), {"empty", "", "Start without the sample."}},
           .run = open_window};
 }
 

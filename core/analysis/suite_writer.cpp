@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
+#include "core/io/tensor_writer.h"
 
 namespace fovea {
 namespace {

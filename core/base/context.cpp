@@ -80,6 +80,16 @@ void Context::check() const {
   if (gives_way || control->cancelled()) throw Cancelled();
 }
 
+void Context::report(double share) const {
+  if (control && reports_progress) control->set_progress(static_cast<float>(share));
+}
+
+Context Context::unreported() const {
+  Context quiet = *this;
+  quiet.reports_progress = false;
+  return quiet;
+}
+
 Context Context::in_order() const {
   Context serial = *this;
   serial.threads = 1;
@@ -102,7 +112,7 @@ void Context::for_chunks(Index count, Index grain, const std::function<void(Rang
   const Index chunks = ceil_div(count, grain);
   const auto queue = std::make_shared<ChunkQueue>(chunks, [&](Index chunk) {
     check();
-    if (control) control->set_progress(static_cast<float>(chunk) / static_cast<float>(chunks));
+    report(static_cast<double>(chunk) / static_cast<double>(chunks));
     work({chunk * grain, std::min(count, (chunk + 1) * grain)});
   });
   const int helpers = static_cast<int>(std::min<Index>(thread_count(), chunks)) - 1;

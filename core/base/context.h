@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 
 #include "core/base/basics.h"
 
@@ -10,6 +11,7 @@ namespace fovea {
 class Backend;
 class Cache;
 class JobControl;
+struct RawLayout;
 
 /// Elements in one chunk of parallel work: enough to hide scheduling, few enough to stay in cache.
 inline constexpr Index kChunkElements = Index{1} << 15;
@@ -31,17 +33,23 @@ struct Context {
   Patience patience = Patience::within_grace;
   /// Arrays in files are mapped rather than read from this size on; see `core/io/mapped_file.h`.
   Index least_mapped_bytes = kMaxIndex;
+  bool reports_progress = true;
+  std::shared_ptr<const RawLayout> raw;  ///< Describes the files that have no header.
 
   int thread_count() const;
 
   /// Throws Cancelled once the job should stop.
   void check() const;
+  /// For work that does not go through `for_chunks`: the share that is done, from 0 to 1.
+  void report(double share) const;
 
   /// For chunks that must run one after another, as reading a stream does.
   Context in_order() const;
 
   /// For work that the next request would only have to start again.
   Context to_the_end() const;
+  /// For one part of a larger job, whose progress is what counts.
+  Context unreported() const;
   /// For work that only refines what is already shown.
   Context giving_way_at_once() const;
 

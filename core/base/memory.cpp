@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstdlib>
 #include <deque>
 #include <mutex>
@@ -17,6 +18,13 @@ namespace {
 
 constexpr std::size_t kVectorAlignment = 64;
 constexpr std::size_t kHugePage = std::size_t{2} << 20;
+#ifdef FOVEA_SANITIZED
+// The sanitizers follow only what malloc gives.
+constexpr std::size_t kLeastPooledBytes = SIZE_MAX;
+#else
+constexpr std::size_t kLeastPooledBytes = std::size_t{128} << 10;
+#endif
+constexpr std::size_t kMostPooledBlocks = 16;
 constexpr std::size_t kMostPooledBytes = std::size_t{512} << 20;
 
 std::atomic<Index>& limit_in_bytes() {
@@ -24,10 +32,24 @@ std::atomic<Index>& limit_in_bytes() {
   return limit;
 }
 
-std::byte* aligned_block(std::size_t alignment, std::size_t bytes) {
+std::byte* small_block(std::size_t bytes) {
   void* block = nullptr;
-  if (posix_memalign(&block, alignment, std::max<std::size_t>(bytes, 1)) != 0) throw std::bad_alloc();
+  if (posix_memalign(&block, kVectorAlignment, std::max<std::size_t>(bytes, 1)) != 0) throw std::bad_alloc();
   return static_cast<std::byte*>(block);
+}
+
+// Straight from the system. In malloc's heaps, freed blocks of this size stay resident between small ones.
+std::byte* map_block(std::size_t bytes) {
+  const std::size_t slack = bytes < kHugePage ? 0 : kHugePage;
+  void* pages = mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  auto* block = static_cast<std::byte*>(pages);
+  if (slack == 0) return block;
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(block) % kHugePage;
+  if (lead > 0) munmap(block, lead);
+  munmap(block + lead + bytes, slack - lead);
+  madvise(block + lead, bytes, MADV_HUGEPAGE);
+  return block + lead;
 }
 
 class BlockPool {
@@ -37,11 +59,7 @@ class BlockPool {
   std::byte* take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     const auto found = std::ranges::find(free_, bytes, &Block::bytes);
-    if (found == free_.end()) {
-      std::byte* block = aligned_block(kHugePage, bytes);
-      madvise(block, bytes, MADV_HUGEPAGE);
-      return block;
-    }
+    if (found == free_.end()) return map_block(bytes);
     std::byte* block = found->data;
     held_ -= bytes;
     free_.erase(found);
@@ -62,9 +80,9 @@ class BlockPool {
   };
 
   void shrink_to(std::size_t bytes) {
-    for (; held_ > bytes; free_.pop_back()) {
+    for (; held_ > bytes || free_.size() > kMostPooledBlocks; free_.pop_back()) {
       held_ -= free_.back().bytes;
-      std::free(free_.back().data);
+      munmap(free_.back().data, free_.back().bytes);
     }
   }
 
@@ -86,10 +104,12 @@ void require_memory(double bytes, std::string_view culprit, std::string_view wha
 }
 
 std::shared_ptr<std::byte> allocate(std::size_t bytes) {
-  if (bytes < kHugePage) return {aligned_block(kVectorAlignment, bytes), [](std::byte* b) { std::free(b); }};
+  if (bytes < kLeastPooledBytes) return {small_block(bytes), [](std::byte* b) { std::free(b); }};
   // Each block shares ownership of the pool, so a static tensor may outlive this variable.
   static const auto kPool = std::make_shared<BlockPool>();
-  const std::size_t rounded = (bytes + kHugePage - 1) / kHugePage * kHugePage;
+  // Sizes are rounded up by at most an eighth, so that blocks of nearly one size serve each other.
+  const std::size_t unit = std::min(std::bit_floor(bytes) / 8, kHugePage);
+  const std::size_t rounded = (bytes + unit - 1) / unit * unit;
   return {kPool->take(rounded), [pool = kPool, rounded](std::byte* block) { pool->give(block, rounded); }};
 }
 

@@ -51,6 +51,15 @@ std::string join(const Lines& words, std::string_view between) {
   return fmt::to_string(fmt::join(words, between));
 }
 
+std::string excerpt(std::string_view text) {
+  std::size_t length = std::min<std::size_t>(text.size(), 60);
+  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
+  std::string shown(text.substr(0, length));
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return c < ' '; }, ' ');
+  return "'" + shown + (length < text.size() ? "…'" : "'");
+}
+
 std::string one_of(const Lines& words) {
   if (words.size() < 2) return join(words, "");
   return join({words.begin(), words.end() - 1}, ", ") + " or " + words.back();

@@ -16,6 +16,8 @@ std::string lower_case(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 std::string join(const Lines& words, std::string_view between);
 
+/// The start of a file's text in quotes, fit for a message of one line.
+std::string excerpt(std::string_view text);
 /// "a, b or c".
 std::string one_of(const Lines& words);
 

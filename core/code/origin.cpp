@@ -2,11 +2,14 @@
 
 #include <cmath>
 
+#include "core/tensor/values.h"
+
 namespace fovea {
 namespace {
 
+constexpr Index kMostLiteralValues = 256;
+
 bool suits_literal(const Tensor& tensor) {
-  constexpr Index kMostLiteralValues = 256;
   if (tensor.dtype() != DType::float32 || tensor.size() == 0 || tensor.size() > kMostLiteralValues)
     return false;
   return std::all_of(tensor.data<float>(), tensor.data<float>() + tensor.size(),
@@ -21,9 +24,15 @@ std::optional<Origin> origin_of(const Workspace& workspace, const Step& step, co
   if (auto pattern = pattern_of(step, signature, input)) return Origin{.pattern = pattern};
   const auto* id = std::get_if<NodeId>(&step.inputs[input]);
   const LoadedTensor* loaded = id ? workspace.tensor(*id) : nullptr;
-  if (id && !loaded) return Origin{.step = *id};
-  if (loaded && !loaded->path.empty()) return Origin{.path = loaded->path, .entry = loaded->entry};
-  const Tensor& values = loaded ? loaded->tensor : std::get<Tensor>(step.inputs[input]);
+  const bool is_offsets = step.op->inputs[input].role == InputRole::offsets;
+  // Code gives an op its offsets as they are, so locations that are read otherwise must be written out anew.
+  const bool reread = is_offsets && (step.reading != Reading() || (loaded && loaded->tensor.spec().table));
+  if (id && !loaded && !reread) return Origin{.step = *id};
+  if (loaded && loaded->origin.paths.size() == 1 && !loaded->origin.raw && !reread)
+    return Origin{.path = loaded->origin.paths[0], .entry = loaded->origin.entry};
+  Tensor values = loaded ? loaded->tensor : (id ? Tensor() : std::get<Tensor>(step.inputs[input]));
+  if (reread && values && values.size() <= kMostLiteralValues)
+    values = cast(offsets_from(values, step.reading, step.op->windows(signature)), DType::float32);
   if (suits_literal(values)) return Origin{.literal = values};
   return Origin{
       .path = fmt::format("step{}-{}.npy", workspace.step_number(step.id), step.op->inputs[input].name),

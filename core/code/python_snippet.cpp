@@ -77,8 +77,8 @@ class PythonScript {
     if (extension == ".npy") return fmt::format("np.load({})", path);
     if (extension == ".npz") return fmt::format("np.load({})[{}]", path, quoted_string(origin.entry));
     // Pillow gives the stored values only for 8-bit colour.
-    if (spec.axes == ImageAxes::image_file && spec.dtype == DType::uint8 && spec.shape[0] == 1 &&
-        spec.shape[3] >= 3) {
+    if (origin.entry.empty() && !extension.empty() && spec.axes == ImageAxes::image_file &&
+        spec.dtype == DType::uint8 && spec.shape[0] == 1 && spec.shape[3] >= 3) {
       imports_.insert("from PIL import Image, ImageOps");
       return fmt::format(R"(np.array(ImageOps.exif_transpose(Image.open({})).convert("{}"))[None])", path,
                          spec.shape[3] == 3 ? "RGB" : "RGBA");

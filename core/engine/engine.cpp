@@ -71,6 +71,13 @@ StepResult Engine::compute(const Workspace& workspace, const Step& step, const S
       refuse(step.op->inputs[i].name, "{} has no result", workspace.label(step.inputs[i]));
     }
     key += fmt::format(" #{}", input.id());
+    if (step.op->inputs[i].role == InputRole::offsets) {
+      const GlimpseGeometry geometry = step.op->windows(signature);
+      const Reading reading = step.reading.settled_by(input.spec());
+      key += fmt::format(" read {} {}", static_cast<int>(reading.axes),
+                         reading.is_x_first(geometry.coordinates));
+      input = offsets_from(input, reading, geometry);
+    }
     result.call.inputs.push_back(input);
   }
   if (key == latest.key) return latest.result;

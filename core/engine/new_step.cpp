@@ -7,16 +7,6 @@
 namespace fovea {
 namespace {
 
-// The geometry of the step's windows on this data, before it has offsets that fit.
-GlimpseGeometry geometry_on(const Step& step, const Spec& data) {
-  const Op& op = *step.op;
-  Specs specs(op.inputs.size(), Spec{});
-  specs[op.input_with(InputRole::data)] = data;
-  Signature signature = infer(op, specs, step.arguments);
-  signature.specs[op.input_with(InputRole::offsets)] = Spec{.shape = Shape({2})};
-  return op.windows(signature);
-}
-
 // Sets what does not suit the step's data to its starting value, one thing at a time, so that the rest stays.
 // `before` is the step's signature on its old data, if it had any.
 std::optional<Step> made_to_work(const Workspace& workspace, Step step,
@@ -38,11 +28,13 @@ std::optional<Step> made_to_work(const Workspace& workspace, Step step,
       if (!error) return step;
       const std::string& culprit = error->culprit();
       if (offsets_input >= 0 && culprit == op.inputs[offsets_input].name) {
-        const GlimpseGeometry geometry = geometry_on(step, *data);
+        const GlimpseGeometry geometry = geometry_on(op, step.arguments, *data);
         const auto* own = std::get_if<Tensor>(&step.inputs[offsets_input]);
-        step.inputs[offsets_input] = own && before
-                                         ? offsets_for_batch(*own, op.windows(*before), geometry.in.images)
-                                         : starting_offsets(geometry);
+        step.inputs[offsets_input] =
+            own && before ? offsets_for_batch(offsets_from(*own, step.reading, op.windows(*before)),
+                                              op.windows(*before), geometry.in.images)
+                          : starting_offsets(geometry);
+        step.reading = {};
       } else if (start.contains(culprit)) {
         step.arguments[culprit] = start[culprit];
       } else {
@@ -69,6 +61,7 @@ Step new_step(const Workspace& workspace, const Op& op, NodeId current) {
   }
   if (const Step* forward = workspace.step(current); forward && forward->op->name == op.forward) {
     step.arguments = forward->arguments;
+    step.reading = forward->reading;
     for (std::size_t i = 0; i < forward->inputs.size(); ++i)
       step.inputs[op.input_with(forward->op->inputs[i].role)] = forward->inputs[i];
     return step;
@@ -99,8 +92,14 @@ Step with_argument(const Workspace& workspace, Step step, const std::string& nam
   if (!after) return step;
   const GlimpseGeometry from = op.windows(*before);
   const GlimpseGeometry to = op.windows(*after);
-  if (from.coordinates != to.coordinates)
-    step.inputs[op.input_with(InputRole::offsets)] = convert_offsets(offsets, from, to);
+  if (from.coordinates == to.coordinates) return step;
+  return with_offsets(plans.at(step.id), step, convert_offsets(offsets, from, to), to, 0);
+}
+
+Step with_offsets(const StepPlan& plan, Step step, const Tensor& offsets, const GlimpseGeometry& geometry,
+                  Index image) {
+  step.reading = step.reading.settled_by(plan.locations.value());
+  step.inputs[step.op->input_with(InputRole::offsets)] = stored_form(offsets, step.reading, geometry, image);
   return step;
 }
 

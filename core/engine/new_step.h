@@ -16,4 +16,8 @@ Step with_input(const Workspace& workspace, const Step& step, int input, const B
 Step with_argument(const Workspace& workspace, Step step, const std::string& name, const std::string& text,
                    const Tensor& offsets, bool keep_windows);
 
+/// The step with edited offsets, which it keeps laid out as its locations were. `image` is the one edited.
+Step with_offsets(const StepPlan& plan, Step step, const Tensor& offsets, const GlimpseGeometry& geometry,
+                  Index image);
+
 }  // namespace fovea

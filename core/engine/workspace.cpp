@@ -30,6 +30,8 @@ std::optional<Spec> bound_spec(const Workspace& workspace, const Plans& earlier,
   }
   const auto* id = std::get_if<NodeId>(&binding);
   if (!id) return std::nullopt;
+  if (const LoadedTensor* loaded = workspace.tensor(*id); loaded && loaded->missing)
+    refuse(input, "the file of {} is missing", loaded->name);
   std::optional<Spec> spec = spec_of(workspace, earlier, *id);
   if (!spec) refuse(input, "{} has no result", workspace.label(*id));
   return spec;
@@ -94,6 +96,12 @@ StepPlan plan_step(const Workspace& workspace, const Plans& earlier, const Step&
   try {
     for (std::size_t i = 0; i < step.inputs.size(); ++i)
       result.specs[i] = bound_spec(workspace, earlier, step.inputs[i], step.op->inputs[i].name);
+    if (const int offsets = step.op->input_with(InputRole::offsets); offsets >= 0 && result.specs[offsets]) {
+      result.locations = result.specs[offsets];
+      if (const std::optional<Spec>& data = result.specs[step.op->input_with(InputRole::data)])
+        result.specs[offsets] =
+            offsets_spec(*result.locations, step.reading, geometry_on(*step.op, step.arguments, *data));
+    }
     for (std::size_t i = 0; i < step.inputs.size(); ++i) {
       if (const auto* gradient = std::get_if<GradientPattern>(&step.inputs[i])) {
         result.specs[i] = spec_of(Pattern{gradient->kind, forward_output_dims(step, result.specs)});

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "core/base/error.h"
-#include "core/io/file_stamp.h"
+#include "core/engine/source.h"
 #include "core/op/op.h"
+#include "core/ops/glimpse/locations.h"
 
 namespace fovea {
 
@@ -29,10 +30,11 @@ using Binding = std::variant<std::monostate, NodeId, Tensor, Pattern, GradientPa
 struct LoadedTensor {
   NodeId id = 0;
   std::string name;
-  std::string path;   ///< Empty for values that came from no file.
-  std::string entry;  ///< The tensor's name within the file, if it has one.
+  FileOrigin origin;
   Tensor tensor;
-  std::optional<FileStamp> stamp;  ///< The file's, when it was read.
+  std::optional<FileStamp> stamp;  ///< The origin's, when it was read.
+  /// Set while a saved workspace's source cannot be read: the fingerprint that it had. The tensor is empty.
+  std::optional<std::string> missing;
 
   bool operator==(const LoadedTensor&) const = default;
 };
@@ -42,6 +44,7 @@ struct Step {
   const Op* op = nullptr;
   Arguments arguments;
   std::vector<Binding> inputs;
+  Reading reading;  ///< Of the offsets, for an op that has windows.
 
   bool operator==(const Step&) const = default;
 };
@@ -79,7 +82,8 @@ struct Workspace {
 struct StepPlan {
   std::optional<Signature> signature;
   std::optional<Error> error;
-  Specs specs;  ///< As far as they could be worked out.
+  Specs specs;                    ///< As far as they could be worked out.
+  std::optional<Spec> locations;  ///< The offsets as they are stored, before the step's reading.
 };
 
 using Plans = std::map<NodeId, StepPlan>;

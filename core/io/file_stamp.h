@@ -13,7 +13,8 @@ struct FileStamp {
   /// Nothing for a file that is not there.
   static std::optional<FileStamp> of(const std::filesystem::path& path) {
     std::error_code missing;
-    const FileStamp stamp{file_size(path, missing), last_write_time(path, missing)};
+    const FileStamp stamp{is_directory(path, missing) ? 0 : file_size(path, missing),
+                          last_write_time(path, missing)};
     return missing ? std::nullopt : std::optional(stamp);
   }
 

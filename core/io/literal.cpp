@@ -4,18 +4,19 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/tensor/values.h"
 
 namespace fovea {
 namespace {
 
 class LiteralParser {
  public:
-  explicit LiteralParser(std::string_view text) : rest_(trim(text)) {}
+  LiteralParser(std::string_view text, bool printed) : rest_(trim(text)), printed_(printed) {}
 
   Tensor parse() {
     element(0);
-    if (!rest_.empty()) fail("the literal goes on after its end, with '{}'", rest_.substr(0, 20));
-    return Tensor::from(dims_, values_);
+    if (!rest_.empty()) fail("the literal goes on after its end, with {}", excerpt(rest_));
+    return cast(Tensor::from(dims_, values_), printed_ ? DType::float64 : DType::float32);
   }
 
  private:
@@ -36,8 +37,8 @@ class LiteralParser {
     for (; !take(']'); ++count) {
       if (rest_.empty()) fail("the literal lacks a closing ]");
       element(depth + 1);
-      if (!take(',') && !rest_.empty() && !rest_.starts_with(']'))
-        fail("the literal lacks a comma before '{}'", rest_.substr(0, 20));
+      if (!take(',') && !printed_ && !rest_.empty() && !rest_.starts_with(']'))
+        fail("the literal lacks a comma before {}", excerpt(rest_));
     }
     if (!merge_dims(dims_[depth], count))
       fail("the literal has lists of {} and of {} entries side by side", dims_[depth], count);
@@ -48,16 +49,18 @@ class LiteralParser {
     if (depth != dims_.size()) fail("the literal mixes numbers and lists");
     const std::string_view word = rest_.substr(0, rest_.find_first_of(",[] \t\r\n"));
     const std::optional<double> value = parse_real(word);
-    if (!value) fail("'{}' in the literal is not a number", word.substr(0, 40));
-    const float stored = values_.emplace_back(static_cast<float>(*value));
-    if (std::isfinite(*value) && std::isinf(stored))
+    if (word == "...") fail("the list was printed with values left out");
+    if (!value) fail("{} in the literal is not a number", excerpt(word));
+    values_.push_back(*value);
+    if (!printed_ && std::isfinite(*value) && std::isinf(static_cast<float>(*value)))
       fail("{} is too large for a literal, which is float32", word);
     rest_ = trim(rest_.substr(word.size()));
   }
 
   std::string_view rest_;
+  bool printed_;
   Dims dims_;
-  std::vector<float> values_;
+  std::vector<double> values_;
 };
 
 std::string nested_text(const Tensor& tensor, int axis, Index& next, std::string_view comma) {
@@ -71,7 +74,9 @@ std::string nested_text(const Tensor& tensor, int axis, Index& next, std::string
 
 bool looks_like_literal(std::string_view text) { return trim(text).starts_with('[') || parse_real(text); }
 
-Tensor parse_literal(std::string_view text) { return LiteralParser(text).parse(); }
+Tensor parse_literal(std::string_view text) { return LiteralParser(text, false).parse(); }
+
+Tensor parse_printed_lists(std::string_view text) { return LiteralParser(text, true).parse(); }
 
 std::string literal_text(const Tensor& tensor, std::string_view comma) {
   Index next = 0;

@@ -13,6 +13,9 @@ bool looks_like_literal(std::string_view text);
 /// float32. Takes nan and inf too.
 Tensor parse_literal(std::string_view text);
 
+/// float64, and the commas may be left out, as NumPy prints an array.
+Tensor parse_printed_lists(std::string_view text);
+
 std::string literal_text(const Tensor& tensor, std::string_view comma = ",");
 
 }  // namespace fovea

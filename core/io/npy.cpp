@@ -71,13 +71,13 @@ StoredArray parse_npy_header(std::string_view header) {
     array.dims.push_back(parse_integer(entry).value_or(-1));
     if (array.dims.back() < 0) fail("its header is damaged at 'shape'");
   }
-  if (array.dims.size() > kMaxRank) fail("it has rank {}; the most is {}", array.dims.size(), kMaxRank);
+
   return array;
 }
 
 }  // namespace
 
-Tensor read_npy(ByteSource& source, const Context& context) {
+StoredArray read_npy_header(ByteSource& source) {
   const std::string start = source.read_text(kNpyMagic.size() + 2);
   if (!start.starts_with(kNpyMagic)) fail("it is not a NumPy array");
   const int version = static_cast<unsigned char>(start[kNpyMagic.size()]);
@@ -86,7 +86,11 @@ Tensor read_npy(ByteSource& source, const Context& context) {
   source.read(&header_bytes, version == 1 ? 2 : 4);
   if (header_bytes > kMostNpyHeaderBytes)
     fail("its header claims {} bytes; the most is {}", header_bytes, kMostNpyHeaderBytes);
-  return read_stored_array(source, parse_npy_header(source.read_text(header_bytes)), context);
+  return parse_npy_header(source.read_text(header_bytes));
+}
+
+Tensor read_npy(ByteSource& source, const Context& context) {
+  return read_stored_array(source, read_npy_header(source), context);
 }
 
 void write_npy(const Tensor& tensor, AtomicFile& file, const Context& context) {

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "core/io/stored_array.h"
 #include "core/io/streams.h"
 #include "core/tensor/tensor.h"
 
 namespace fovea {
+
+StoredArray read_npy_header(ByteSource& source);
 
 /// Format versions 1 to 3, in either byte order and memory order.
 Tensor read_npy(ByteSource& source, const Context& context);

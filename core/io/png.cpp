@@ -54,9 +54,8 @@ Tensor read_png(ByteSource& source, const Context& context) {
   const Index width = png_get_image_width(png, reader.info);
   const int depth = png_get_bit_depth(png, reader.info);
   Index channels = png_get_channels(png, reader.info);
-  // Deflate packs at most 1032 bytes into one, which exposes a false size before anything is allocated.
   if (static_cast<double>(height) * static_cast<double>(width * channels * depth) / 8 >
-      1032 * static_cast<double>(source.remaining())) {
+      static_cast<double>(kMostDeflated * source.remaining())) {
     fail("the file is cut short: it is too small for {}×{} pixels", width, height);
   }
   if (png_get_color_type(png, reader.info) == PNG_COLOR_TYPE_PALETTE) {
@@ -107,7 +106,8 @@ Format png_format() {
           single_entry([](const std::filesystem::path& path, const Context& context) {
             FileSource source(path);
             return read_png(source, context);
-          })};
+          }),
+          true};
 }
 
 }  // namespace fovea

@@ -10,17 +10,24 @@ namespace fovea {
 
 static_assert(std::endian::native == std::endian::little);
 
+double StoredArray::bytes() const {
+  double total = size_of(dtype);
+  for (const Index dim : dims) total *= static_cast<double>(dim);
+  return total;
+}
+
 Tensor read_stored_array(ByteSource& source, const StoredArray& array, const Context& context) {
-  const Spec spec{array.dtype, Shape(array.dims)};
+  if (array.dims.size() > kMaxRank) fail("it has rank {}; the most is {}", array.dims.size(), kMaxRank);
+  const Spec spec = array.spec();
   const int width = size_of(array.dtype);
-  double needed = width;
-  for (const Index dim : array.dims) needed *= static_cast<double>(dim);
+  const double needed = array.bytes();
   if (needed > static_cast<double>(source.remaining())) {
     fail("the file is cut short: {} needs {:.0f} bytes of data, and there are {}", spec_text(spec), needed,
          source.remaining());
   }
   require_allocatable(spec, "its shape");
-  const bool as_stored = !array.big_endian && !array.column_major && array.dtype != DType::boolean;
+  const bool as_stored =
+      (!array.big_endian || width == 1) && !array.column_major && array.dtype != DType::boolean;
   if (as_stored && needed >= static_cast<double>(context.least_mapped_bytes)) {
     if (Tensor mapped = source.map(spec)) return mapped;
   }

@@ -11,6 +11,11 @@ struct StoredArray {
   Dims dims;
   bool big_endian = false;
   bool column_major = false;
+  ImageAxes axes = ImageAxes::unknown;
+
+  Spec spec() const { return {dtype, Shape(dims), axes}; }
+  /// A double, so that no claimed shape overflows.
+  double bytes() const;
 };
 
 /// Checks that the source and the memory limit hold the array before allocating it.

@@ -4,6 +4,7 @@
 
 #include <random>
 #include <system_error>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/io/mapped_file.h"
@@ -28,6 +29,13 @@ std::string ByteSource::read_text(Index count) {
   return text;
 }
 
+void ByteSource::skip(Index count) {
+  if (count > remaining_) fail("the file is cut short");
+  if (count > 0 && seek_forward(count)) remaining_ -= std::exchange(count, 0);
+  for (constexpr Index kAtOnce = Index{1} << 16; count > 0; count -= kAtOnce)
+    read_text(std::min(count, kAtOnce));
+}
+
 void ByteSource::read_large(std::byte* out, Index count, const Context& context) {
   context.in_order().for_chunks(count, Index{8} << 20,
                                 [&](Range chunk) { read(out + chunk.start, chunk.size()); });
@@ -46,8 +54,12 @@ FileSource::FileSource(const std::filesystem::path& path) : file_(nullptr, std::
 
 Tensor FileSource::map(const Spec& spec) {
   const Index offset = ftello(file_.get());
-  return offset % size_of(spec.dtype) == 0 ? map_array(file_.get(), offset, spec) : Tensor();
+  Tensor mapped = offset % size_of(spec.dtype) == 0 ? map_array(file_.get(), offset, spec) : Tensor();
+  skip(mapped ? mapped.byte_size() : 0);
+  return mapped;
 }
+
+bool FileSource::seek_forward(Index count) { return fseeko(file_.get(), count, SEEK_CUR) == 0; }
 
 void FileSource::read_exactly(void* out, Index count) {
   if (std::fread(out, 1, count, file_.get()) == static_cast<std::size_t>(count)) return;
@@ -63,7 +75,7 @@ AtomicFile::AtomicFile(const std::filesystem::path& path) : name_(path.string())
   if (exists(old) && !is_regular_file(old)) refuse(name_, "cannot be written: it is not a regular file");
   if (exists(old) && access(target_.c_str(), W_OK) != 0) fail_to_write();
   const auto temporary = target_.parent_path() / fmt::format(".fovea-{:08x}.part", std::random_device()());
-  file_.reset(std::fopen(temporary.c_str(), "wbxe"));
+  file_.reset(std::fopen(temporary.c_str(), "w+bxe"));
   if (!file_) fail_to_write();
   temporary_ = temporary;
   if (exists(old)) std::filesystem::permissions(temporary_, old.permissions(), error);
@@ -78,15 +90,20 @@ void AtomicFile::write(const void* data, Index count) {
   if (std::fwrite(data, 1, count, file_.get()) != static_cast<std::size_t>(count)) fail_to_write();
 }
 
-void AtomicFile::commit() {
-  if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0 || std::fclose(file_.release()) != 0 ||
-      std::rename(temporary_.c_str(), target_.c_str()) != 0) {
+void AtomicFile::complete() {
+  if (std::fflush(file_.get()) != 0 || fsync(descriptor()) != 0 || std::fclose(file_.release()) != 0)
     fail_to_write();
-  }
+}
+
+void AtomicFile::commit() {
+  if (file_) complete();
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write();
   temporary_.clear();
 }
 
 void AtomicFile::fail_to_write() const { refuse(name_, "cannot be written: {}", system_cause()); }
+
+std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
 
 std::string read_whole_file(const std::filesystem::path& path) {
   FileSource source(path);

@@ -7,9 +7,13 @@
 #include <string_view>
 
 #include "core/base/context.h"
+#include "core/base/text.h"
 #include "core/tensor/tensor.h"
 
 namespace fovea {
+
+/// Deflate packs at most this many bytes into one, which exposes a false size before anything is allocated.
+inline constexpr Index kMostDeflated = 1032;
 
 /// Bytes of a known length, read in order. Errors give the cause, and the caller adds the file's name.
 class ByteSource {
@@ -21,6 +25,13 @@ class ByteSource {
   /// Fails if fewer bytes are left.
   void read(void* out, Index count);
   std::string read_text(Index count);
+  template <class T>
+  T read_value() {
+    T value{};
+    read(&value, sizeof value);
+    return value;
+  }
+  void skip(Index count);
   /// Reports progress and can be cancelled.
   void read_large(std::byte* out, Index count, const Context& context);
 
@@ -29,6 +40,8 @@ class ByteSource {
 
  protected:
   virtual void read_exactly(void* out, Index count) = 0;
+  /// False where the bytes can only be read.
+  virtual bool seek_forward(Index /*count*/) { return false; }
   void set_length(Index length) { remaining_ = length; }
 
  private:
@@ -44,6 +57,7 @@ class FileSource final : public ByteSource {
 
  private:
   void read_exactly(void* out, Index count) override;
+  bool seek_forward(Index count) override;
 
   FileHandle file_;
 };
@@ -58,7 +72,13 @@ class AtomicFile {
 
   void write(const void* data, Index count);
   void write(std::string_view text) { write(text.data(), std::ssize(text)); }
+  /// Puts the contents on the disk and closes the file, which still lacks its name.
+  void complete();
   void commit();
+
+  const std::string& name() const { return name_; }
+  /// For a library that does its own writing.
+  int descriptor() const { return fileno(file_.get()); }
 
  private:
   [[noreturn]] void fail_to_write() const;
@@ -68,6 +88,9 @@ class AtomicFile {
   std::filesystem::path temporary_;
   FileHandle file_{nullptr, std::fclose};
 };
+
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
 
 std::string read_whole_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view contents);

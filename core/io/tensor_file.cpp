@@ -1,23 +1,17 @@
 #include "core/io/tensor_file.h"
 
+#include <map>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/batch.h"
 #include "core/io/literal.h"
-#include "core/io/mapped_file.h"
-#include "core/io/npy.h"
-#include "core/io/png.h"
-#include "core/render/sheet.h"
+#include "core/io/raw.h"
+#include "core/io/streams.h"
 #include "core/tensor/pattern.h"
 
 namespace fovea {
 namespace {
-
-constexpr Index kHeadBytes = 512;
-
-std::vector<Format>& formats() {
-  static std::vector<Format> all = {npy_format(), npz_format(), png_format()};
-  return all;
-}
 
 bool path_exists(const std::string& path) {
   std::error_code error;
@@ -35,16 +29,32 @@ auto blaming(const std::string& name, Work work) {
   }
 }
 
-std::vector<Entry> entries_of(const std::filesystem::path& path) {
-  FileSource source(path);
-  if (source.remaining() == 0) fail("the file is empty");
-  const std::string head = source.read_text(std::min(source.remaining(), kHeadBytes));
-  Lines names;
-  for (const Format& format : formats()) {
-    if (format.recognises(head)) return format.open(path);
-    names.push_back(format.name);
+bool is_folder(const std::filesystem::path& path) {
+  std::error_code unknown;
+  return is_directory(path, unknown);
+}
+
+void make_names_unique(std::vector<Entry>& entries) {
+  std::map<std::string, int> uses;
+  for (Entry& entry : entries) {
+    if (entry.name.empty() && entries.size() > 1) entry.name = "unnamed";
+    for (const std::string given = entry.name; uses[entry.name]++ > 0;)
+      entry.name = fmt::format("{}#{}", given, uses[given]);
   }
-  fail("it is not {}", one_of(names));
+}
+
+std::vector<Entry> entries_of(const std::filesystem::path& path, const Context& context) {
+  if (is_folder(path)) return {{"", std::bind_front(load_batch, batch_files(path))}};
+  if (context.raw && is_dump(path, *context.raw))
+    return {{"", std::bind_front(read_raw, path, *context.raw)}};
+  const Format* format = format_of(path);
+  if (!format) {
+    fail("it is not {}. If it is a headerless dump, describe it with --raw-dtype and --raw-shape",
+         format_names());
+  }
+  std::vector<Entry> entries = format->open(path);
+  make_names_unique(entries);
+  return entries;
 }
 
 std::string entry_names(const std::vector<Entry>& entries) {
@@ -67,23 +77,14 @@ std::size_t path_length(const std::string& reference) {
 
 }  // namespace
 
-void add_format(Format format) { formats().push_back(std::move(format)); }
-
-std::function<std::vector<Entry>(const std::filesystem::path&)> single_entry(
-    const std::function<Tensor(const std::filesystem::path&, const Context&)>& load) {
-  return [load](const std::filesystem::path& path) {
-    return std::vector{Entry{"", std::bind_front(load, path)}};
-  };
-}
-
 std::string TensorFile::reference(const Entry& entry) const {
   return entry.name.empty() ? path.string() : path.string() + ":" + entry.name;
 }
 
-TensorFile open_tensor_file(const std::string& reference) {
+TensorFile open_tensor_file(const std::string& reference, const Context& context) {
   const std::size_t length = path_length(reference);
   TensorFile file{reference.substr(0, length)};
-  file.entries = blaming(file.path, [&] { return entries_of(file.path); });
+  file.entries = blaming(file.path, [&] { return entries_of(file.path, context); });
   if (file.entries.empty()) refuse(file.path.string(), "it holds no tensor");
   if (length < reference.size()) {
     const std::string name = reference.substr(length + 1);
@@ -103,10 +104,20 @@ TensorFile open_tensor_file(const std::string& reference) {
 }
 
 Tensor load_tensor(const std::string& reference, const Context& context) {
-  const TensorFile file = open_tensor_file(reference);
+  const TensorFile file = open_tensor_file(reference, context);
   if (file.entries.size() > 1)
     refuse(reference, "it holds several tensors; add :NAME to pick one of {}", entry_names(file.entries));
   return file.entries[0].load(context);
+}
+
+bool is_dump(const std::filesystem::path& path, const RawLayout& raw) {
+  if (is_folder(path)) return false;
+  const Format* format = format_of(path);
+  // A dump's first values can look like a short signature, or like text; a size that fits outweighs those.
+  const Lines telling = {".csv", ".tsv", ".txt", ".safetensors", ".gz",  ".ppm",
+                         ".pgm", ".bmp", ".jpg", ".jpeg",        ".webp"};
+  return !format || (format->is_easily_mistaken && raw.dims_in(FileSource(path).remaining()) &&
+                     std::ranges::count(telling, extension_of(path)) == 0);
 }
 
 bool names_file(const std::string& text) { return path_exists(text.substr(0, path_length(text))); }
@@ -118,29 +129,6 @@ Tensor tensor_from_argument(const std::string& argument, const Context& context)
     if (looks_like_literal(argument)) return parse_literal(argument);
   }
   return load_tensor(argument, context);
-}
-
-void require_writable_format(const std::filesystem::path& path) {
-  const std::string extension = lower_case(path.extension().string());
-  if (extension != ".npy" && extension != ".png")
-    refuse(path.string(), "the name must end in .npy, for exact values, or in .png");
-}
-
-void save_tensor(const Tensor& tensor, const std::filesystem::path& path, const SaveOptions& options,
-                 const Context& context) {
-  require_writable_format(path);
-  const bool image = lower_case(path.extension().string()) == ".png";
-  if (!image && options.range) refuse("range", "applies only to images; .npy keeps the exact values");
-  const Tensor sheet =
-      image ? blaming(path, [&] { return make_sheet(tensor, options.range, context); }) : Tensor();
-  AtomicFile file(path);
-  if (image) {
-    write_png(sheet, file, context);
-  } else {
-    write_npy(tensor, file, context);
-  }
-  require_intact(tensor, "the tensor");
-  file.commit();
 }
 
 }  // namespace fovea

@@ -17,7 +17,11 @@ struct TensorFile {
   std::string reference(const Entry& entry) const;
 };
 
-TensorFile open_tensor_file(const std::string& reference);
+/// A folder is one batch. The context's `raw` describes a file that has no header.
+TensorFile open_tensor_file(const std::string& reference, const Context& context = {});
+
+/// Whether the file would be read by this description, for lack of a header.
+bool is_dump(const std::filesystem::path& path, const RawLayout& raw);
 
 /// Whether the text is `FILE` or `FILE:NAME` for a file that exists.
 bool names_file(const std::string& text);
@@ -27,17 +31,5 @@ Tensor load_tensor(const std::string& reference, const Context& context = {});
 
 /// Also takes a literal such as `[[0.1,-0.2]]`, and a pattern such as `@ramp:3,4`.
 Tensor tensor_from_argument(const std::string& argument, const Context& context = {});
-
-struct SaveOptions {
-  /// The values that become black and white in an image.
-  std::optional<std::pair<double, double>> range;
-};
-
-/// Refuses a name whose extension is no format that can be written.
-void require_writable_format(const std::filesystem::path& path);
-
-/// Writes `.npy` with exact values, or `.png`. A failure leaves an existing file as it was.
-void save_tensor(const Tensor& tensor, const std::filesystem::path& path, const SaveOptions& options = {},
-                 const Context& context = {});
 
 }  // namespace fovea

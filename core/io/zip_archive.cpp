@@ -15,9 +15,13 @@ class ZipMember final : public ByteSource {
     if (!file_ || zip_stat(archive_.get(), name.c_str(), 0, &stat) != 0)
       fail("'{}' cannot be read: {}", name, zip_strerror(archive_.get()));
     set_length(static_cast<Index>(std::min<zip_uint64_t>(stat.size, kMaxIndex)));
+    is_stored_ = stat.comp_method == ZIP_CM_STORE;
   }
 
  private:
+  bool seek_forward(Index count) override {
+    return is_stored_ && zip_fseek(file_.get(), count, SEEK_CUR) == 0;
+  }
   void read_exactly(void* out, Index count) override {
     // libzip compares the checksum only when it is asked for more than is left.
     char past_end = 0;
@@ -29,6 +33,7 @@ class ZipMember final : public ByteSource {
     }
   }
 
+  bool is_stored_ = false;
   std::shared_ptr<zip_t> archive_;
   std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
 };

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/io/mapped_file.h"
 #include "core/op/backend.h"
+#include "core/ops/glimpse/locations.h"
 
 namespace fovea {
 namespace {
@@ -40,6 +41,7 @@ Signature infer(const Op& op, Specs specs, const Arguments& arguments, Unknowns 
   }
   Signature signature{&op, std::move(specs), parse_options(op, arguments, unknowns)};
   signature.output = op.shape_rule(signature);
+  signature.output.table = {};
   return signature;
 }
 
@@ -62,6 +64,10 @@ Signature plan(const Op& op, Specs specs, const Arguments& arguments) {
 }
 
 Call make_call(const Op& op, std::vector<Tensor> inputs, const Arguments& arguments) {
+  // A table's header says which column is which, whatever order the convention has.
+  const int offsets = op.input_with(InputRole::offsets);
+  if (offsets >= 0 && offsets < std::ssize(inputs) && inputs[offsets].spec().table && inputs[0])
+    inputs[offsets] = offsets_from(inputs[offsets], {}, geometry_on(op, arguments, inputs[0].spec()));
   Specs specs;
   for (const Tensor& input : inputs) specs.push_back(input ? std::optional(input.spec()) : std::nullopt);
   Call call{plan(op, std::move(specs), arguments), std::move(inputs)};

@@ -13,6 +13,8 @@ enum class AxisRole { rows, columns, channels, slider, grid };
 struct Arrangement {
   std::vector<AxisRole> roles;
   Dims position;  ///< Where each slider stands; 0 for the other axes.
+  /// Makes a grid of one axis a contact sheet this many tiles wide; with 0 it wraps to fit the view.
+  Index sheet_columns = 0;
 
   int axis_with(AxisRole role) const;
 

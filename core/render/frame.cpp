@@ -1,6 +1,8 @@
 #include "core/render/frame.h"
 
 #include <cmath>
+#include <numeric>
+#include <span>
 
 #include "core/tensor/values.h"
 
@@ -40,11 +42,60 @@ struct ColumnSamples {
   }
 };
 
+// Colours the sampled cells of one row after another.
+class RowColourer {
+ public:
+  RowColourer(const Picture& picture, const Dims& offsets) : picture_(picture), offsets_(offsets) {
+    const Index channels = picture.plane.channels();
+    by_table_ = picture.tensor.dtype() == DType::uint8 && channels % 2 == 1;
+    if (!by_table_) return;
+    values_.resize(table_.size());
+    std::iota(values_.begin(), values_.end(), 0);
+    Colouring colouring = picture.colouring;
+    if (channels > 1) colouring.map = ColourMap::grey;
+    colour_cells(colouring, values_.data(), 1, std::ssize(table_), table_.data());
+  }
+
+  void colour(Index first, Index count, Argb* colours) {
+    by_table_ ? look_up(first, count, colours) : calculate(first, count, colours);
+    if (!picture_.marks) return;
+    values_.resize(count);
+    gather_values(picture_.marks, first, offsets_.data(), count, values_.data());
+    tint_marked(values_, colours);
+  }
+
+ private:
+  void look_up(Index first, Index count, Argb* colours) const {
+    const std::uint8_t* row = picture_.tensor.data<std::uint8_t>() + first;
+    const Index stride = picture_.plane.channels() == 1 ? 0 : picture_.plane.channel_stride();
+    for (Index i = 0; i < count; ++i) {
+      const std::uint8_t* cell = row + offsets_[i];
+      colours[i] = (table_[cell[0]] & 0xffff0000) | (table_[cell[stride]] & 0xff00) |
+                   (table_[cell[2 * stride]] & 0xff);
+    }
+  }
+
+  void calculate(Index first, Index count, Argb* colours) {
+    const Plane& plane = picture_.plane;
+    values_.resize(count * plane.channels());
+    for (Index c = 0; c < plane.channels(); ++c)
+      gather_values(picture_.tensor, first + c * plane.channel_stride(), offsets_.data(), count,
+                    &values_[c * count]);
+    colour_cells(picture_.colouring, values_.data(), plane.channels(), count, colours);
+  }
+
+  const Picture& picture_;
+  const Dims& offsets_;
+  bool by_table_;
+  std::array<Argb, 256> table_;
+  std::vector<double> values_;
+};
+
 void render_nearest(const Picture& picture, const Viewport& viewport, Argb* pixels, const Context& context) {
   const Plane& plane = picture.plane;
   const ColumnSamples columns(plane, viewport);
   context.for_chunks(viewport.height, kRowsPerChunk, [&](Range rows) {
-    std::vector<double> values;
+    RowColourer colourer(picture, columns.offsets);
     std::vector<Argb> colours(columns.cells.size());
     for (Index y = rows.start; y < rows.stop; ++y) {
       Argb* row = pixels + y * viewport.width;
@@ -57,17 +108,7 @@ void render_nearest(const Picture& picture, const Viewport& viewport, Argb* pixe
       const Index count = offset < 0 ? 0
                                      : std::ranges::lower_bound(columns.cells, plane.row_length(cell)) -
                                            columns.cells.begin();
-      values.resize(count * plane.channels());
-      for (Index c = 0; count > 0 && c < plane.channels(); ++c) {
-        gather_values(picture.tensor, plane.base() + offset + c * plane.channel_stride(),
-                      columns.offsets.data(), count, &values[c * count]);
-      }
-      colour_cells(picture.colouring, values.data(), plane.channels(), count, colours.data());
-      if (picture.marks && count > 0) {
-        values.resize(count);
-        gather_values(picture.marks, plane.base() + offset, columns.offsets.data(), count, values.data());
-        tint_marked(values, colours.data());
-      }
+      if (count > 0) colourer.colour(plane.base() + offset, count, colours.data());
       for (int x = 0; x < viewport.width; ++x) {
         const int sample = columns.sample_of_pixel[x];
         row[x] = sample >= 0 && sample < count ? colours[sample] : 0;
@@ -180,8 +221,20 @@ void render_area(const Picture& picture, const Viewport& viewport, Argb* pixels,
 
 }  // namespace
 
+void lay_over(Argb background, Argb* pixels, Index count) {
+  constexpr Index kTogether = 16;
+  for (Argb* group = pixels; group < pixels + count; group += kTogether) {
+    const std::span some(group, std::min(kTogether, pixels + count - group));
+    // Nearly every pixel is clear or opaque, and this loop has no branch.
+    Argb all = 0xffffffff;
+    for (Argb& pixel : some) all &= pixel = pixel == 0 ? background : pixel;
+    if (all >> 24 == 0xff) continue;
+    for (Argb& pixel : some) pixel += blend(background, 0, (pixel >> 24) / 255.0);
+  }
+}
+
 Argb colour_of(Mark mark) {
-  constexpr std::array<Argb, 4> kColours = {0, 0xffffffff, 0xffe69f00, 0xffd62f4b};
+  constexpr std::array<Argb, 5> kColours = {0, 0xffffffff, 0xffe69f00, 0xffd62f4b, 0xff566175};
   return kColours[static_cast<std::size_t>(mark)];
 }
 

@@ -6,7 +6,7 @@
 namespace fovea {
 
 /// What a cell of an element map is marked as. A higher one wins where cells share a pixel.
-enum class Mark : std::uint8_t { none, repeated, spilled, dropped };
+enum class Mark : std::uint8_t { none, repeated, spilled, dropped, unseen };
 
 Argb colour_of(Mark mark);
 
@@ -42,5 +42,8 @@ enum class Sampling {
 /// Writes `width` × `height` pixels, transparent where there is no cell.
 void render_frame(const Picture& picture, const Viewport& viewport, Sampling sampling, Argb* pixels,
                   const Context& context);
+
+/// Makes pixels opaque by putting an opaque colour behind them.
+void lay_over(Argb background, Argb* pixels, Index count);
 
 }  // namespace fovea

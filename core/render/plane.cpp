@@ -60,6 +60,8 @@ Plane::Plane(Dims dims, Arrangement arrangement, double aspect)
   const bool wrapped = grid_axes_.size() == 1;
   tile_count_ = wrapped ? dims_[last] : dims_[last] * dims_[grid_axes_[0]];
   across_.tiles = wrapped ? best_columns(tile_count_, down_, across_, aspect) : dims_[last];
+  if (wrapped && arrangement_.sheet_columns > 0)
+    across_.tiles = std::min(tile_count_, arrangement_.sheet_columns);
   across_.tile_stride = strides[last];
   down_.tiles = ceil_div(tile_count_, across_.tiles);
   down_.tile_stride = wrapped ? across_.tiles * strides[last] : strides[grid_axes_[0]];

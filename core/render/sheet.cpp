@@ -1,88 +1,98 @@
 #include "core/render/sheet.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <cstring>
 
-#include "core/base/error.h"
 #include "core/render/arrangement.h"
 #include "core/render/colours.h"
-#include "core/tensor/index_map.h"
+#include "core/tensor/rearrange.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
 namespace {
 
-struct SheetAxes {
-  AxisRule rows;
-  AxisRule columns;
-  AxisRule channels;
-  IndexMap images;
-  Index image_count = 1;
-};
-
-SheetAxes sheet_axes(const Tensor& tensor) {
+Arrangement sheet_arrangement(const Tensor& tensor) {
   Arrangement arrangement = guess_arrangement(tensor.spec());
   if (tensor.rank() == 1) arrangement.roles = {AxisRole::columns};
   if (tensor.rank() == 2) arrangement.roles = {AxisRole::rows, AxisRole::columns};
   // Grey with alpha that came from an image op goes back out as it came in.
   if (tensor.spec().axes == ImageAxes::channels_last && tensor.dims().back() == 2 &&
-      !is_floating(tensor.dtype())) {
+      !is_floating(tensor.dtype()))
     arrangement.roles.back() = AxisRole::channels;
-  }
-  const Dims strides = strides_of(tensor.dims());
-  SheetAxes axes;
-  for (int axis = 0; axis < tensor.rank(); ++axis) {
-    const AxisRule rule{tensor.dims()[axis], strides[axis]};
-    switch (arrangement.roles[axis]) {
-      case AxisRole::rows: axes.rows = rule; break;
-      case AxisRole::columns: axes.columns = rule; break;
-      case AxisRole::channels: axes.channels = rule; break;
-      default: axes.images.axes[axes.images.rank++] = rule; axes.image_count *= rule.extent;
-    }
-  }
-  return axes;
+  return arrangement;
 }
+
+double white_of(DType dtype) { return dtype == DType::uint16 ? 65535 : 255; }
 
 }  // namespace
 
-Tensor make_sheet(const Tensor& tensor, std::optional<std::pair<double, double>> range,
-                  const Context& context) {
-  if (tensor.size() == 0)
-    fail("an image needs at least one pixel, and {} is empty", spec_text(tensor.spec()));
-  const DType dtype = tensor.dtype() == DType::uint16 ? DType::uint16 : DType::uint8;
-  if (!range && tensor.dtype() != dtype) {
-    const Statistics statistics = statistics_of(tensor, context);
-    const Colouring constant = fitted_colouring(tensor.spec(), statistics, 1);
-    range = statistics.lo < statistics.hi ? std::pair(statistics.lo, statistics.hi)
-                                          : std::pair(constant.lo, constant.hi);
+Tensor image_stack(const Tensor& tensor, const Context& context) {
+  const Arrangement arrangement = sheet_arrangement(tensor);
+  std::vector<int> order;
+  Dims dims = {1};
+  for (int axis = 0; axis < tensor.rank(); ++axis) {
+    if (arrangement.roles[axis] != AxisRole::slider && arrangement.roles[axis] != AxisRole::grid) continue;
+    order.push_back(axis);
+    dims[0] *= tensor.dims()[axis];
   }
-  const SheetAxes axes = sheet_axes(tensor);
-  const Index height = axes.rows.extent;
-  const Index width = axes.columns.extent;
-  const Index channels = axes.channels.extent;
-  const auto across = static_cast<Index>(std::ceil(std::sqrt(axes.image_count)));
-  const Index sheet_width = across * (width + kSheetGap) - kSheetGap;
-  TensorBuilder sheet({dtype, Shape({ceil_div(axes.image_count, across) * (height + kSheetGap) - kSheetGap,
-                                     sheet_width, channels})},
-                      "the sheet");
-  std::memset(sheet.bytes(), 0, sheet.size() * size_of(dtype));
+  for (const AxisRole role : {AxisRole::rows, AxisRole::columns, AxisRole::channels}) {
+    const int axis = arrangement.axis_with(role);
+    if (axis >= 0) order.push_back(axis);
+    dims.push_back(axis < 0 ? 1 : tensor.dims()[axis]);
+  }
+  if (std::ranges::is_sorted(order)) return tensor.view(dims);
+  IndexMap map{.rank = tensor.rank()};
+  for (int i = 0; i < map.rank; ++i)
+    map.axes[i] = {tensor.dims()[order[i]], strides_of(tensor.dims())[order[i]]};
+  TensorBuilder stack({tensor.dtype(), Shape(dims)}, "the images");
+  gather(tensor, map, stack, context);
+  return stack.finish();
+}
 
-  const double white = dtype == DType::uint16 ? 65535 : 255;
-  context.for_chunks(axes.image_count * height, items_per_chunk(width * channels), [&](Range rows) {
-    std::vector<double> values(width);
-    for (Index item = rows.start * channels; item < rows.stop * channels; ++item) {
-      const Index channel = item % channels;
-      const Index y = item / channels % height;
-      const Index image = item / channels / height;
-      read_values(tensor,
-                  {axes.images.source(image) + axes.rows.offset(y) + axes.channels.offset(channel), width,
-                   axes.columns.high_stride},
-                  values.data());
-      for (Index x = 0; range && x < width; ++x)
-        values[x] = (values[x] / 2 - range->first / 2) / (range->second / 2 - range->first / 2) * white;
-      const Index corner =
-          (image / across * (height + kSheetGap) + y) * sheet_width + image % across * (width + kSheetGap);
-      write_values(sheet, {corner * channels + channel, width, channels}, values.data());
+std::string PixelMapping::text() const {
+  if (!range) return "Each value is written unchanged.";
+  return fmt::format(
+      "{:.9g} becomes 0 and {:.9g} becomes {}, linearly and rounded. Values beyond them are clipped, and NaN "
+      "is 0.",
+      range->first, range->second, white_of(dtype));
+}
+
+PixelMapping pixel_mapping(const Tensor& tensor, std::optional<std::pair<double, double>> range, int bits,
+                           const Context& context) {
+  const DType dtype =
+      bits == 16 || (bits == 0 && tensor.dtype() == DType::uint16) ? DType::uint16 : DType::uint8;
+  if (range || tensor.dtype() == dtype || tensor.dtype() == DType::uint8) return {dtype, range};
+  const Statistics statistics = statistics_of(tensor, context);
+  const Colouring constant = fitted_colouring(tensor.spec(), statistics, 1);
+  return {dtype, statistics.lo < statistics.hi ? std::pair(statistics.lo, statistics.hi)
+                                               : std::pair(constant.lo, constant.hi)};
+}
+
+Tensor make_sheet(const Tensor& stack, const PixelMapping& mapping, const Context& context) {
+  const Index images = stack.dims()[0];
+  const Index height = stack.dims()[1];
+  const Index width = stack.dims()[2];
+  const Index channels = stack.dims()[3];
+  const auto across = static_cast<Index>(std::ceil(std::sqrt(images)));
+  const Index sheet_width = across * (width + kSheetGap) - kSheetGap;
+  TensorBuilder sheet({mapping.dtype, Shape({ceil_div(images, across) * (height + kSheetGap) - kSheetGap,
+                                             sheet_width, channels})},
+                      "the sheet");
+  std::memset(sheet.bytes(), 0, sheet.size() * size_of(mapping.dtype));
+  const auto& range = mapping.range;
+  const double white = white_of(mapping.dtype);
+  context.for_chunks(images * height, items_per_chunk(width * channels), [&](Range rows) {
+    std::vector<double> values(width * channels);
+    for (Index row = rows.start; row < rows.stop; ++row) {
+      const Index image = row / height;
+      read_values(stack, {row * std::ssize(values), std::ssize(values)}, values.data());
+      for (std::size_t i = 0; range && i < values.size(); ++i)
+        values[i] = (values[i] / 2 - range->first / 2) / (range->second / 2 - range->first / 2) * white;
+      const Index corner = (image / across * (height + kSheetGap) + row % height) * sheet_width +
+                           image % across * (width + kSheetGap);
+      write_values(sheet, {corner * channels, std::ssize(values)}, values.data());
     }
   });
   return sheet.finish();

@@ -11,9 +11,24 @@ namespace fovea {
 /// The pixels between the images of a sheet, which are 0.
 inline constexpr Index kSheetGap = 2;
 
-/// Every image of a tensor side by side, as uint8 or uint16 `[H,W,C]`. Those two types keep their values
-/// unless a range is given. Other types map `range`, or their finite range, to 0 and 255, with NaN as 0.
-Tensor make_sheet(const Tensor& tensor, std::optional<std::pair<double, double>> range,
-                  const Context& context = {});
+/// The images of a tensor that is not empty, as `[N,H,W,C]` with up to four channels and the same values.
+Tensor image_stack(const Tensor& tensor, const Context& context = {});
+
+/// How values become the samples of a PNG.
+struct PixelMapping {
+  DType dtype = DType::uint8;
+  std::optional<std::pair<double, double>> range;  ///< Without one the values are kept.
+
+  /// The rule as a sentence.
+  std::string text() const;
+};
+
+/// uint8 and uint16 keep their values where they fit and no range is given. Anything else maps `range`, or
+/// its finite range, to black and white. `bits` of 0 means 16 for uint16 and otherwise 8.
+PixelMapping pixel_mapping(const Tensor& tensor, std::optional<std::pair<double, double>> range, int bits,
+                           const Context& context = {});
+
+/// The images of a stack side by side, as `[H,W,C]`.
+Tensor make_sheet(const Tensor& stack, const PixelMapping& mapping, const Context& context = {});
 
 }  // namespace fovea

@@ -13,11 +13,24 @@ namespace fovea {
 /// What is known of a tensor's last three axes.
 enum class ImageAxes : std::uint8_t { unknown, image_file, channels_last, channels_first };
 
+/// What the header of a table says of the locations in it.
+struct TableColumns {
+  Index y = -1;  ///< The positions of the columns so named, if there are both.
+  Index x = -1;
+  Index images =
+      0;  ///< How many a column numbers; 0 without such a column, and -1 if its rows are irregular.
+  bool steps_first = false;  ///< Whether the rows go step by step rather than image by image.
+
+  explicit operator bool() const { return y >= 0; }
+  bool operator==(const TableColumns&) const = default;
+};
+
 /// A tensor without its values.
 struct Spec {
   DType dtype = DType::float32;
   Shape shape;
   ImageAxes axes = ImageAxes::unknown;
+  TableColumns table;
 
   bool operator==(const Spec&) const = default;
 };

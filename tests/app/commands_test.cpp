@@ -2,6 +2,7 @@
 #include "core/engine/engine.h"
 #include "core/engine/new_step.h"
 #include "core/io/streams.h"
+#include "core/io/tensor_writer.h"
 #include "core/op/registry.h"
 #include "tests/app/program.h"
 #include "tests/support/properties.h"
@@ -26,7 +27,7 @@ class CommandsTest : public QObject {
     const std::string path = scratch_path("it's a \"$(name)\";\n:12.npy");
     save_tensor(ramp({1, 12, 12, 4}), path);
     Workspace workspace;
-    NodeId last = workspace.add(LoadedTensor{.path = path, .tensor = load_tensor(path)});
+    NodeId last = workspace.add(LoadedTensor{.origin = {{path}}, .tensor = load_tensor(path)});
     for (const Op* op : {&op_named("softsign"), &op_of_row()})
       last = workspace.add(new_step(workspace, *op, last));
     Tensor want;

@@ -6,9 +6,11 @@
 #include <QApplication>
 #include <QProcess>
 
+#include <QScrollBar>
 #include <random>
 
 #include "core/engine/new_step.h"
+#include "core/io/tensor_writer.h"
 #include "core/op/registry.h"
 #include "core/tensor/values.h"
 #include "tests/ui/driver.h"
@@ -152,6 +154,25 @@ void pan_and_zoom_while_computing(const std::string& path) {
   report("  from the input to newly sampled pixels", fresh);
 }
 
+void scroll_a_contact_sheet() {
+  FullScreen driver;
+  driver.window.importer().open({QString::fromStdString(noise_file("digits.npy", {60000, 28, 28})),
+                                 QString::fromStdString(noise_file("paths.npy", {60000, 6, 2}))});
+  Driver::settle();
+  driver.press("Batch");
+  ui::Canvas& sheet = driver.canvas("Input");
+  auto& bar = driver.find<QScrollBar>("Scroll the sheet");
+  std::vector<double> times;
+  for (int i = 1; i <= 300; ++i) {
+    times.push_back(milliseconds_of([&] {
+      bar.setValue(bar.maximum() / 300 * i);
+      wait_for_paint(sheet, [] { return true; });
+    }));
+    QTest::qWait(4);
+  }
+  report("Scroll to painted sheet, 60,000 images with paths", times);
+}
+
 double megabytes_in_page_cache(int file, Index bytes) {
   void* pages = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, file, 0);
   std::vector<unsigned char> present(ceil_div(bytes, getpagesize()));
@@ -206,6 +227,7 @@ int run_benchmarks(const QStringList& arguments) {
   if (wanted("start")) start_up();
   if (wanted("edits")) many_edits();
   if (wanted("drag")) drag_on_a_photo();
+  if (wanted("sheet")) scroll_a_contact_sheet();
   if (wanted("batch")) open_a_large_batch();
   if (wanted("large")) {
     const std::string large = noise_file("large.npy", {1, 10000, 10000, 3});

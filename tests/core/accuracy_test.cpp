@@ -2,6 +2,7 @@
 
 #include "core/analysis/statistics.h"
 #include "core/analysis/suite.h"
+#include "core/op/registry.h"
 #include "core/simd/instruction_set.h"
 #include "core/tensor/values.h"
 #include "tests/support/properties.h"
@@ -120,6 +121,19 @@ class AccuracyTest : public QObject {
     const GlimpseOptions options{.size = {50, 50}, .noise = Noise::gaussian};
     const Tensor want = extract_glimpse(images, offsets, options, {.backend = &reference_backend()});
     simd::on_every_instruction_set([&] { FOVEA_SAME(extract_glimpse(images, offsets, options), want); });
+  }
+
+  // Outputs this large are written past the cache, by other code.
+  void streamed_outputs_equal_the_reference() {
+    const Tensor deep = stateless_random_normal({.shape = {1, 411, 427, 48}});
+    const Tensor odd = deep.view({deep.size() - 3});
+    const Context reference{.backend = &reference_backend()};
+    const Tensor shuffled = depth_to_space(deep, {.block_size = 4}, reference);
+    const Tensor squashed = softsign(odd, reference);
+    simd::on_every_instruction_set([&] {
+      FOVEA_SAME(depth_to_space(deep, {.block_size = 4}), shuffled);
+      QCOMPARE(shortfall(softsign(odd), squashed, op_named("softsign").tolerance), std::string());
+    });
   }
 
   void fills_never_overflow() {

@@ -1,5 +1,6 @@
 #include "core/analysis/suite.h"
 #include "core/io/streams.h"
+#include "core/io/tensor_writer.h"
 #include "core/simd/instruction_set.h"
 #include "tests/support/testing.h"
 

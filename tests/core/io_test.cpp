@@ -1,9 +1,18 @@
 #include "core/io/streams.h"
+#include "core/io/tensor_writer.h"
 #include "core/render/sheet.h"
 #include "core/tensor/values.h"
 #include "tests/support/properties.h"
 
 namespace fovea::test {
+
+namespace {
+
+Tensor sheet_of(const Tensor& tensor, std::optional<std::pair<double, double>> range) {
+  return make_sheet(image_stack(tensor), pixel_mapping(tensor, range, 0));
+}
+
+}  // namespace
 
 class IoTest : public QObject {
   Q_OBJECT
@@ -54,12 +63,51 @@ class IoTest : public QObject {
 
   void sheets_map_values_to_pixels() {
     const Tensor values = Tensor::from<float>({1, 5}, {-1, 0, 3, NAN, INFINITY});
-    QCOMPARE(values_of(make_sheet(values, {})), (std::vector<double>{0, 64, 255, 0, 255}));
-    QCOMPARE(values_of(make_sheet(values, {{0, 6}})), (std::vector<double>{0, 0, 128, 0, 255}));
+    QCOMPARE(values_of(sheet_of(values, {})), (std::vector<double>{0, 64, 255, 0, 255}));
+    QCOMPARE(values_of(sheet_of(values, {{0, 6}})), (std::vector<double>{0, 0, 128, 0, 255}));
     const Tensor batch = ramp({3, 3, 2, 5}, DType::uint8);
-    const Tensor sheet = make_sheet(batch, {});
+    const Tensor sheet = sheet_of(batch, {});
     QCOMPARE(sheet.dims(), (Dims{2 * 2 + kSheetGap, 2 * 5 + kSheetGap, 3}));
     QCOMPARE(sheet.at({2 + kSheetGap + 1, 4, 2}), batch.at({2, 2, 1, 4}));
+  }
+
+  void the_depth_of_a_png_is_chosen_and_whole_samples_pass_unchanged() {
+    const Tensor floats = Tensor::from<float>({1, 3}, {-1, 0, 3});
+    save_tensor(floats, scratch_path("deep.png"), {.bits = 16});
+    FOVEA_SAME(load_tensor(scratch_path("deep.png")),
+               Tensor::from<std::uint16_t>({1, 1, 3, 1}, {0, 16384, 65535}));
+    save_tensor(ramp({2, 3}, DType::uint8), scratch_path("deep.png"), {.bits = 16});
+    FOVEA_SAME(load_tensor(scratch_path("deep.png")), ramp({1, 2, 3, 1}, DType::uint16));
+    QVERIFY(pixel_mapping(floats, {}, 8).text().starts_with("-1 becomes 0 and 3 becomes 255"));
+    FOVEA_REFUSES(save_tensor(floats, scratch_path("deep.tif"), {.bits = 16}), "only to PNG");
+  }
+
+  void a_tiff_keeps_every_value() {
+    FOVEA_PROPERTY(60, [] {
+      const DType dtype = any_of(std::array{DType::uint8, DType::int16, DType::uint16, DType::int64,
+                                            DType::float32, DType::float64});
+      const Tensor images = any_tensor(
+          {any_between(1, 3), any_of(Dims{5, 200}), any_of(Dims{7, 190}), any_of(Dims{1, 3})}, dtype);
+      save_tensor(images, scratch_path("pages.tif"));
+      RC_ASSERT(differences(load_tensor(scratch_path("pages.tif")), images).isEmpty());
+    });
+  }
+
+  void numbered_files_appear_together_or_not_at_all() {
+    const Tensor glimpses = ramp({2, 3, 5, 6, 1});
+    std::filesystem::create_directory(scratch_path("each"));
+    const auto files = [] {
+      return std::distance(std::filesystem::directory_iterator(scratch_path("each")), {});
+    };
+    std::filesystem::create_directory(scratch_path("each/g-004.npy"));
+    FOVEA_REFUSES(save_tensor(glimpses, scratch_path("each/g.npy"), {.numbered = true}), "g-004.npy");
+    QCOMPARE(files(), 1);
+    std::filesystem::remove(scratch_path("each/g-004.npy"));
+    save_tensor(glimpses, scratch_path("each/g.npy"), {.numbered = true});
+    QCOMPARE(files(), 6);
+    FOVEA_SAME(load_tensor(scratch_path("each/g-004.npy")), glimpses.view({5, 6, 1}, 4 * 30));
+    FOVEA_REFUSES(save_tensor(glimpses, scratch_path("each/g.npy"), {.numbered = true, .replaces = false}),
+                  "exists already");
   }
 
   void a_failed_write_harms_nothing() {
@@ -71,7 +119,7 @@ class IoTest : public QObject {
     QCOMPARE(read_whole_file(path), "old");
     QCOMPARE(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}), 1);
     FOVEA_REFUSES(save_tensor(ramp({2}), scratch_path("no/folder.npy")), "No such file");
-    FOVEA_REFUSES(load_tensor(path.parent_path()), "folder");
+    FOVEA_REFUSES(load_tensor(path.parent_path()), "old.png");
   }
 
   void damaged_files_are_refused_or_read_but_never_crash() {

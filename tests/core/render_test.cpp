@@ -1,4 +1,5 @@
 #include "core/render/frame.h"
+#include "core/render/palette.h"
 #include "tests/support/properties.h"
 
 namespace fovea::test {
@@ -20,6 +21,20 @@ class RenderTest : public QObject {
   }
 
  private slots:
+  void a_palette_is_exact_for_few_colours_and_near_for_many() {
+    std::vector<Argb> pixels = {0xffffffff, 0xfffefefe, 0, 0xff010203, 0xffffffff};
+    IndexedPixels indexed = reduce_colours(pixels, 255);
+    QCOMPARE(indexed.indices[2], 255);
+    for (const int i : {0, 1, 3, 4}) QCOMPARE(indexed.palette.at(indexed.indices[i]), pixels[i]);
+    pixels.clear();
+    for (Argb i = 0; i < 0x10000; ++i) pixels.push_back(0xff400000 | i);
+    indexed = reduce_colours(pixels, 256);
+    for (std::size_t i = 0; i < pixels.size(); ++i) {
+      for (const int shift : {0, 8, 16})
+        QVERIFY(std::abs(static_cast<int>(indexed.palette[indexed.indices[i]] >> shift & 0xff) -
+                         static_cast<int>(pixels[i] >> shift & 0xff)) <= 8);
+    }
+  }
   void axes_are_guessed_as_people_mean_them() {
     QCOMPARE(guessed({1, 300, 451, 3}), "NHWC");
     QCOMPARE(guessed({8, 3, 32, 32}), "GCHW");

@@ -4,6 +4,7 @@
 #include <QTabWidget>
 
 #include "core/io/streams.h"
+#include "core/io/tensor_writer.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
 #include "tests/support/testing.h"

@@ -5,9 +5,11 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QMenuBar>
 #include <QPlainTextEdit>
 #include <QSettings>
 
+#include "core/io/tensor_writer.h"
 #include "ui/imaging/qt_images.h"
 #include "ui/shell/menus.h"
 
@@ -18,7 +20,8 @@ void prepare_application() {
   QCoreApplication::setOrganizationName("fovea");
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
                      QString::fromStdString(scratch_path("settings")));
-  qputenv("XDG_STATE_HOME", scratch_path("state").c_str());
+  qputenv("XDG_DATA_HOME", scratch_path("data").c_str());
+  qputenv("XDG_RUNTIME_DIR", scratch_path("").c_str());
   ui::apply_saved_theme();
   ui::add_qt_image_formats();
 }
@@ -64,6 +67,8 @@ void Driver::open(const Tensor& tensor, const std::string& name) {
 }
 
 void Driver::choose(const QString& entry) {
+  // Some menus are filled as they open.
+  for (QMenu* menu : window.menuBar()->findChildren<QMenu*>()) emit menu->aboutToShow();
   QAction* found = nullptr;
   for (QAction* action : window.findChildren<QAction*>()) {
     const QString text = action->text().remove('&');
@@ -81,8 +86,11 @@ void Driver::answer_dialog(const std::string& path) {
   name->setText(QString::fromStdString(path));
   QTest::keyClick(name, Qt::Key_Return);
   settle();
-  window.activateWindow();
-  if (!QTest::qWaitForWindowActive(&window)) throw std::runtime_error("the dialog stayed open");
+  QWidget* front = QApplication::activeModalWidget() ? QApplication::activeModalWidget() : &window;
+  if (!front->isVisible()) return;
+  front->activateWindow();
+  if (qobject_cast<QFileDialog*>(front) || !QTest::qWaitForWindowActive(front))
+    throw std::runtime_error("the dialog stayed open");
 }
 
 void Driver::press(const QString& button) {
@@ -96,7 +104,8 @@ void Driver::type(const QString& field, const QString& text) {
   edit.selectAll();
   QTest::keyClick(&edit, Qt::Key_Backspace);
   QTest::keyClicks(&edit, text);
-  key(Qt::Key_Return);
+  // In a dialog, Enter would accept it.
+  edit.window() == &window ? key(Qt::Key_Return) : settle();
 }
 
 void Driver::pick_option(const QString& combo, const QString& option) {
@@ -107,8 +116,8 @@ void Driver::pick_option(const QString& combo, const QString& option) {
   box.view()->setCurrentIndex(box.model()->index(row, 0));
   QTest::keyClick(box.view(), Qt::Key_Return);
   settle();
-  window.activateWindow();
-  if (!QTest::qWaitForWindowActive(&window)) throw std::runtime_error("the list stayed open");
+  box.activateWindow();
+  if (!QTest::qWaitForWindowActive(box.window())) throw std::runtime_error("the list stayed open");
 }
 
 void Driver::key(int key, Qt::KeyboardModifiers modifiers) {
@@ -117,22 +126,22 @@ void Driver::key(int key, Qt::KeyboardModifiers modifiers) {
 }
 
 void Driver::point(QWidget& widget, QPointF at) {
-  QTest::mouseMove(window.windowHandle(), in_window(widget, at));
+  QTest::mouseMove(window_of(widget), in_window(widget, at));
   settle();
 }
 
 void Driver::click(QWidget& widget, QPointF at, Qt::KeyboardModifiers modifiers) {
-  QTest::mouseMove(window.windowHandle(), in_window(widget, at));
-  QTest::mouseClick(window.windowHandle(), Qt::LeftButton, modifiers, in_window(widget, at));
+  QTest::mouseMove(window_of(widget), in_window(widget, at));
+  QTest::mouseClick(window_of(widget), Qt::LeftButton, modifiers, in_window(widget, at));
   settle();
 }
 
 void Driver::drag(QWidget& widget, QPointF from, QPointF to, Qt::MouseButton button) {
   constexpr int kMoves = 6;
   point(widget, from);
-  QTest::mousePress(window.windowHandle(), button, {}, in_window(widget, from));
+  QTest::mousePress(window_of(widget), button, {}, in_window(widget, from));
   for (int i = 1; i <= kMoves; ++i) point(widget, from + (to - from) * i / kMoves);
-  QTest::mouseRelease(window.windowHandle(), button, {}, in_window(widget, to));
+  QTest::mouseRelease(window_of(widget), button, {}, in_window(widget, to));
   settle();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QApplication>
 #include <QLabel>
 #include <QListView>
 #include <QThread>
@@ -23,7 +24,10 @@ class Driver {
   /// The visible widget with this accessible name. Throws if there is none.
   template <class Widget = QWidget>
   Widget& find(const QString& name) {
-    for (Widget* widget : window.findChildren<Widget*>()) {
+    // An open dialog comes first, as it does for the user.
+    const QWidget* dialog = QApplication::activeModalWidget();
+    for (Widget* widget :
+         (dialog ? dialog->findChildren<Widget*>() : QList<Widget*>()) + window.findChildren<Widget*>()) {
       if (widget->accessibleName() == name && widget->isVisible()) return *widget;
     }
     throw std::runtime_error("nothing visible is named " + name.toStdString());
@@ -58,7 +62,9 @@ class Driver {
   Tensor output() const { return session.results.tensor_of(session.document.current()); }
 
  private:
-  QPoint in_window(QWidget& widget, QPointF at) { return widget.mapTo(&window, at.toPoint()); }
+  /// The widget may be in a dialog.
+  static QWindow* window_of(QWidget& widget) { return widget.window()->windowHandle(); }
+  static QPoint in_window(QWidget& widget, QPointF at) { return widget.mapTo(widget.window(), at.toPoint()); }
 };
 
 }  // namespace fovea::test

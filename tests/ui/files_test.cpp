@@ -1,10 +1,17 @@
 #include <QBuffer>
+#include <QClipboard>
+#include <QDirIterator>
 #include <QImage>
-#include <nlohmann/json.hpp>
+#include <QListView>
+#include <QPushButton>
+#include <QScrollBar>
+#include <QTextBrowser>
 
-#include "core/analysis/suite.h"
+#include "core/io/resources.h"
 #include "core/io/streams.h"
+#include "core/io/tensor_writer.h"
 #include "tests/support/testing.h"
+#include "tests/ui/driver.h"
 
 namespace fovea::test {
 
@@ -13,23 +20,95 @@ class FilesTest : public QObject {
   Q_OBJECT
 
  private slots:
-  void files_load_as_their_writers_stored_them() {
-    const std::filesystem::path corpus = source_path("tests/files/corpus/");
-    const QRegularExpression readable(R"(\.(np[yz]|png|jpe?g|bmp|webp)(:|$))",
-                                      QRegularExpression::CaseInsensitiveOption);
-    int checked = 0;
-    for (const auto& entry : nlohmann::json::parse(read_whole_file(corpus / "index.json"))) {
-      const std::string file = entry["file"];
-      if (!readable.match(QString::fromStdString(file)).hasMatch()) continue;
-      ++checked;
-      if (entry.contains("refuse")) {
-        FOVEA_REFUSES(load_tensor(corpus / file), QString::fromStdString(entry["refuse"]));
-      } else {
-        const Tensor want = load_tensor(corpus / ("expected.npz:" + entry["expect"].get<std::string>()));
-        QCOMPARE(file + shortfall(load_tensor(corpus / file), want, {0, entry["atol"]}), file);
-      }
+  void a_file_of_many_tensors_is_searched_and_loaded_on_demand() {
+    Driver driver;
+    driver.open(source_path("tests/files/more/types.pt"));
+    auto& list = driver.find<QListView>("Tensors of the file");
+    QCOMPARE(list.model()->rowCount(), 14);
+    QVERIFY(driver.session.document.workspace().tensors.empty());
+    driver.type("Search the file", "sparse");
+    QVERIFY(driver.text("Message").contains("only dense tensors"));
+    driver.type("Search the file", "UINT 16");
+    QCOMPARE(list.model()->rowCount(), 1);
+    FOVEA_SAME(driver.output(), load_tensor(source_path("tests/files/more/types.pt:uint16")));
+    driver.click(*list.viewport(), {40, 20});
+    QCOMPARE(driver.session.document.workspace().tensors.size(), 1);
+  }
+
+  void a_headerless_file_is_described_with_a_preview() {
+    Driver driver;
+    driver.open(source_path("tests/files/corpus/dump.bin"));
+    driver.type("shape", "2,3,5");
+    QVERIFY(driver.text("Dialog error").contains("34 values"));
+    QVERIFY(!driver.find<QPushButton>("Accept").isEnabled());
+    const QImage blank = driver.find("Preview").grab().toImage();
+    driver.type("bytes to skip", "16");
+    QVERIFY(driver.text("Dialog note").startsWith("float32 2×3×5"));
+    QVERIFY(driver.find("Preview").grab().toImage() != blank);
+    driver.press("Accept");
+    FOVEA_SAME(driver.output(), load_tensor(source_path("tests/files/corpus/float32.npy")));
+  }
+
+  void images_of_one_size_become_a_batch() {
+    const Tensor images = ramp({3, 9, 8, 3}, DType::uint8);
+    save_tensor(images, scratch_path("shot.png"), {.numbered = true});
+    QStringList files;
+    for (const char* name : {"shot-000.png", "shot-001.png", "shot-002.png"})
+      files << QString::fromStdString(scratch_path(name));
+    Driver driver;
+    const std::vector<LoadedTensor>& tensors = driver.session.document.workspace().tensors;
+    driver.window.importer().open(files);
+    Driver::settle();
+    FOVEA_SAME(tensors.at(0).tensor, images);
+    driver.press("Open them separately");
+    QCOMPARE(tensors.size(), 3);
+    driver.window.importer().open(files.mid(1));
+    Driver::settle();
+    QCOMPARE(tensors.size(), 5);
+    driver.press("Join them as a batch");
+    QCOMPARE(tensors.size(), 4);
+    FOVEA_SAME(tensors.back().tensor, images.view({2, 9, 8, 3}, 9 * 8 * 3));
+  }
+
+  void a_folder_is_loaded_again_when_it_gains_an_image() {
+    std::filesystem::create_directory(scratch_path("growing"));
+    save_tensor(ramp({1, 9, 8, 3}, DType::uint8), scratch_path("growing/1.png"));
+    Driver driver;
+    driver.window.importer().open({QString::fromStdString(scratch_path("growing/"))});
+    Driver::settle();
+    save_tensor(ramp({1, 9, 8, 3}, DType::uint8), scratch_path("growing/2.png"));
+    QTRY_COMPARE(driver.session.document.workspace().tensors.at(0).tensor.dims()[0], 2);
+  }
+
+  void cells_from_a_spreadsheet_paste_as_numbers() {
+    Driver driver;
+    auto* data = new QMimeData;
+    data->setText("y\tx\r\n0,5\t1\r\n-2\t3,25\r\n");
+    data->setImageData(QImage(4, 4, QImage::Format_RGB32));
+    QGuiApplication::clipboard()->setMimeData(data);
+    driver.key(Qt::Key_V, Qt::ControlModifier);
+    FOVEA_SAME(driver.output(), Tensor::from<double>({2, 2}, {0.5, 1, -2, 3.25}));
+  }
+
+  void help_opens_the_manual_and_its_links_lead_somewhere() {
+    Driver driver;
+    driver.key(Qt::Key_F1);
+    auto& manual = driver.find<QTextBrowser>("Manual");
+    QVERIFY(manual.toPlainText().startsWith("Fovea"));
+    emit manual.anchorClicked(QUrl("docs/files.md#limits"));
+    QVERIFY(manual.toPlainText().startsWith("Files and limits"));
+    QVERIFY(manual.verticalScrollBar()->value() > 0);
+
+    QDirIterator pages(QString::fromStdString(shipped_path("manual")), {"*.md"}, QDir::Files,
+                       QDirIterator::Subdirectories | QDirIterator::FollowSymlinks);
+    while (pages.hasNext()) {
+      const QFileInfo page = pages.nextFileInfo();
+      const QString text = QString::fromStdString(read_whole_file(page.filePath().toStdString()));
+      for (const QRegularExpressionMatch& link :
+           QRegularExpression(R"(\]\(([\w./-]+)[#)])").globalMatch(text))
+        QVERIFY2(QFileInfo(page.dir().filePath(link.captured(1))).isFile(),
+                 qPrintable(page.fileName() + " links to " + link.captured(1)));
     }
-    QVERIFY(checked > 40);
   }
 
   void an_image_that_is_cut_short_is_never_loaded_in_part() {

@@ -87,6 +87,7 @@ class GlimpsesTest : public QObject {
     driver.answer_dialog(scratch_path("exported"));
     FOVEA_SAME(load_tensor(scratch_path("exported.npy")), wanted);
     driver.choose("Output as PNG");
+    driver.press("Accept");
     driver.answer_dialog(scratch_path("exported.png"));
     const QImage sheet(QString::fromStdString(scratch_path("exported.png")));
     for (Index i = 0; i < wanted.size(); i += 3) {
@@ -112,9 +113,6 @@ class GlimpsesTest : public QObject {
     driver.choose("Copy view");
     QCOMPARE(QGuiApplication::clipboard()->image().pixel((box.topLeft() + QPointF(4, 6)).toPoint()),
              qRgb(fill[0], fill[1], fill[2]));
-    driver.choose("View as PNG");
-    driver.answer_dialog(scratch_path("view.png"));
-    QCOMPARE(QImage(QString::fromStdString(scratch_path("view.png"))), QGuiApplication::clipboard()->image());
   }
 
   void resize_nudge_and_delete() {

@@ -96,7 +96,7 @@ class WindowTest : public QObject {
     QCOMPARE(driver.canvas("Input").picture().tensor.dims(), (Dims{1, 6, 7, 3}));
     QGuiApplication::clipboard()->setText("[[0, 1], [2, 3]]\n");
     driver.key(Qt::Key_V, Qt::ControlModifier);
-    FOVEA_SAME(driver.output(), ramp({2, 2}));
+    FOVEA_SAME(driver.output(), ramp({2, 2}, DType::float64));
     QImage image(9, 8, QImage::Format_ARGB32);
     image.fill(qRgba(10, 20, 30, 1));
     QGuiApplication::clipboard()->setImage(image);

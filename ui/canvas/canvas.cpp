@@ -2,9 +2,11 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+#include <QScopedValueRollback>
 #include <thread>
 
 #include "ui/canvas/cell_numbers.h"
+#include "ui/figure/drawing.h"
 #include "ui/imaging/qt_images.h"
 #include "ui/widgets/theme.h"
 
@@ -69,11 +71,38 @@ void Canvas::set_fit_room(QMarginsF pixels, QSizeF cells) {
   fit_cells_ = cells;
 }
 
+QRectF Canvas::plane_cells() const {
+  return {0, 0, static_cast<double>(plane().across().length()), static_cast<double>(plane().down().length())};
+}
+
+QRectF Canvas::figure_cells(std::optional<QRectF> in_view) const {
+  constexpr Index kSheetRows = 4;
+  QRectF cells = plane_cells();
+  const QRectF farthest = cells + QMarginsF(cells.width(), cells.height(), cells.width(), cells.height()) / 2;
+  for (const Layer* layer : layers_) cells |= layer->reach() & farthest;
+  if (in_view && in_view->intersects(cells)) return *in_view & cells;
+  if (is_sheet())
+    cells.setBottom(std::min(cells.bottom(), static_cast<double>(plane().down().tile(kSheetRows - 1).stop)));
+  return cells;
+}
+
 void Canvas::fit() {
-  const QRectF cells(0, 0, static_cast<double>(plane().across().length()),
-                     static_cast<double>(plane().down().length()));
-  const QMarginsF room(fit_cells_.width(), fit_cells_.height(), fit_cells_.width(), fit_cells_.height());
-  camera_ = Camera::fitting(cells + room, QRectF(rect()) - fit_pixels_, kLargestFittedScale);
+  const QRectF area = QRectF(rect()) - fit_pixels_;
+  QRectF cells = plane_cells() +
+                 QMarginsF(fit_cells_.width(), fit_cells_.height(), fit_cells_.width(), fit_cells_.height());
+  if (is_sheet())
+    cells.setHeight(
+        std::min(cells.height(), cells.width() * std::max(area.height(), 8.0) / std::max(area.width(), 8.0)));
+  camera_ = Camera::fitting(cells, area, kLargestFittedScale);
+}
+
+void Canvas::scroll_to(double row) {
+  const double lowest =
+      height() - fit_pixels_.bottom() - static_cast<double>(plane().down().length()) * camera_.scale;
+  if (lowest >= fit_pixels_.top()) return;
+  set_camera(
+      Camera{camera_.scale,
+             {camera_.origin.x(), std::round(std::clamp(-row * camera_.scale, lowest, fit_pixels_.top()))}});
 }
 
 void Canvas::set_camera(const std::optional<Camera>& camera) {
@@ -102,16 +131,19 @@ void Canvas::moved() {
 
 void Canvas::request_frame() {
   const Viewport viewport = camera_.viewport(rect(), devicePixelRatioF());
+  if (std::exchange(background_, theme().canvas) != background_) requested_ = {};
+  if (window()->testAttribute(Qt::WA_DontShowOnScreen)) return;
   if (!picture_.tensor || std::exchange(requested_, {picture_, viewport}) == requested_) return;
   const auto show = [this](const Frame& frame) {
     frame_ = frame;
     update();
   };
-  job_.stream([picture = picture_, viewport, show](const Context& context, const Job::Post& post) {
+  job_.stream([picture = picture_, viewport, background = background_, show](const Context& context,
+                                                                             const Job::Post& post) {
     const auto render = [&](Sampling sampling, const Context& how) {
-      post([show, frame = Frame{picture, viewport, render_image(picture, viewport, sampling, how)}] {
-        show(frame);
-      });
+      const Frame frame{picture, viewport,
+                        laid_over(background, render_image(picture, viewport, sampling, how))};
+      post([show, frame] { show(frame); });
     };
     const CellBlock cells = viewport.cells();
     const double visible = static_cast<double>(cells.rows.cut_to(picture.plane.down().length()).size()) *
@@ -131,17 +163,29 @@ std::optional<Dims> Canvas::element_at(QPointF point) const {
 }
 
 void Canvas::paint_scene(QPainter& painter, bool exporting) {
-  painter.fillRect(rect(), theme().canvas);
+  const bool in_place = picture_.tensor && frame_.viewport == camera_.viewport(rect(), devicePixelRatioF());
+  if (!in_place) painter.fillRect(rect(), theme().canvas);
   if (!picture_.tensor) {
     painter.setPen(message_is_error_ ? theme().error : theme().muted);
     painter.drawText(rect().adjusted(24, 0, -24, 0), Qt::AlignCenter | Qt::TextWordWrap, message_);
     return;
   }
   // A frame made for another camera is stretched into place until its successor arrives.
-  const QRectF target = camera_.rect_of(frame_.viewport);
+  const QRectF target = in_place ? rect() : camera_.rect_of(frame_.viewport);
   if (!frame_.image.isNull() && target.width() < 30000) painter.drawImage(target, frame_.image);
   paint_cell_numbers(painter, frame_.picture, camera_, visible_cells());
   if (stale_) painter.fillRect(rect(), with_alpha(theme().canvas, 170));
+  paint_layers(painter, exporting);
+}
+
+void Canvas::paint_figure(QPainter& painter, bool labels) {
+  const QScopedValueRollback drawing(figure_labels_, std::optional(labels));
+  draw_cells(painter, picture_, camera_);
+  paint_cell_numbers(painter, picture_, camera_, visible_cells());
+  paint_layers(painter, true);
+}
+
+void Canvas::paint_layers(QPainter& painter, bool exporting) {
   for (Layer* layer : layers_) {
     painter.save();
     if (!exporting || layer->is_exported()) layer->paint(painter);
@@ -173,6 +217,8 @@ void Canvas::resizeEvent(QResizeEvent* /*event*/) {
 }
 
 void Canvas::wheelEvent(QWheelEvent* event) {
+  if (is_sheet() && !event->modifiers().testFlag(Qt::ControlModifier))
+    return scroll_to(camera_.to_plane(QPointF(0, -event->angleDelta().y())).y());
   zoom_to(camera_.scale * std::pow(1.25, event->angleDelta().y() / 120.0), event->position());
 }
 

@@ -17,6 +17,8 @@ class Layer : public QObject {
   virtual void release() {}
   virtual void leave() {}
   virtual bool key(const QKeyEvent& /*event*/) { return false; }
+  /// The cells that it may draw on beyond the plane, for a figure to make room for.
+  virtual QRectF reach() const { return {}; }
   /// Whether it is part of an exported view.
   virtual bool is_exported() const { return true; }
 };
@@ -59,6 +61,19 @@ class Canvas : public QWidget {
   /// The picture with its annotations, as the user sees it.
   QImage snapshot();
 
+  /// The same for a painter of `Drawing::record`.
+  void paint_figure(QPainter& painter, bool labels);
+  bool is_drawing_figure() const { return figure_labels_.has_value(); }
+  bool shows_labels() const { return figure_labels_.value_or(true); }
+  /// What a figure shows: the plane with what the layers add around it, as far as it is `in_view`.
+  QRectF figure_cells(std::optional<QRectF> in_view = std::nullopt) const;
+  const QMarginsF& fit_room() const { return fit_pixels_; }
+
+  /// A contact sheet is fitted by its width, and the wheel scrolls it.
+  bool is_sheet() const { return plane().arrangement().sheet_columns > 0; }
+  /// Brings this row of a sheet's cells to the top, as far as its ends allow.
+  void scroll_to(double row);
+
  signals:
   /// The picture or the camera has changed.
   void view_changed();
@@ -85,17 +100,21 @@ class Canvas : public QWidget {
   };
 
   void paint_scene(QPainter& painter, bool exporting);
+  void paint_layers(QPainter& painter, bool exporting);
+  QRectF plane_cells() const;
   void fit();
   void request_frame();
   void moved();
 
   Picture picture_;
   Frame frame_;
+  QColor background_;
   std::pair<Picture, Viewport> requested_;
   std::pair<Picture, Viewport> painted_;
   QString message_;
   bool message_is_error_ = false;
   bool stale_ = false;
+  std::optional<bool> figure_labels_;
   Camera camera_;
   bool fitted_ = true;
   QMarginsF fit_pixels_{14, 6, 14, 22};

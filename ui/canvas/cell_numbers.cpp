@@ -55,6 +55,7 @@ void paint_cell_numbers(QPainter& painter, const Picture& picture, const Camera&
       Argb colour = 0;
       colour_cells(picture.colouring, values.data(), channels, 1, &colour);
       const Mark mark = picture.marks ? picture.marks.data<Mark>()[*flat] : Mark::none;
+      if (mark == Mark::unseen) continue;
       painter.setPen(ink_on(mark == Mark::none ? colour : colour_of(mark)));
       const QRectF cell = camera.rect_of(CellBlock{{y, y + 1}, {x, x + 1}});
       for (Index c = 0; c < channels; ++c) {

@@ -2,6 +2,7 @@
 
 #include <QSlider>
 
+#include "ui/canvas/sheet_scroller.h"
 #include "ui/canvas/view_bar.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/value_edit.h"
@@ -20,8 +21,9 @@ bool fits(const Arrangement& arrangement, const Dims& dims) {
 
 }  // namespace
 
-TensorView::TensorView(const QString& name)
-    : title_(make_heading({})),
+TensorView::TensorView(const QString& name, ViewState& state)
+    : state_(state),
+      title_(make_heading({})),
       detail_(new ElidedLabel),
       header_(make_layout<QHBoxLayout>(nullptr, {14, 6, 8, 2}, 12)),
       canvas_(new Canvas),
@@ -36,7 +38,10 @@ TensorView::TensorView(const QString& name)
   header_->addWidget(detail_, 1);
   auto* column = make_layout<QVBoxLayout>(this);
   column->addLayout(header_);
-  column->addWidget(canvas_, 1);
+  auto* middle = make_layout<QHBoxLayout>(nullptr);
+  middle->addWidget(canvas_, 1);
+  middle->addWidget(new SheetScroller(*canvas_));
+  column->addLayout(middle, 1);
   column->addLayout(sliders_);
   column->addWidget(bar_);
 
@@ -46,8 +51,10 @@ TensorView::TensorView(const QString& name)
   connect(&stale_delay_, &QTimer::timeout, this, [this] { canvas_->set_stale(true); });
   connect(canvas_, &Canvas::view_changed, this, [this] {
     bar_->show_zoom(canvas_->camera().scale);
-    if (!shown_key_.isEmpty())
-      choices_[shown_key_].camera = canvas_->is_fitted() ? std::nullopt : std::optional(canvas_->camera());
+    if (shown_key_.isEmpty() || state_.keeps_framings) return;
+    const Camera& camera = canvas_->camera();
+    const Framing framing{camera.scale, {camera.to_plane({}), QSizeF(canvas_->size()) / camera.scale}};
+    state_.choices[shown_key_].framing = canvas_->is_fitted() ? std::nullopt : std::optional(framing);
   });
   connect_bar();
 }
@@ -87,8 +94,17 @@ void TensorView::connect_bar() {
 }
 
 void TensorView::set_title(const QString& title, const QString& detail) {
+  title_text_ = title;
   title_->setText(title.toUpper());
   detail_->setText(detail);
+}
+
+QString TensorView::detail() const { return detail_->text(); }
+
+void TensorView::frame(const std::optional<Framing>& framing) {
+  canvas_->set_camera(framing
+                          ? std::optional(Camera{framing->scale, -framing->cells.topLeft() * framing->scale})
+                          : std::nullopt);
 }
 
 void TensorView::add_to_header(QWidget* widget) { header_->addWidget(widget); }
@@ -126,7 +142,7 @@ void TensorView::set_stale(bool stale) {
 
 Arrangement TensorView::arrangement() {
   const Dims& dims = subject_.tensor.dims();
-  Choices& chosen = choices();
+  ViewChoices& chosen = choices();
   Arrangement result = chosen.arrangement && fits(*chosen.arrangement, dims)
                            ? *chosen.arrangement
                            : subject_.arrangement.value_or(guess_arrangement(subject_.tensor.spec()));
@@ -167,8 +183,8 @@ void TensorView::follow(TensorView& leader, bool shares_colours) {
     choices().position = wanted.position;
     refresh();
   }
-  choices().camera = leader.choices().camera;
-  canvas_->set_camera(choices().camera);
+  choices().framing = leader.choices().framing;
+  frame(choices().framing);
 }
 
 void TensorView::reveal(const Box& box) {
@@ -205,13 +221,13 @@ void TensorView::refresh() {
 }
 
 void TensorView::present(const Subject& subject, const Plane& plane, Colouring colouring) {
-  const Choices chosen = choices_[subject.key];
+  const ViewChoices chosen = state_.choices[subject.key];
   colouring.map = chosen.map.value_or(subject.map.value_or(colouring.map));
   if (chosen.range) std::tie(colouring.lo, colouring.hi) = *chosen.range;
   const bool recoloured = !canvas_->picture().tensor || colouring != canvas_->picture().colouring;
   const bool same_subject = std::exchange(shown_key_, subject.key) == subject.key;
   canvas_->set_picture({subject.tensor, subject.marks, plane, colouring, subject.keeps_peaks}, same_subject);
-  if (!same_subject) canvas_->set_camera(chosen.camera);
+  if (!same_subject) frame(chosen.framing);
   bar_->show_picture(canvas_->picture());
   bar_->show();
   update_sliders();

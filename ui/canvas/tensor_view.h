@@ -5,6 +5,7 @@
 #include <map>
 
 #include "ui/canvas/canvas.h"
+#include "ui/document/view_state.h"
 
 class QBoxLayout;
 class QGridLayout;
@@ -32,11 +33,15 @@ class TensorView : public QWidget {
   Q_OBJECT
 
  public:
-  explicit TensorView(const QString& name);
+  TensorView(const QString& name, ViewState& state);
 
   Canvas& canvas() const { return *canvas_; }
   void set_title(const QString& title, const QString& detail);
+  const QString& title() const { return title_text_; }
+  QString detail() const;
   void add_to_header(QWidget* widget);
+  /// Nothing while the plane is kept fitted.
+  const std::optional<Framing>& framing() { return choices().framing; }
 
   void show_subject(const Subject& subject);
   void show_message(const QString& message, bool is_error = false);
@@ -55,15 +60,8 @@ class TensorView : public QWidget {
   void slid(int axis, Index position);
 
  private:
-  struct Choices {
-    std::optional<Arrangement> arrangement;
-    Dims position;
-    std::optional<ColourMap> map;
-    std::optional<std::pair<double, double>> range;
-    std::optional<Camera> camera;
-  };
-
-  Choices& choices() { return choices_[subject_.key]; }
+  ViewChoices& choices() { return state_.choices[subject_.key]; }
+  void frame(const std::optional<Framing>& framing);
   Arrangement arrangement();
   void rearrange(const std::optional<Arrangement>& arrangement);
   void refresh();
@@ -71,9 +69,10 @@ class TensorView : public QWidget {
   void update_sliders();
   void connect_bar();
 
+  ViewState& state_;
   Subject subject_;
   QString shown_key_;
-  std::map<QString, Choices> choices_;
+  QString title_text_;
   std::tuple<std::uint64_t, Index, Index> measured_part_;
   Statistics measured_;
   QLabel* title_;

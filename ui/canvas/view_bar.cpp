@@ -32,6 +32,15 @@ QAction* add_option(QMenu* menu, const QString& text, bool checked) {
 
 }  // namespace
 
+QString range_end_text(const Colouring& colouring, double value) {
+  const double spread =
+      std::max(std::abs(colouring.lo), std::abs(colouring.hi)) / (colouring.hi - colouring.lo);
+  const int digits = std::abs(value) < 1e7 && value == std::trunc(value)
+                         ? 7
+                         : 3 + static_cast<int>(std::clamp(std::log10(spread), 0.0, 14.0));
+  return QString::number(value, 'g', digits);
+}
+
 ViewBar::ViewBar()
     : axes_(make_menu_button({}, new QMenu(this))),
       colours_(make_menu_button({}, new QMenu(this))),
@@ -80,14 +89,7 @@ void ViewBar::show_picture(const Picture& picture) {
   const QStringList modes = {map_names()[static_cast<int>(colouring_.map)], tr("grey, alpha"), "RGB", "RGBA"};
   colours_->setText(modes[plane_.channels() - 1]);
   for (const auto& [edit, value] : {std::pair(lo_, colouring_.lo), std::pair(hi_, colouring_.hi)}) {
-    // Enough digits to tell the ends apart, however narrow the range.
-    const double spread =
-        std::max(std::abs(colouring_.lo), std::abs(colouring_.hi)) / (colouring_.hi - colouring_.lo);
-    const int digits = std::abs(value) < 1e7 && value == std::trunc(value)
-                           ? 7
-                           : 3 + static_cast<int>(std::clamp(std::log10(spread), 0.0, 14.0));
-    if (parse_real(edit->text().toStdString()) != value)
-      edit->show_value(QString::number(value, 'g', digits));
+    if (parse_real(edit->text().toStdString()) != value) edit->show_value(range_end_text(colouring_, value));
 
     set_invalid(edit, false);
   }

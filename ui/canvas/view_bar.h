@@ -12,6 +12,9 @@ namespace fovea::ui {
 
 class ValueEdit;
 
+/// With enough digits to tell the ends apart, however narrow the range.
+QString range_end_text(const Colouring& colouring, double value);
+
 /// The strip under a canvas: axes, colour map, colour bar with its range, and zoom.
 class ViewBar : public QWidget {
   Q_OBJECT

@@ -66,36 +66,45 @@ Operand Comparison::operand(NodeId id) const {
           result ? std::optional(result->call) : std::nullopt, &results_.backend()};
 }
 
-void Comparison::open_with_node(NodeId other) {
-  open([this, other] { return plain_pair(operand(selected_), operand(other)); },
-       {document_.current(), other});
-}
+void Comparison::open_with_node(NodeId other) { open({.other = other}); }
 
 void Comparison::open_with_variant(const Variant& variant) {
-  open([this, variant] { return variant_pair(operand(selected_), variant); }, {document_.current()});
+  open({.kind = ComparisonRequest::Kind::variant, .variant = variant});
 }
 
-void Comparison::open_gradient_check(NodeId supplied) {
-  open(
-      [this, supplied] {
-        return gradient_pair(results_.of(selected_)->call, results_.backend(),
-                             supplied ? operand(supplied) : Operand());
-      },
-      {document_.current(), supplied ? supplied : document_.current()});
-}
+void Comparison::open_gradient_check(NodeId supplied) { open({ComparisonRequest::Kind::gradient, supplied}); }
 
 void Comparison::open_case(const PlannedCase& planned) {
-  open([planned] { return case_pair(planned); }, {});
+  open({.kind = ComparisonRequest::Kind::test_case, .planned = planned});
 }
 
-void Comparison::open(Recipe recipe, std::vector<NodeId> nodes) {
-  forget();
-  recipe_ = std::move(recipe);
-  nodes_ = std::move(nodes);
-  selected_ = document_.current();
-  ++serial_;
-  follow_nodes();
+PairSource Comparison::make_source() const {
+  switch (request_.kind) {
+    case ComparisonRequest::Kind::node: return plain_pair(operand(selected_), operand(request_.other));
+    case ComparisonRequest::Kind::variant: return variant_pair(operand(selected_), request_.variant);
+    case ComparisonRequest::Kind::gradient:
+      return gradient_pair(results_.of(selected_)->call, results_.backend(),
+                           request_.other ? operand(request_.other) : Operand());
+    case ComparisonRequest::Kind::test_case: break;
+  }
+  return case_pair(request_.planned);
+}
+
+void Comparison::open(ComparisonRequest request) {
+  request.metric = request_.metric;
+  resume(request);
   emit opened();
+}
+
+void Comparison::resume(const ComparisonRequest& request) {
+  forget();
+  open_ = true;
+  request_ = request;
+  selected_ = document_.current();
+  nodes_.clear();
+  if (request.kind != ComparisonRequest::Kind::test_case) nodes_.push_back(selected_);
+  if (request.other != 0) nodes_.push_back(request.other);
+  follow_nodes();
 }
 
 void Comparison::close() {
@@ -104,11 +113,11 @@ void Comparison::close() {
 }
 
 void Comparison::forget() {
-  recipe_ = {};
+  open_ = false;
   source_ = {};
   job_.cancel();
   node_tensors_.reset();
-  tolerance_.reset();
+
   contrast_.reset();
   failure_.clear();
   set_focus(-1);
@@ -139,7 +148,7 @@ void Comparison::follow_nodes() {
     return job_.cancel();
   }
   if (std::exchange(node_tensors_, tensors) == tensors) return emit changed();
-  source_ = recipe_();
+  source_ = make_source();
   measure();
 }
 
@@ -148,7 +157,7 @@ void Comparison::measure() {
   failure_.clear();
   // The pair is kept unless its source has changed, so a new tolerance computes no op again.
   job_.start(
-      [source = source_, tolerance = tolerance_, metric = metric_](const Context& context) {
+      [source = source_, tolerance = request_.tolerance, metric = request_.metric](const Context& context) {
         Pair pair = source(context);
         pair.tolerance = tolerance.value_or(pair.tolerance);
         return contrast_of(pair, metric, context);
@@ -167,12 +176,12 @@ void Comparison::measure() {
 }
 
 void Comparison::set_metric(Metric metric) {
-  metric_ = metric;
+  request_.metric = metric;
   measure();
 }
 
 void Comparison::set_tolerance(Tolerance tolerance) {
-  tolerance_ = tolerance;
+  request_.tolerance = tolerance;
   measure();
 }
 

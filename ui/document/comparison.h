@@ -20,6 +20,18 @@ struct Contrast {
   Dims first_mismatches;
 };
 
+/// What the selection is compared with, and how.
+struct ComparisonRequest {
+  enum class Kind { node, variant, gradient, test_case };
+
+  Kind kind = Kind::node;
+  NodeId other = 0;  ///< The other node, or a supplied gradient.
+  Variant variant;
+  PlannedCase planned;
+  Metric metric = Metric::absolute;
+  std::optional<Tolerance> tolerance;
+};
+
 /// Two tensors under comparison. It follows edits to the selected step, and ends when the selection moves.
 class Comparison : public QObject {
   Q_OBJECT
@@ -34,15 +46,17 @@ class Comparison : public QObject {
   void open_case(const PlannedCase& planned);
   void close();
 
-  bool is_open() const { return static_cast<bool>(recipe_); }
-  /// Differs from one opening to the next.
-  int serial() const { return serial_; }
+  /// Opens a saved one, whose views stay as they were saved.
+  void resume(const ComparisonRequest& request);
+
+  bool is_open() const { return open_; }
+  std::optional<ComparisonRequest> request() const { return open_ ? std::optional(request_) : std::nullopt; }
   bool is_stale() const { return waiting_ || job_.busy(); }
   /// Nothing before the first result, and after a failure.
   const std::optional<Contrast>& contrast() const { return contrast_; }
   const QString& failure() const { return failure_; }
 
-  Metric metric() const { return metric_; }
+  Metric metric() const { return request_.metric; }
   void set_metric(Metric metric);
   void set_tolerance(Tolerance tolerance);
 
@@ -61,10 +75,8 @@ class Comparison : public QObject {
   void jumped();
 
  private:
-  /// Runs on the GUI thread, and gives nothing while a result that it needs is on its way.
-  using Recipe = std::function<PairSource()>;
-
-  void open(Recipe recipe, std::vector<NodeId> nodes);
+  void open(ComparisonRequest request);
+  PairSource make_source() const;
   void forget();
   Operand operand(NodeId id) const;
   void follow_nodes();
@@ -73,15 +85,13 @@ class Comparison : public QObject {
 
   Document& document_;
   Results& results_;
-  Recipe recipe_;
+  bool open_ = false;
+  ComparisonRequest request_;
   NodeId selected_ = 0;
   std::vector<NodeId> nodes_;
   std::optional<std::vector<Tensor>> node_tensors_;
   PairSource source_;
-  int serial_ = 0;
   bool waiting_ = false;
-  Metric metric_ = Metric::absolute;
-  std::optional<Tolerance> tolerance_;
   std::optional<Contrast> contrast_;
   QString failure_;
   Index focus_ = -1;

@@ -76,6 +76,7 @@ void Document::edit(const QString& name, Workspace workspace, NodeId selected, i
 }
 
 std::optional<Error> Document::replace_step(const QString& name, const Step& step, int gesture) {
+  if (!workspace_.step(step.id)) return Error("the step has been removed");
   if (std::optional<Error> error = plan_step(workspace_, plans_, step).error) return error;
   Workspace next = workspace_;
   *next.step(step.id) = step;
@@ -89,8 +90,15 @@ void Document::add_step(const Step& step) {
   edit(tr("Add %1").arg(qs(step.op->name)), std::move(next), id);
 }
 
-void Document::refresh_tensor(const LoadedTensor& fresh) {
-  refreshed_[fresh.id] = fresh;
+void Document::replace(const Workspace& workspace, NodeId selected) {
+  refreshed_.clear();
+  history_.clear();
+  emit replaced();
+  restore(workspace, selected);
+}
+
+void Document::refresh_tensors(const std::vector<LoadedTensor>& fresh) {
+  for (const LoadedTensor& loaded : fresh) refreshed_[loaded.id] = loaded;
   restore(Workspace(workspace_), current_);
 }
 

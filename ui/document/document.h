@@ -26,6 +26,10 @@ class Document : public QObject {
   /// Null also when the selected step does not fit its inputs.
   const Signature* current_signature() const;
 
+  /// Whether the workspace has been saved as a file, or came from one.
+  bool has_file() const { return has_file_; }
+  void set_has_file(bool has_file) { has_file_ = has_file; }
+
   /// Whether a form holds a refused value. Any change drops it.
   bool has_draft() const { return has_draft_; }
   void set_has_draft(bool has_draft);
@@ -42,12 +46,16 @@ class Document : public QObject {
   std::optional<Error> replace_step(const QString& name, const Step& step, int gesture = -1);
   void add_step(const Step& step);
   void remove(NodeId id);
-  /// Gives a loaded tensor new values. That is no edit of the user's, so undo leaves it alone.
-  void refresh_tensor(const LoadedTensor& fresh);
+  /// Gives loaded tensors new values. That is no edit of the user's, so undo leaves it alone.
+  void refresh_tensors(const std::vector<LoadedTensor>& fresh);
+  /// Starts again with another workspace and no history.
+  void replace(const Workspace& workspace, NodeId selected);
 
  signals:
   /// The workspace or the selection has changed.
   void changed();
+  /// Another workspace is about to show. Work on the old one must not reach it.
+  void replaced();
   void draft_changed();
 
  private:
@@ -59,6 +67,7 @@ class Document : public QObject {
   NodeId current_ = 0;
   int last_gesture_ = 0;
   bool has_draft_ = false;
+  bool has_file_ = false;
   std::map<NodeId, LoadedTensor> refreshed_;
   QUndoStack history_;
 };

@@ -1,5 +1,7 @@
 #include "ui/document/glimpse_editor.h"
 
+#include "core/engine/new_step.h"
+
 namespace fovea::ui {
 
 GlimpseEditor::GlimpseEditor(Document& document, Results& results) : document_(document), results_(results) {
@@ -19,12 +21,18 @@ void GlimpseEditor::refresh() {
     Tensor offsets;
     if (const auto* own = std::get_if<Tensor>(&binding)) offsets = *own;
     if (const auto* id = std::get_if<NodeId>(&binding)) offsets = results_.tensor_of(*id);
-    // An earlier step's result may still be on its way.
-    if (offsets && offsets.spec().shape == signature->spec(input).shape) offsets_ = offsets;
     geometry_ = signature->op->windows(*signature);
+    // An earlier step's result may still be on its way.
+    if (offsets && offsets.spec() == document_.plans().at(step_).locations) {
+      const Reading& reading = document_.current_step()->reading;
+      if (std::exchange(read_from_, {offsets, reading, geometry_.in.images, geometry_.coordinates}) !=
+          read_from_)
+        read_ = offsets_from(offsets, reading, geometry_);
+      offsets_ = read_;
+    }
     image_ = std::clamp<Index>(image_, 0, std::max<Index>(0, geometry_.in.images - 1));
   }
-  if (!listed().contains(selected_)) selected_ = -1;
+  if (active() && !listed().contains(selected_)) selected_ = -1;
   emit changed();
 }
 
@@ -45,6 +53,12 @@ void GlimpseEditor::show_image(Index image) {
   refresh();
 }
 
+void GlimpseEditor::resume(Index image, Index glimpse) {
+  image_ = image;
+  selected_ = glimpse;
+  refresh();
+}
+
 void GlimpseEditor::select(Index glimpse) {
   if (std::exchange(selected_, glimpse) == glimpse) return;
   if (glimpse >= 0) image_ = geometry_.image_of(glimpse);
@@ -53,8 +67,8 @@ void GlimpseEditor::select(Index glimpse) {
 
 bool GlimpseEditor::commit(const QString& name, const Tensor& offsets, const Arguments& arguments,
                            int gesture) {
-  Step step = *document_.current_step();
-  step.inputs[step.op->input_with(InputRole::offsets)] = offsets;
+  Step step =
+      with_offsets(document_.plans().at(step_), *document_.current_step(), offsets, geometry_, image_);
   step.arguments = arguments;
   const std::optional<Error> error = document_.replace_step(name, step, gesture);
   if (error) emit refused(QString::fromUtf8(error->what()));
@@ -70,6 +84,7 @@ void GlimpseEditor::add(Index image, Offset offset, int gesture) {
 
 void GlimpseEditor::move(Index glimpse, Offset offset, int gesture) {
   if (offset == this->offset(glimpse)) return;
+  image_ = geometry_.image_of(glimpse);
   commit(tr("Move glimpse"), with_offset(offsets_, geometry_.coordinates, glimpse, offset),
          document_.current_step()->arguments, gesture);
 }

@@ -16,6 +16,8 @@ class GlimpseEditor : public QObject {
   bool active() const { return static_cast<bool>(offsets_); }
   const GlimpseGeometry& geometry() const { return geometry_; }
   const Tensor& offsets() const { return offsets_; }
+  /// The locations that the offsets are read from.
+  const Tensor& stored() const { return std::get<Tensor>(read_from_); }
   Offset offset(Index glimpse) const { return offset_at(offsets_, geometry_.coordinates, glimpse); }
   /// Nothing for an offset that is not finite.
   std::optional<Window> window(Index glimpse, Index level = 0) const;
@@ -26,8 +28,11 @@ class GlimpseEditor : public QObject {
   Range listed() const;
 
   /// -1 for none.
-  Index selected() const { return selected_; }
+  Index selected() const { return active() ? selected_ : -1; }
   void select(Index glimpse);
+
+  /// Goes to an image and a glimpse, even before the offsets are there.
+  void resume(Index image, Index glimpse);
 
   bool keeps_windows() const { return keeps_windows_; }
   void set_keeps_windows(bool keeps) { keeps_windows_ = keeps; }
@@ -51,6 +56,8 @@ class GlimpseEditor : public QObject {
   NodeId step_ = 0;
   GlimpseGeometry geometry_;
   Tensor offsets_;
+  std::tuple<Tensor, Reading, Index, Coordinates> read_from_;
+  Tensor read_;
   Index image_ = 0;
   Index selected_ = -1;
   bool keeps_windows_ = false;

@@ -32,6 +32,8 @@ class Job : public QObject {
   /// For work that has several results: `post` runs a function on the GUI thread.
   void stream(std::function<void(const Context&, const Post&)> work);
   void cancel();
+  /// For after `cancel`, where the work must really have ended. It blocks.
+  void wait() { lane_.wait_until_idle(); }
 
   bool busy() const { return finished_ != requested_; }
   const QString& activity() const { return activity_; }

@@ -27,6 +27,18 @@ Insight study(const StepResult& result, const Pick& pick, const Context& context
 
 }  // namespace
 
+QString readout_text(const Tensor& tensor, const Dims& index, int channel_axis) {
+  const bool colours = channel_axis >= 0 && channel_axis < tensor.rank() && tensor.dims()[channel_axis] <= 4;
+  const Box box =
+      colours ? Box::along(index, channel_axis, {0, tensor.dims()[channel_axis]}) : Box::of_element(index);
+  Lines values;
+  Dims at = box.start;
+  do {
+    values.push_back(tensor.at(at).text());
+  } while (colours && ++at[channel_axis] < box.stop[channel_axis]);
+  return QString::fromStdString(box.text() + " = " + join(values, "  "));
+}
+
 Picker::Picker(Document& document, Results& results) : document_(document), results_(results) {
   connect(&document, &Document::changed, this, &Picker::refresh);
   connect(&results, &Results::changed, this, &Picker::refresh);
@@ -42,6 +54,11 @@ void Picker::pin(const Pick& pick) {
   pinned_ = pick;
   requested_ = {};
   announce_pin_ = true;
+  refresh();
+}
+
+void Picker::resume(const Pick& pick) {
+  pinned_ = pick;
   refresh();
 }
 

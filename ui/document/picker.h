@@ -16,6 +16,9 @@ struct Pick {
   bool operator==(const Pick&) const = default;
 };
 
+/// "[0, 3, 4, 0:3] = 12  40  7": the element, with its other colours if `channel_axis` is not -1.
+QString readout_text(const Tensor& tensor, const Dims& index, int channel_axis);
+
 /// What there is to say of a picked element.
 struct Insight {
   std::optional<Pick> pick;
@@ -34,6 +37,9 @@ class Picker : public QObject {
 
   void hover(const std::optional<Pick>& pick);
   void pin(const Pick& pick);
+  const std::optional<Pick>& pinned_pick() const { return pinned_; }
+  /// Pins without moving any view.
+  void resume(const Pick& pick);
 
   /// Tells which slice of the output is in view.
   void follow_view(const Arrangement& arrangement);

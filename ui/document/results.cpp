@@ -6,6 +6,12 @@ Results::Results(Document& document, const Backend& backend) : document_(documen
   connect(&document, &Document::changed, this, [this] {
     if (document_.workspace() != requested_) compute();
   });
+  connect(&document, &Document::replaced, this, [this] {
+    held_.clear();
+    requested_ = {};
+    complete_ = true;
+    job_.cancel();
+  });
   patience_.setSingleShot(true);
   patience_.setInterval(120);
   connect(&patience_, &QTimer::timeout, this, [this] {

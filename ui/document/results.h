@@ -34,6 +34,7 @@ class Results : public QObject {
   }
   /// Whether the work was cancelled and has not been started again.
   bool stopped() const { return !job_.busy() && !complete_; }
+  bool is_computing() const { return job_.busy(); }
   void compute();
 
  signals:

@@ -20,8 +20,10 @@ std::vector<Binding> options_for(const Workspace& workspace, const Plans& plans,
       options.emplace_back(GradientPattern{kind});
   }
   const auto offer = [&](NodeId id) {
-    const Dims dims = spec_of(workspace, plans, id).value_or(Spec()).shape.dims();
-    if (role != InputRole::offsets || (!dims.empty() && dims.back() == 2) || current == Binding(id))
+    const Spec spec = spec_of(workspace, plans, id).value_or(Spec());
+    const Dims& dims = spec.shape.dims();
+    if (role != InputRole::offsets || spec.table || (!dims.empty() && dims.back() == 2) ||
+        current == Binding(id))
       options.emplace_back(id);
   };
   for (const LoadedTensor& tensor : workspace.tensors) offer(tensor.id);
@@ -56,13 +58,11 @@ InputField::InputField(const Op& op, int input)
 void InputField::show_binding(const Workspace& workspace, const Plans& plans, const Step& step) {
   const Binding& current = step.inputs[input_];
   options_ = options_for(workspace, plans, step, input_);
-  while (combo_->count() > std::ssize(options_)) combo_->removeItem(combo_->count() - 1);
-  for (int i = 0; i < std::ssize(options_); ++i) {
-    const QString label = qs(workspace.label(options_[i]));
-    if (i == combo_->count()) combo_->addItem(label);
-    if (combo_->itemText(i) != label) combo_->setItemText(i, label);
-    if (options_[i] == current) combo_->setCurrentIndex(i);
-  }
+  QStringList labels;
+  for (const Binding& option : options_) labels << qs(workspace.label(option));
+  set_options(combo_, labels);
+  if (const auto chosen = std::ranges::find(options_, current); chosen != options_.end())
+    combo_->setCurrentIndex(static_cast<int>(chosen - options_.begin()));
   const auto* pattern = std::get_if<Pattern>(&current);
   shape_->setVisible(pattern != nullptr);
   const auto typed = [&]() -> std::optional<Dims> {

@@ -1,6 +1,7 @@
 #include "ui/forms/step_form.h"
 
 #include "core/engine/new_step.h"
+#include "ui/document/locating.h"
 #include "ui/forms/input_field.h"
 #include "ui/forms/param_field.h"
 #include "ui/widgets/parts.h"
@@ -51,8 +52,12 @@ void StepForm::build(const Op& op) {
     auto* field = new InputField(op, i);
     const std::string& name = op.inputs[i].name;
     add_row(name, op.inputs[i].help, field, true, false);
-    connect(field, &InputField::bound, this, [=, this](const Binding& binding) {
-      propose(name, with_input(session_.document.workspace(), edited_step(), i, binding), false);
+    connect(field, &InputField::bound, this, [=, this, &op](const Binding& binding) {
+      const auto* source = std::get_if<NodeId>(&binding);
+      if (!source || op.inputs[i].role != InputRole::offsets)
+        return propose(name, with_input(session_.document.workspace(), edited_step(), i, binding), false);
+      draft_error_ = use_locations(session_, step_, *source);
+      refresh();
     });
     connect(field, &InputField::refused, this, [this](const Error& error) {
       draft_error_ = error;

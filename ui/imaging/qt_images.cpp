@@ -89,7 +89,8 @@ void add_qt_image_formats() {
   QImageReader::setAllocationLimit(0);
   const auto add = [](const char* name, const char* codec,
                       const std::function<bool(std::string_view)>& recognises) {
-    add_format({name, recognises, single_entry(std::bind_front(read_with_qt, QByteArray(codec)))});
+    add_format(
+        {name, recognises, single_entry(std::bind_front(read_with_qt, QByteArray(codec))), true, true});
   };
   add("JPEG", "jpeg", [](std::string_view head) { return head.starts_with("\xff\xd8\xff"); });
   add("BMP", "bmp", [](std::string_view head) {
@@ -122,9 +123,22 @@ Tensor tensor_from_image(const QImage& image) {
 
 QImage render_image(const Picture& picture, const Viewport& viewport, Sampling sampling,
                     const Context& context) {
-  QImage image(viewport.width, viewport.height, QImage::Format_ARGB32_Premultiplied);
-  if (!image.isNull())
-    render_frame(picture, viewport, sampling, reinterpret_cast<Argb*>(image.bits()), context);
+  if (viewport.width <= 0 || viewport.height <= 0) return {};
+  // From the pool, since fresh pages would cost as much as the frame.
+  using Pixels = std::shared_ptr<std::byte>;
+  const Pixels pixels = allocate(sizeof(Argb) * viewport.width * viewport.height);
+  render_frame(picture, viewport, sampling, reinterpret_cast<Argb*>(pixels.get()), context);
+  return {reinterpret_cast<uchar*>(pixels.get()),
+          viewport.width,
+          viewport.height,
+          QImage::Format_ARGB32_Premultiplied,
+          [](void* owner) { delete static_cast<Pixels*>(owner); },
+          new Pixels(pixels)};
+}
+
+QImage laid_over(const QColor& background, QImage image) {
+  lay_over(background.rgb(), reinterpret_cast<Argb*>(image.bits()), Index{image.width()} * image.height());
+  image.reinterpretAsFormat(QImage::Format_RGB32);
   return image;
 }
 
@@ -139,6 +153,10 @@ QImage render_thumbnail(const Tensor& tensor, QSize size, const Context& context
             : fitted_colouring(tensor.spec(),
                                statistics_of(tensor, measured_positions(tensor.dims(), arrangement), context),
                                picture.plane.channels());
+  return render_whole(picture, size, context);
+}
+
+QImage render_whole(const Picture& picture, QSize size, const Context& context) {
   const auto width = static_cast<double>(picture.plane.across().length());
   const auto height = static_cast<double>(picture.plane.down().length());
   const double scale = std::min(size.width() / width, size.height() / height);
@@ -147,10 +165,10 @@ QImage render_thumbnail(const Tensor& tensor, QSize size, const Context& context
   return render_image(picture, viewport, width * height < 4e6 ? Sampling::area : Sampling::nearest, context);
 }
 
-void save_png(const QImage& image, const std::filesystem::path& path) {
+QByteArray png_of(const QImage& image) {
   QBuffer encoded;
-  if (!image.save(&encoded, "png")) refuse(path.string(), "the picture could not be encoded");
-  write_file(path, {encoded.data().constData(), static_cast<std::size_t>(encoded.size())});
+  if (!image.save(&encoded, "png")) fail("the picture could not be encoded");
+  return encoded.data();
 }
 
 }  // namespace fovea::ui

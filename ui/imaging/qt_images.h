@@ -16,10 +16,15 @@ Tensor tensor_from_image(const QImage& image);
 QImage render_image(const Picture& picture, const Viewport& viewport, Sampling sampling,
                     const Context& context);
 
+/// An opaque image, which is drawn by a plain copy.
+QImage laid_over(const QColor& background, QImage image);
+
 /// The whole of a tensor's first image, at most `size` pixels large. Null for an empty tensor.
 QImage render_thumbnail(const Tensor& tensor, QSize size, const Context& context);
 
-/// Never harms an existing file.
-void save_png(const QImage& image, const std::filesystem::path& path);
+/// The same for a picture.
+QImage render_whole(const Picture& picture, QSize size, const Context& context);
+
+QByteArray png_of(const QImage& image);
 
 }  // namespace fovea::ui

@@ -23,11 +23,12 @@ Arrangement opaque_arrangement(const Spec& spec) {
 
 }  // namespace
 
-CompareStage::CompareStage(Comparison& comparison)
-    : comparison_(comparison),
-      a_(new TensorView(tr("A"))),
-      b_(new TensorView(tr("B"))),
-      errors_(new TensorView(tr("Error map"))),
+CompareStage::CompareStage(Session& session)
+    : comparison_(session.comparison),
+      view_(session.view),
+      a_(new TensorView(tr("A"), view_)),
+      b_(new TensorView(tr("B"), view_)),
+      errors_(new TensorView(tr("Error map"), view_)),
       last_used_(&errors_->canvas()),
       grid_(make_layout<QGridLayout>(nullptr, {}, 1)),
       mode_(new Segments({tr("Side by side"), tr("Wipe"), tr("Flicker")})),
@@ -39,7 +40,7 @@ CompareStage::CompareStage(Comparison& comparison)
   for (TensorView* view : views()) {
     Canvas& canvas = view->canvas();
     view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-    canvas.add_layer(new MismatchLayer(canvas, comparison));
+    canvas.add_layer(new MismatchLayer(canvas, comparison_));
     connect(&canvas, &Canvas::view_changed, this, [this, view] { link(*view); });
     connect(&canvas, &Canvas::focused, this, [this, &canvas] { last_used_ = &canvas; });
   }
@@ -50,8 +51,12 @@ CompareStage::CompareStage(Comparison& comparison)
     uncover();
   });
 
-  connect(&comparison, &Comparison::changed, this, &CompareStage::refresh);
-  connect(&comparison, &Comparison::jumped, this, &CompareStage::reveal_focus);
+  connect(&comparison_, &Comparison::opened, this, [this] {
+    std::erase_if(view_.choices, [](const auto& entry) { return entry.first.startsWith("compared"); });
+  });
+  connect(&session.document, &Document::replaced, this, &CompareStage::arrange);
+  connect(&comparison_, &Comparison::changed, this, &CompareStage::refresh);
+  connect(&comparison_, &Comparison::jumped, this, &CompareStage::reveal_focus);
   arrange();
 }
 
@@ -61,14 +66,19 @@ QLayout* CompareStage::make_bar() {
   describe(metric_, tr("Error"));
   describe(wipe_, tr("Wipe position"), tr("A is left of the edge, and B right of it."));
   describe(close, tr("Close comparison"));
-  mode_->set_current(0);
+
   wipe_->setMaximum(kWipeSteps);
   wipe_->setSingleStep(kWipeSteps / 50);
-  wipe_->setValue(kWipeSteps / 2);
-  connect(mode_, &Segments::chosen, this, &CompareStage::arrange);
+  connect(mode_, &Segments::chosen, this, [this](int index) {
+    view_.comparison_mode = static_cast<Mode>(index);
+    arrange();
+  });
   connect(metric_, &Segments::chosen, this,
           [this](int index) { comparison_.set_metric(static_cast<Metric>(index)); });
-  connect(wipe_, &QSlider::valueChanged, this, &CompareStage::uncover);
+  connect(wipe_, &QSlider::valueChanged, this, [this](int position) {
+    view_.wipe = static_cast<double>(position) / kWipeSteps;
+    uncover();
+  });
   connect(close, &QPushButton::clicked, &comparison_, &Comparison::close);
   auto* bar = make_layout<QHBoxLayout>(nullptr, {14, 6, 8, 6}, 12);
   bar->addWidget(mode_);
@@ -82,12 +92,16 @@ QLayout* CompareStage::make_bar() {
 // For a wipe or a flicker, B lies on top of A and a mask lets A through.
 void CompareStage::arrange() {
   const bool apart = mode() == Mode::side_by_side;
+  mode_->set_current(static_cast<int>(mode()));
+  wipe_->setValue(qRound(view_.wipe * kWipeSteps));
   for (TensorView* view : views()) grid_->removeWidget(view);
   grid_->addWidget(a_, 0, 0);
   grid_->addWidget(b_, 0, apart ? 1 : 0);
   grid_->addWidget(errors_, 0, 2);
   for (int column = 0; column < 3; ++column) grid_->setColumnStretch(column, apart || column != 1 ? 1 : 0);
   b_->raise();
+  // Qt skips the updates of what an opaque widget covers, even where its parent's mask uncovers it.
+  b_->canvas().setAttribute(Qt::WA_OpaquePaintEvent, apart);
   wipe_->setVisible(mode() == Mode::wipe);
   refresh();
   uncover();
@@ -134,7 +148,7 @@ void CompareStage::refresh() {
                        .arg(contrast->errors ? QString::number(contrast->difference.mismatches) : tr("all")));
 
   const QScopedValueRollback together(linking_, true);
-  const QString key = QString::number(comparison_.serial());
+
   const std::optional<Arrangement> shared =
       contrast->errors ? std::optional(opaque_arrangement(pair.a.tensor.spec())) : std::nullopt;
   const Spec& spec = pair.a.tensor.spec();
@@ -143,11 +157,13 @@ void CompareStage::refresh() {
       fitted_colouring(spec, contrast->values, channel_axis < 0 ? 1 : spec.shape[channel_axis]);
   const Colouring colouring =
       spec.dtype == pair.b.tensor.dtype() ? natural_colouring(spec).value_or(fitted) : fitted;
-  a_->show_subject({.key = key, .tensor = pair.a.tensor, .colouring = colouring, .arrangement = shared});
-  b_->show_subject({.key = key, .tensor = pair.b.tensor, .colouring = colouring, .arrangement = shared});
+  a_->show_subject(
+      {.key = "compared A", .tensor = pair.a.tensor, .colouring = colouring, .arrangement = shared});
+  b_->show_subject(
+      {.key = "compared B", .tensor = pair.b.tensor, .colouring = colouring, .arrangement = shared});
   if (!contrast->errors) return errors_->show_message(qs(contrast->summary[0]), true);
   const double largest = contrast->histogram.hi;
-  errors_->show_subject({.key = key,
+  errors_->show_subject({.key = "compared errors",
                          .tensor = contrast->errors,
                          .colouring = Colouring{ColourMap::viridis, 0, largest > 0 ? largest : 1},
                          .arrangement = shared,

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "ui/canvas/tensor_view.h"
-#include "ui/document/comparison.h"
+#include "ui/document/session.h"
 #include "ui/widgets/segments.h"
 
 class QSlider;
@@ -17,7 +17,7 @@ class CompareStage : public QWidget {
   Q_OBJECT
 
  public:
-  explicit CompareStage(Comparison& comparison);
+  explicit CompareStage(Session& session);
 
   Canvas& active_canvas() const { return *last_used_; }
 
@@ -25,9 +25,9 @@ class CompareStage : public QWidget {
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
-  enum class Mode { side_by_side, wipe, flicker };
+  using Mode = ComparisonMode;
 
-  Mode mode() const { return static_cast<Mode>(mode_->current()); }
+  Mode mode() const { return view_.comparison_mode; }
   std::array<TensorView*, 3> views() const { return {a_, b_, errors_}; }
   QLayout* make_bar();
   void refresh();
@@ -37,6 +37,7 @@ class CompareStage : public QWidget {
   void reveal_focus();
 
   Comparison& comparison_;
+  ViewState& view_;
   TensorView* a_;
   TensorView* b_;
   TensorView* errors_;

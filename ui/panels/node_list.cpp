@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QScopedValueRollback>
 #include <QStyledItemDelegate>
+#include <span>
 
 #include "ui/imaging/qt_images.h"
 #include "ui/widgets/parts.h"
@@ -14,6 +15,25 @@ namespace {
 
 constexpr QSize kThumbnailSize{50, 36};
 constexpr int kRowHeight = 50;
+
+// Its result's shape; or, among steps of one op that all give that shape, the parameters that tell it apart.
+std::string step_detail(const Plans& plans, const Signature& signature) {
+  std::vector<const Signature*> twins;
+  for (const auto& entry : plans) {
+    const std::optional<Signature>& other = entry.second.signature;
+    if (other && other->op == signature.op && other->output == signature.output) twins.push_back(&*other);
+  }
+  Lines own;
+  for (const Param& param : twins.size() > 1 ? std::span(signature.op->params) : std::span<const Param>()) {
+    const std::optional<std::string> text = param.write(signature.parsed_options);
+    if (!text || std::ranges::all_of(
+                     twins, [&](const Signature* twin) { return param.write(twin->parsed_options) == text; }))
+      continue;
+    own.push_back(param.kind == ParamKind::flag ? (*text == "true" ? "" : "not ") + param.name
+                                                : param.name + "=" + *text);
+  }
+  return own.empty() ? spec_text(signature.output) : join(own, ", ");
+}
 
 class NodeDelegate final : public QStyledItemDelegate {
  public:
@@ -47,9 +67,13 @@ class NodeDelegate final : public QStyledItemDelegate {
     painter->setFont(small);
     painter->setPen(index.data(NodeList::kFailed).toBool() ? theme().error
                                                            : (selected ? theme().text : theme().muted));
+    // Of "float32 64×224×224×3", the shape says more than the type.
+    QString detail = index.data(NodeList::kDetail).toString();
+    if (detail.count(' ') == 1 && detail.contains("×") &&
+        QFontMetrics(small).horizontalAdvance(detail) > text.width())
+      detail = detail.section(' ', 1);
     painter->drawText(text, Qt::AlignBottom,
-                      QFontMetrics(small).elidedText(index.data(NodeList::kDetail).toString(), Qt::ElideRight,
-                                                     text.width()));
+                      QFontMetrics(small).elidedText(detail, Qt::ElideRight, text.width()));
     painter->restore();
   }
 
@@ -59,9 +83,17 @@ class NodeDelegate final : public QStyledItemDelegate {
 
 }  // namespace
 
+QAbstractItemDelegate* NodeList::make_delegate(bool has_thumbnails, QObject* parent) {
+  return new NodeDelegate(has_thumbnails, parent);
+}
+
+QString NodeList::tip_of(const QString& title, const QString& detail) {
+  return "<p>" + title.toHtmlEscaped() + "<br>" + detail.toHtmlEscaped() + "</p>";
+}
+
 NodeList::NodeList(Session& session, Kind kind) : session_(session), kind_(kind) {
   describe(this, kind == Kind::tensors ? tr("Tensors") : tr("Steps"));
-  setItemDelegate(new NodeDelegate(kind == Kind::tensors, this));
+  setItemDelegate(make_delegate(kind == Kind::tensors, this));
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setUniformItemSizes(true);
   setContextMenuPolicy(Qt::ActionsContextMenu);
@@ -83,7 +115,7 @@ QListWidgetItem* NodeList::show_row(int row, NodeId id, const std::string& title
   shown->setText(qs(title));
   shown->setData(kId, id);
   shown->setData(kDetail, qs(detail));
-  shown->setToolTip("<p>" + qs(title).toHtmlEscaped() + "<br>" + qs(detail).toHtmlEscaped() + "</p>");
+  shown->setToolTip(tip_of(qs(title), qs(detail)));
   shown->setSelected(id == session_.document.current());
   if (shown->isSelected() && currentItem() != shown) setCurrentItem(shown);
   return shown;
@@ -97,7 +129,9 @@ void NodeList::refresh() {
   if (kind_ == Kind::tensors) {
     make_thumbnails();
     for (const LoadedTensor& loaded : workspace.tensors) {
-      QListWidgetItem* shown = show_row(row++, loaded.id, loaded.name, spec_text(loaded.tensor.spec()));
+      QListWidgetItem* shown = show_row(row++, loaded.id, loaded.name,
+                                        loaded.missing ? "missing" : spec_text(loaded.tensor.spec()));
+      shown->setData(kFailed, loaded.missing.has_value());
       const QPixmap thumbnail =
           thumbnails_.contains(loaded.tensor.id()) ? thumbnails_[loaded.tensor.id()] : QPixmap();
       if (shown->data(Qt::DecorationRole).value<QPixmap>().cacheKey() != thumbnail.cacheKey())
@@ -114,7 +148,8 @@ void NodeList::refresh() {
       const std::string from =
           source && workspace.step(*source) ? fmt::format("  ← {}", workspace.step_number(*source)) : "";
       const std::string title = fmt::format("{}  {}{}", row + 1, step.op->name, from);
-      show_row(row++, step.id, title, error ? error->what() : spec_text(plan.signature.value().output))
+      show_row(row++, step.id, title,
+               error ? error->what() : step_detail(session_.document.plans(), plan.signature.value()))
           ->setData(kFailed, error.has_value());
     }
   }
@@ -124,6 +159,10 @@ void NodeList::refresh() {
 
 void NodeList::make_thumbnails() {
   const std::vector<LoadedTensor>& tensors = session_.document.workspace().tensors;
+  std::erase_if(thumbnails_, [&](const auto& entry) {
+    return std::ranges::none_of(
+        tensors, [&](const LoadedTensor& loaded) { return loaded.tensor.id() == entry.first; });
+  });
   const auto missing = std::ranges::find_if(
       tensors, [this](const LoadedTensor& loaded) { return !thumbnails_.contains(loaded.tensor.id()); });
   if (job_.busy() || missing == tensors.end()) return;

@@ -15,6 +15,10 @@ class NodeList : public QListWidget {
   enum Role { kId = Qt::UserRole, kDetail, kFailed };
 
   NodeList(Session& session, Kind kind);
+  /// Draws a row as a title over its `kDetail`.
+  static QAbstractItemDelegate* make_delegate(bool has_thumbnails, QObject* parent);
+  static QString tip_of(const QString& title, const QString& detail);
+
   QSize sizeHint() const override;
   QSize minimumSizeHint() const override { return {120, 50}; }
 

@@ -5,6 +5,7 @@
 #include "ui/panels/seed_view.h"
 #include "ui/tools/fill_layer.h"
 #include "ui/tools/glimpse_tool.h"
+#include "ui/tools/path_layer.h"
 #include "ui/tools/pick_tool.h"
 #include "ui/tools/ruler_layer.h"
 #include "ui/tools/tile_captions.h"
@@ -15,6 +16,7 @@ namespace fovea::ui {
 namespace {
 
 constexpr int kMostInputsShown = 3;
+constexpr Index kSheetColumns = 5;
 constexpr QMarginsF kPlainRoom{14, 6, 14, 24};
 
 // One image of the batch at a time, the way the op reads it.
@@ -90,7 +92,7 @@ Stage::Stage(Session& session)
   for (Segments* segments : {mode_, class_mode_}) {
     describe(segments, tr("View"));
     connect(segments, &Segments::chosen, this, [this](int index) {
-      special_chosen_[session_.document.current()] = index == 1;
+      session_.view.steps[session_.document.current()].special = index == 1;
       refresh();
     });
   }
@@ -99,15 +101,19 @@ Stage::Stage(Session& session)
   Canvas* output = &output_.view->canvas();
   connect(
       output, &Canvas::view_changed, this,
-      [=, this] { session_.picker.follow_view(output->plane().arrangement()); }, Qt::QueuedConnection);
+      [=, this] {
+        if (output_.pick->side() == kOutput) session_.picker.follow_view(output->plane().arrangement());
+      },
+      Qt::QueuedConnection);
   connect(&session.element_maps, &ElementMaps::changed, this, &Stage::refresh);
+  connect(&session.attention, &Attention::changed, this, &Stage::refresh);
   connect(&session.picker, &Picker::pinned, this, &Stage::reveal_pick);
   connect(&session.glimpses, &GlimpseEditor::changed, this, &Stage::follow_image);
   refresh();
 }
 
 Stage::Pane Stage::make_pane(const QString& name, bool takes_glimpses, bool shows_output) {
-  auto* view = new TensorView(name);
+  auto* view = new TensorView(name, session_.view);
   Canvas& canvas = view->canvas();
   const Pane pane{view, new PickTool(canvas, session_.picker)};
   if (takes_glimpses) canvas.add_layer(new FillLayer(canvas, session_));
@@ -115,6 +121,7 @@ Stage::Pane Stage::make_pane(const QString& name, bool takes_glimpses, bool show
   canvas.add_layer(new TileCaptions(canvas, session_, shows_output));
   if (takes_glimpses) {
     canvas.add_layer(new GlimpseTool(canvas, session_));
+    canvas.add_layer(new PathLayer(canvas, session_));
     canvas.add_layer(new RulerLayer(canvas, session_.glimpses));
   }
   connect(&canvas, &Canvas::focused, this, [this, &canvas] { last_used_ = &canvas; });
@@ -123,7 +130,9 @@ Stage::Pane Stage::make_pane(const QString& name, bool takes_glimpses, bool show
   connect(view, &TensorView::slid, this, [this, takes_glimpses](int axis, Index position) {
     const Signature* signature = session_.document.current_signature();
     if (axis != 0 || !session_.glimpses.active() || session_.glimpses.geometry().in.images < 2) return;
-    if (takes_glimpses || has_image_axis(*signature)) session_.glimpses.show_image(position);
+    const bool shows_patches = session_.attention.output_mode() == OutputMode::patches;
+    if (takes_glimpses || (shows_patches && has_image_axis(*signature)))
+      session_.glimpses.show_image(position);
   });
   return pane;
 }
@@ -140,14 +149,14 @@ Canvas& Stage::canvas_for_zoom() const {
 }
 
 const Canvas* Stage::canvas_of(int side) const {
-  if (side == kOutput) return &output_.view->canvas();
+  if (side == output_.pick->side()) return &output_.view->canvas();
   const auto pane = std::ranges::find_if(
       inputs_, [&](const Pane& p) { return p.view->isVisible() && p.pick->side() == side; });
   return pane == inputs_.end() ? nullptr : &pane->view->canvas();
 }
 
 bool Stage::shows_special_view(const Step& step) const {
-  if (special_chosen_.contains(step.id)) return special_chosen_.at(step.id);
+  if (const std::optional<bool> chosen = session_.view.of(step.id).special) return *chosen;
   return step.op->class_probabilities ||
          (step.op->source_index && std::holds_alternative<Pattern>(step.inputs[0]));
 }
@@ -156,6 +165,8 @@ void Stage::refresh() {
   const Document& document = session_.document;
   const Step* step = document.current_step();
   left_->setVisible(step != nullptr);
+  output_.pick->set_side(session_.attention.output_mode() == OutputMode::patches ? kOutput
+                                                                                 : PickTool::kNoSide);
   if (step) return show_step(*step);
   for (const Pane& pane : inputs_) pane.view->show_message({});
   const LoadedTensor* loaded = document.workspace().tensor(document.current());
@@ -165,6 +176,8 @@ void Stage::refresh() {
   if (!loaded)
     return output_.view->show_message(
         tr("Open an image or tensor, drop one here, or add a step to try an op."));
+  if (loaded->missing)
+    return output_.view->show_message(tr("Its file is missing. File ▸ Relink finds it again."), true);
   output_.view->show_subject({.key = QString::number(loaded->id), .tensor = loaded->tensor});
 }
 
@@ -190,6 +203,7 @@ void Stage::show_step(const Step& step) {
     i < shown.size() ? show_input(inputs_[i], step, shown[i], map) : inputs_[i].view->show_message({});
   }
   show_output(step, map);
+  follow_image();
 }
 
 void Stage::show_input(const Pane& pane, const Step& step, int input, const ElementMap* map) {
@@ -218,8 +232,15 @@ void Stage::show_input(const Pane& pane, const Step& step, int input, const Elem
                .marks = map->input_marks,
                .arrangement = map_arrangement(map->input),
                .map = ColourMap::viridis};
+  const bool is_sheet = is_data && subject.arrangement && session_.attention.input_mode() == InputMode::batch;
+  if (is_sheet) {
+    subject.key += " sheet";
+    subject.arrangement->roles[0] = AxisRole::grid;
+    subject.arrangement->sheet_columns =
+        std::min(kSheetColumns, static_cast<Index>(std::ceil(std::sqrt(tensor.dims()[0]))));
+  }
   QSizeF overhang(0, 0);
-  if (signature && step.op->windows && is_data) {
+  if (signature && step.op->windows && is_data && !is_sheet) {
     // Room for a window that hangs over the edge.
     const GlimpseGeometry geometry = step.op->windows(*signature);
     const auto room = [](Index size, Index extent) {
@@ -245,6 +266,8 @@ void Stage::show_output(const Step& step, const ElementMap* map) {
   if (!result) return view.show_message(stopped.isEmpty() ? tr("Computing…") : "");
   if (result->error) return view.show_message(QString::fromUtf8(result->error->what()), true);
 
+  if (session_.attention.output_mode() != OutputMode::patches) return show_attention(step);
+
   const Op& op = *step.op;
   Subject subject{.key = QString("%1 output").arg(step.id),
                   .tensor = result->output,
@@ -261,10 +284,39 @@ void Stage::show_output(const Step& step, const ElementMap* map) {
     view.show_message(tr("Empty. Click the input to place a glimpse."));
 }
 
+void Stage::show_attention(const Step& step) {
+  const Attention& attention = session_.attention;
+  const AttentionPicture* picture = attention.picture();
+  TensorView& view = *output_.view;
+  const QStringList titles = {{}, tr("Seen"), tr("Visits"), tr("All visits")};
+  view.set_title(titles[static_cast<int>(attention.output_mode())], picture ? picture->summary : "");
+  view.set_stale(!session_.results.is_fresh(step.id) || !attention.is_fresh());
+  if (!picture) return view.show_message(attention.failure(), true);
+  const bool is_seen = picture->mode == OutputMode::seen;
+  Subject subject{QString(is_seen ? "%1 seen" : "%1 visits").arg(step.id), picture->tensor, picture->marks};
+  const bool channels_first = picture->tensor.spec().axes == ImageAxes::channels_first;
+  subject.arrangement =
+      image_arrangement(picture->tensor.spec(), is_seen ? (channels_first ? "chw" : "hwc") : "hw");
+  if (const Picture& input = inputs_[0].view->canvas().picture(); is_seen && input.tensor)
+    subject.colouring = input.colouring;
+  view.show_subject(subject);
+}
+
 void Stage::follow_image() {
   const GlimpseEditor& glimpses = session_.glimpses;
   if (!glimpses.active() || glimpses.geometry().in.images < 2) return;
-  for (const Pane& pane : {inputs_[0], inputs_[1], output_}) pane.view->set_position(0, glimpses.image());
+  for (const Pane& pane : {inputs_[0], inputs_[1], output_}) {
+    if (pane.pick->side() != PickTool::kNoSide) pane.view->set_position(0, glimpses.image());
+  }
+  // A sheet scrolls only to a newly chosen image, and otherwise stays where the user left it.
+  Canvas& canvas = inputs_[0].view->canvas();
+  if (std::exchange(followed_image_, canvas.is_sheet() ? glimpses.image() : -1) == followed_image_ ||
+      !canvas.is_sheet())
+    return;
+  const Range rows = canvas.plane().down().tile(glimpses.image() / canvas.plane().across().tiles);
+  const Range visible = canvas.visible_cells().rows;
+  if (rows.stop <= visible.start || rows.start >= visible.stop)
+    canvas.scroll_to(static_cast<double>(rows.start - canvas.plane().down().gap));
 }
 
 void Stage::reveal_pick() {

@@ -38,6 +38,7 @@ class Stage : public QSplitter {
   void show_step(const Step& step);
   void show_input(const Pane& pane, const Step& step, int input, const ElementMap* map);
   void show_output(const Step& step, const ElementMap* map);
+  void show_attention(const Step& step);
   void follow_image();
   void reveal_pick();
 
@@ -49,7 +50,7 @@ class Stage : public QSplitter {
   ClassView* classes_;
   Segments* mode_;
   Segments* class_mode_;
-  std::map<NodeId, bool> special_chosen_;
+  Index followed_image_ = -1;
   Canvas* last_used_ = nullptr;
 };
 

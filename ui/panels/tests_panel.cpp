@@ -2,13 +2,13 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMenu>
 #include <QProgressBar>
 #include <QPushButton>
 
+#include "ui/widgets/file_dialog.h"
 #include "ui/widgets/parts.h"
 
 namespace fovea::ui {
@@ -66,17 +66,13 @@ QMenu* TestsPanel::make_suites_menu() {
   auto* menu = new QMenu(this);
   const auto ask = [this](const QString& title, QFileDialog::FileMode mode,
                           const std::function<void(const Lines&)>& take) {
-    auto* dialog = new QFileDialog(window(), title, {},
-                                   mode == QFileDialog::Directory ? QString() : tr("Suites (*.json)"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(mode);
-    connect(dialog, &QFileDialog::filesSelected, this, [this, take](const QStringList& paths) {
-      Lines chosen;
-      for (const QString& path : paths) chosen.push_back(path.toStdString());
-      take(chosen);
-      start();
-    });
-    dialog->open();
+    ask_for_files(this, title, mode, mode == QFileDialog::Directory ? QString() : tr("Suites (*.json)"),
+                  [=, this](const QStringList& files) {
+                    Lines paths;
+                    for (const QString& file : files) paths.push_back(file.toStdString());
+                    take(paths);
+                    start();
+                  });
   };
   menu->addAction(tr("Recorded suites"), this, [this] {
     request_ = {};

@@ -7,10 +7,7 @@ namespace fovea::ui {
 Banner::Banner() : text_(make_note("")) {
   setProperty("role", "banner");
   describe(text_, tr("Message"));
-  auto* close = new QToolButton;
-  close->setText("✕");
-  close->setProperty("quiet", true);
-  describe(close, tr("Dismiss"));
+  QToolButton* close = make_close_button(tr("Dismiss"));
   auto* row = make_layout<QHBoxLayout>(this, {14, 7, 8, 9}, 8);
   row->addWidget(text_, 1);
   row->addWidget(close, 0, Qt::AlignTop);

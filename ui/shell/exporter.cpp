@@ -1,64 +1,56 @@
 #include "ui/shell/exporter.h"
 
 #include <QClipboard>
-#include <QFileDialog>
 #include <QGuiApplication>
 
 #include "core/analysis/revealing_cases.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
+#include "core/io/tensor_writer.h"
 #include "core/op/run.h"
+#include "ui/dialogs/figure_dialog.h"
+#include "ui/dialogs/values_dialog.h"
+#include "ui/figure/figure_file.h"
 #include "ui/imaging/qt_images.h"
+#include "ui/widgets/file_dialog.h"
 #include "ui/widgets/parts.h"
 
 namespace fovea::ui {
 namespace {
 
 QString filter_for(const QString& suffix) {
-  return suffix == "npy" ? QObject::tr("NumPy array (*.npy)") : QObject::tr("PNG image (*.png)");
+  return QObject::tr("%1 file (*.%2)").arg(suffix.toUpper(), suffix);
+}
+
+auto values_writer(const Tensor& tensor, const SaveOptions& options = {}) {
+  return [=](const std::filesystem::path& path, const Context& context) {
+    save_tensor(tensor, path, options, context);
+  };
 }
 
 }  // namespace
 
 Exporter::Exporter(Session& session, QWidget* window) : session_(session), window_(window) {
-  connect(&job_, &Job::failed, this, &Exporter::failed);
-  connect(&job_, &Job::cancelled, this, [this] { queue_.clear(); });
-  connect(&job_, &Job::settled, this, &Exporter::start_next);
+  connect(&queue_, &Job::failed, this, &Exporter::failed);
 }
 
 void Exporter::ask_and_write(const QString& name, const QString& filter, const Writer& write, bool replaces) {
-  auto* dialog = new QFileDialog(window_, tr("Export"), {}, filter);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix(QFileInfo(name).suffix());
-  dialog->setOption(QFileDialog::DontConfirmOverwrite, !replaces);
-  dialog->selectFile(name);
-  connect(dialog, &QFileDialog::fileSelected, this, [this, write](const QString& path) {
-    queue_.emplace_back(path, write);
-    start_next();
-  });
-  dialog->open();
-}
-
-void Exporter::start_next() {
-  if (job_.busy() || queue_.empty()) return;
-  job_.start(
-      [request = queue_.front()](const Context& context) {
-        request.second(request.first.toStdString(), context);
-        return request.first;
-      },
-      [this](const QString& path) { emit done(tr("Wrote %1").arg(path)); });
-  queue_.pop_front();
+  const auto start = [this, write](const QString& path) {
+    queue_.enqueue(
+        [=](const Context& context) {
+          write(path.toStdString(), context);
+          return path;
+        },
+        [this](const QString& written) { emit done(tr("Wrote %1").arg(written)); });
+  };
+  ask_where_to_save(window_, tr("Export"), name, filter, start, replaces);
 }
 
 void Exporter::export_error_map() {
   const std::optional<Contrast>& contrast = session_.comparison.contrast();
   if (!contrast || !contrast->errors || session_.comparison.is_stale())
     return emit failed(tr("There is no up-to-date error map to export."));
-  ask_and_write("errors.npy", filter_for("npy"),
-                [errors = contrast->errors](const std::filesystem::path& path, const Context& context) {
-                  save_tensor(errors, path, {}, context);
-                });
+  ask_and_write("errors.npy", filter_for("npy"), values_writer(contrast->errors));
 }
 
 void Exporter::export_report(const std::string& junit) {
@@ -87,25 +79,69 @@ void Exporter::write_revealing_cases() {
   ask_and_write(qs(step->op->name) + "-cases", {}, write, false);
 }
 
-void Exporter::export_values(const QString& suffix) {
+Tensor Exporter::selected_values() {
+  const NodeId id = session_.document.current();
+  Tensor tensor = session_.results.tensor_of(id);
+  if (tensor && (!session_.document.current_step() || session_.results.is_fresh(id))) return tensor;
+  emit failed(tr("There is no up-to-date result to export."));
+  return {};
+}
+
+QString Exporter::selected_name() const {
   const Document& document = session_.document;
-  const Step* step = document.current_step();
-  const Tensor tensor = session_.results.tensor_of(document.current());
-  if (!tensor || (step && !session_.results.is_fresh(step->id)))
-    return emit failed(tr("There is no up-to-date result to export."));
-  const QString stem =
-      step ? qs(step->op->name)
-           : QFileInfo(qs(document.workspace().label(document.current()))).completeBaseName() + "-export";
-  ask_and_write(stem + "." + suffix, filter_for(suffix),
-                [tensor](const std::filesystem::path& path, const Context& context) {
-                  save_tensor(tensor, path, {}, context);
-                });
+  if (const Step* step = document.current_step()) return qs(step->op->name);
+  return QFileInfo(qs(document.workspace().label(document.current()))).completeBaseName() + "-export";
+}
+
+void Exporter::export_array() {
+  if (const Tensor tensor = selected_values())
+    ask_and_write(selected_name() + ".npy", filter_for("npy"), values_writer(tensor));
+}
+
+void Exporter::export_images() {
+  const Tensor tensor = selected_values();
+  if (!tensor) return;
+  auto* dialog = new ValuesDialog(tensor, window_);
+  connect(dialog, &QDialog::accepted, this, [=, this] {
+    const SaveOptions options = dialog->options();
+    ask_and_write(selected_name() + "." + dialog->suffix(), filter_for(dialog->suffix()),
+                  values_writer(tensor, options), !options.numbered);
+  });
+  dialog->open();
+}
+
+void Exporter::export_figure(bool animated) {
+  const Snapshot snapshot = session_.snapshot();
+  auto* dialog = new FigureDialog(snapshot, animated, window_);
+  connect(dialog, &QDialog::accepted, this, [=, this] {
+    const FigureOptions options = session_.view.figure = dialog->options();
+    const bool numbered = dialog->is_numbered();
+    const auto write = [=, studio = Studio::make(snapshot, this)](const std::filesystem::path& path,
+                                                                  const Context& context) {
+      write_figure(*studio, options, {path, numbered, false}, context);
+    };
+    ask_and_write("figure." + dialog->suffix(), filter_for(dialog->suffix()), write, !numbered);
+  });
+  dialog->open();
+}
+
+void Exporter::export_locations() {
+  const GlimpseEditor& glimpses = session_.glimpses;
+  if (!glimpses.active()) return;
+  const auto write = [stored = glimpses.stored(), reading = session_.document.current_step()->reading,
+                      geometry = glimpses.geometry()](const std::filesystem::path& path,
+                                                      const Context& context) {
+    save_locations(stored, reading, geometry, path, context);
+  };
+  ask_and_write("locations.npy", filter_for("npy") + ";;" + filter_for("csv"), write);
 }
 
 std::optional<int> Exporter::edited_input() const {
   const Step* step = session_.document.current_step();
   for (int i = 0; step && i < std::ssize(step->inputs); ++i) {
-    if (std::holds_alternative<Tensor>(step->inputs[i])) return i;
+    const bool is_reread = step->op->inputs[i].role == InputRole::offsets && session_.glimpses.active() &&
+                           session_.glimpses.offsets() != session_.glimpses.stored();
+    if (std::holds_alternative<Tensor>(step->inputs[i]) || is_reread) return i;
   }
   return std::nullopt;
 }
@@ -118,17 +154,9 @@ void Exporter::export_edited_input() {
                     .arg(session_.document.workspace().step_number(step.id))
                     .arg(qs(step.op->inputs[*input].name)),
                 filter_for("npy"),
-                [tensor = std::get<Tensor>(step.inputs[*input])](const std::filesystem::path& path,
-                                                                 const Context& context) {
-                  save_tensor(tensor, path, {}, context);
-                });
-}
-
-void Exporter::export_view(Canvas& canvas) {
-  ask_and_write("view.png", filter_for("png"),
-                [image = canvas.snapshot()](const std::filesystem::path& path, const Context&) {
-                  save_png(image, path);
-                });
+                values_writer(step.op->inputs[*input].role == InputRole::offsets && session_.glimpses.active()
+                                  ? session_.glimpses.offsets()
+                                  : std::get<Tensor>(step.inputs[*input])));
 }
 
 void Exporter::copy_view(Canvas& canvas) {

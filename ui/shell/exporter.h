@@ -1,10 +1,10 @@
 #pragma once
 
 #include <QWidget>
-#include <deque>
 #include <filesystem>
 
 #include "ui/canvas/canvas.h"
+#include "ui/document/job_queue.h"
 #include "ui/document/session.h"
 
 namespace fovea::ui {
@@ -16,8 +16,11 @@ class Exporter : public QObject {
  public:
   Exporter(Session& session, QWidget* window);
 
-  /// The selected step's output, or the selected tensor; `suffix` is "npy" or "png".
-  void export_values(const QString& suffix);
+  /// Both write the selected step's output, or the selected tensor.
+  void export_array();
+  void export_images();
+  void export_figure(bool animated);
+  void export_locations();
   /// The values that were edited within the selected step, such as its offsets.
   void export_edited_input();
   std::optional<int> edited_input() const;
@@ -27,7 +30,6 @@ class Exporter : public QObject {
   void save_test_case();
   void write_revealing_cases();
 
-  void export_view(Canvas& canvas);
   void copy_view(Canvas& canvas);
 
  signals:
@@ -38,12 +40,13 @@ class Exporter : public QObject {
   using Writer = std::function<void(const std::filesystem::path&, const Context&)>;
 
   void ask_and_write(const QString& name, const QString& filter, const Writer& write, bool replaces = true);
-  void start_next();
+  /// Null, and reported, unless it is up to date.
+  Tensor selected_values();
+  QString selected_name() const;
 
   Session& session_;
   QWidget* window_;
-  std::deque<std::pair<QString, Writer>> queue_;
-  Job job_{tr("Exporting")};
+  JobQueue queue_{tr("Exporting")};
 };
 
 }  // namespace fovea::ui

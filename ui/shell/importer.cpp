@@ -1,91 +1,96 @@
 #include "ui/shell/importer.h"
 
-#include <QImage>
 #include <QUrl>
 
-#include "core/engine/new_step.h"
-#include "core/io/literal.h"
 #include "core/io/resources.h"
+#include "core/io/table.h"
 #include "core/io/tensor_file.h"
 #include "core/op/layout.h"
-#include "core/op/registry.h"
+#include "ui/dialogs/raw_dialog.h"
+#include "ui/document/locating.h"
 #include "ui/imaging/qt_images.h"
+#include "ui/shell/recent_files.h"
+#include "ui/widgets/file_dialog.h"
 #include "ui/widgets/parts.h"
 
 namespace fovea::ui {
 namespace {
 
-bool looks_like_images(const Spec& spec) {
+// How many images a tensor holds; 0 if it does not look like any.
+Index images_in(const Spec& spec) {
   constexpr Index kLeastSide = 8;
   const std::optional<Layout> layout = guess_layout(spec);
-  if (!layout || layout == Layout::hw) return false;
+  if (!layout || layout == Layout::hw || has_pairs(spec)) return 0;
   const ImageGeometry images = image_geometry(spec.shape, *layout);
-  // A step on a huge batch would read all of it, which opening a file must not do unasked.
-  if (images.images > 1 && element_count(spec.shape.dims()) > 2 * kMostShownAtOnce) return false;
   return spec.axes == ImageAxes::image_file ||
-         (images.images > 0 && images.channels <= 4 && std::min(images.height, images.width) >= kLeastSide);
+                 (images.channels <= 4 && std::min(images.height, images.width) >= kLeastSide)
+             ? images.images
+             : 0;
 }
 
-// Opening an image is nearly always the start of placing glimpses on it.
-NodeId add_glimpses(Workspace& workspace, NodeId images) {
-  const Op& op = *std::ranges::find_if(
-      all_ops(), [](const Op& candidate) { return static_cast<bool>(candidate.windows); });
-  const Step step = new_step(workspace, op, images);
-  return step.inputs[0] == Binding(images) ? workspace.add(step) : images;
+// Opening an image is nearly always the start of placing glimpses on it. But a step on a huge batch would
+// read all of it, which opening a file must not do unasked.
+bool deserves_glimpses(const Tensor& tensor) {
+  const Index images = images_in(tensor.spec());
+  return images == 1 || (images > 1 && tensor.size() <= 2 * kMostShownAtOnce);
 }
 
 }  // namespace
 
-Importer::Importer(Document& document) : document_(document) {
-  connect(&job_, &Job::failed, this, &Importer::failed);
-  connect(&job_, &Job::cancelled, this, [this] { queue_.clear(); });
-  connect(&job_, &Job::settled, this, &Importer::start_next);
+Importer::Importer(Session& session, QWidget* window) : session_(session), window_(window) {
+  connect(&queue_, &Job::failed, this, &Importer::failed);
 }
 
-Importer::Loaded Importer::load(const std::string& reference, const Context& context) {
-  if (!names_file(reference))
-    return {{{.name = reference.starts_with('@') ? reference : "typed values",
-              .tensor = tensor_from_argument(reference, context)}}};
-  const TensorFile file = open_tensor_file(reference);
-  const std::optional<FileStamp> stamp = FileStamp::of(file.path);
-  Loaded loaded;
-  for (const Entry& entry : file.entries) {
-    try {
-      loaded.tensors.push_back({.name = entry.name.empty() ? file.path.filename().string() : entry.name,
-                                .path = std::filesystem::absolute(file.path).lexically_normal(),
-                                .entry = entry.name,
-                                .tensor = entry.load(context),
-                                .stamp = stamp});
-    } catch (const Error& error) {
-      loaded.failures.emplace_back(error.what());
-    }
-  }
-  return loaded;
-}
-
-void Importer::open(const QStringList& references) {
+void Importer::open(const QStringList& references, std::shared_ptr<const RawLayout> raw, Joining joining) {
   emit started();
-  for (const QString& reference : references)
-    enqueue(std::bind_front(&Importer::load, reference.toStdString()));
+  Lines texts;
+  for (const QString& reference : references) texts.push_back(reference.toStdString());
+  queue_.enqueue(
+      [texts, raw = std::move(raw), joining](Context context) {
+        context.raw = raw;
+        return load_references(texts, joining, context);
+      },
+      [this](const Loaded& loaded) { take(loaded); });
+}
+
+void Importer::open_entry(const std::string& path, const std::string& name) {
+  const auto select_loaded = [=, this] {
+    const std::vector<LoadedTensor>& tensors = document_.workspace().tensors;
+    const auto loaded = std::ranges::find(tensors, FileOrigin{{path}, name}, &LoadedTensor::origin);
+    if (loaded != tensors.end()) document_.select(loaded->id);
+    return loaded != tensors.end();
+  };
+  if (select_loaded()) return;
+  emit started();
+  queue_.enqueue(std::bind_front(load_references, Lines{path + ":" + name}, Joining::never),
+                 [=, this](const Loaded& loaded) {
+                   // A double click asks twice.
+                   if (!select_loaded()) take(loaded);
+                 });
 }
 
 void Importer::open_samples() {
-  job_.start(
-      [](const Context& context) {
-        return std::vector{load(shipped_path("samples/chelsea.png"), context),
-                           load(shipped_path("samples/coffee.png"), context)};
-      },
-      [this](const std::vector<Loaded>& samples) {
-        const bool untouched = document_.history().count() == 0;
-        Workspace workspace = document_.workspace();
-        std::vector<NodeId> photos;
-        for (const Loaded& sample : samples) {
-          for (const LoadedTensor& photo : sample.tensors) photos.push_back(workspace.add(photo));
-        }
-        if (photos.empty()) return;
-        const NodeId selected = add_glimpses(workspace, photos[0]);
-        document_.edit(tr("Open samples"), workspace, selected);
-        if (untouched) document_.history().clear();
+  const Lines photos = {shipped_path("samples/chelsea.png"), shipped_path("samples/coffee.png")};
+  queue_.enqueue(std::bind_front(load_references, photos, Joining::never), [this](const Loaded& samples) {
+    for (const std::string& failure : samples.failures) emit failed(qs(failure));
+    if (samples.tensors.empty()) return;
+    const bool untouched = document_.history().count() == 0 && document_.workspace().nodes().empty();
+    Workspace workspace = document_.workspace();
+    const NodeId first = workspace.last_id + 1;
+    for (const LoadedTensor& photo : samples.tensors) workspace.add(photo);
+    const NodeId selected = add_glimpse_step(workspace, first);
+    document_.edit(tr("Open samples"), workspace, selected);
+    if (untouched) document_.history().clear();
+  });
+}
+
+void Importer::ask_for_locations() {
+  ask_for_files(
+      window_, tr("Load locations"), QFileDialog::ExistingFile, {}, [this](const QStringList& paths) {
+        emit started();
+        queue_.enqueue(
+            std::bind_front(load_locations, paths.at(0).toStdString()),
+            [this, target = document_.current()](const Loaded& loaded) { add_locations(loaded, target); });
       });
 }
 
@@ -98,39 +103,126 @@ void Importer::import(const QMimeData& data) {
   }
   if (!files.isEmpty()) return open(files);
   emit started();
-  if (data.hasImage()) {
-    return enqueue([image = qvariant_cast<QImage>(data.imageData())](const Context&) {
-      if (image.isNull()) fail("The pasted image cannot be read.");
-      return Loaded{{{.name = "pasted image", .tensor = tensor_from_image(image)}}};
-    });
-  }
-  const std::string text = data.text().trimmed().toStdString();
-  if (!looks_like_literal(text) && !names_file(text))
-    return emit failed(
-        tr("Only a local file, an image or a list such as [[1, 2], [3, 4]] can be pasted or dropped."));
-  enqueue(std::bind_front(&Importer::load, text));
+  // A spreadsheet offers its cells as a picture too.
+  const std::string text = data.text().toStdString();
+  const QImage image = data.hasImage() ? qvariant_cast<QImage>(data.imageData()) : QImage();
+  queue_.enqueue(
+      [text, image](const Context& context) {
+        if (image.isNull() && names_file(std::string(trim(text))))
+          return load_references({std::string(trim(text))}, Joining::never, context);
+        try {
+          return Loaded{{{.name = "pasted values", .tensor = parse_pasted_text(text, context)}}};
+        } catch (const Error& error) {
+          if (image.isNull())
+            fail(
+                "Only a local file, an image, a table or a list such as [[1, 2], [3, 4]] can be pasted or "
+                "dropped: {}",
+                error.what());
+        }
+        return Loaded{{{.name = "pasted image", .tensor = tensor_from_image(image)}}};
+      },
+      [this](const Loaded& loaded) { take(loaded); });
 }
 
-void Importer::enqueue(Request request) {
-  queue_.push_back(std::move(request));
-  start_next();
+void Importer::report(const std::optional<Error>& error) {
+  if (error) emit failed(QString::fromUtf8(error->what()));
 }
 
-void Importer::start_next() {
-  if (job_.busy() || queue_.empty()) return;
-  job_.start(queue_.front(), [this](const Loaded& loaded) { add(loaded); });
-  queue_.pop_front();
-}
-
-void Importer::add(const Loaded& loaded) {
+void Importer::take(const Loaded& loaded) {
   for (const std::string& failure : loaded.failures) emit failed(qs(failure));
-  if (loaded.tensors.empty()) return;
+  if (loaded.catalogue) emit listed(*loaded.catalogue);
+  if (loaded.catalogue) note_recent_file(qs(loaded.catalogue->path));
+  if (!loaded.tensors.empty() && loaded.tensors[0].origin.paths.size() == 1)
+    note_recent_file(qs(loaded.tensors[0].origin.paths[0]));
+  for (const auto& [path, bytes] : loaded.headerless) describe_dump(path, bytes);
+  if (!loaded.tensors.empty()) add(loaded.tensors);
+  if (loaded.workspaces.size() == 1 && loaded.tensors.empty())
+    return emit workspace_found(qs(loaded.workspaces[0]));
+  for (const std::string& path : loaded.workspaces)
+    emit failed(tr("%1: a workspace takes the place of all that is open, so open it alone.").arg(qs(path)));
+}
+
+void Importer::describe_dump(const std::string& path, Index bytes) {
+  auto* dialog = new RawDialog(qs(path), bytes, window_);
+  connect(dialog, &QDialog::accepted, this,
+          [=, this] { open({qs(path)}, std::make_shared<RawLayout>(dialog->description())); });
+  dialog->open();
+}
+
+void Importer::add(const std::vector<LoadedTensor>& tensors) {
+  const NodeId before = document_.current();
+  // Opening files is no work that could be lost, unless it changes a workspace that has been saved.
+  const bool stays_clean = document_.history().isClean() && !document_.has_file() &&
+                           std::ranges::all_of(tensors, [](const LoadedTensor& loaded) {
+                             return static_cast<bool>(loaded.origin);
+                           });
+  const auto is_images = [](const LoadedTensor& loaded) { return images_in(loaded.tensor.spec()) > 0; };
+  const auto is_pairs = [](const LoadedTensor& loaded) { return has_pairs(loaded.tensor.spec()); };
+  const bool is_run =
+      std::ranges::count_if(tensors, is_images) == 1 && std::ranges::count_if(tensors, is_pairs) == 1;
+
   Workspace workspace = document_.workspace();
-  NodeId selected = workspace.last_id + 1;
-  for (const LoadedTensor& tensor : loaded.tensors) workspace.add(tensor);
-  if (loaded.tensors.size() == 1 && looks_like_images(loaded.tensors[0].tensor.spec()))
-    selected = add_glimpses(workspace, selected);
-  document_.edit(tr("Open %1").arg(qs(loaded.tensors[0].name)), workspace, selected);
+  std::vector<NodeId> added;
+  NodeId selected = 0;
+  NodeId pairs = 0;
+  NodeId step = 0;
+  for (const LoadedTensor& loaded : tensors) {
+    const NodeId id = added.emplace_back(workspace.add(loaded));
+    if (loaded.origin.entry.empty() || selected == 0) selected = id;
+    if (is_pairs(loaded)) pairs = id;
+    if (is_run ? is_images(loaded) : loaded.origin.entry.empty() && deserves_glimpses(loaded.tensor))
+      selected = step = add_glimpse_step(workspace, id);
+  }
+  document_.edit(tr("Open %1").arg(qs(tensors[0].name)), workspace, is_run ? step : selected);
+
+  const auto fits = [&](NodeId id) {
+    return pairs != 0 && !readings_for(document_, id, workspace.tensor(pairs)->tensor.spec()).empty();
+  };
+  if (is_run && fits(step)) {
+    report(use_locations(session_, step, pairs));
+  } else if (fits(before)) {
+    session_.prompts.ask(
+        "locations",
+        {tr("%1 could be the locations of %2.").arg(qs(workspace.label(pairs)), qs(workspace.label(before))),
+         {{tr("Use as locations"), [=, this] { report(use_locations(session_, before, pairs)); }}}});
+  }
+  offer_other_joining(added);
+  if (stays_clean) document_.history().setClean();
+}
+
+void Importer::offer_other_joining(const std::vector<NodeId>& added) {
+  const Workspace& workspace = document_.workspace();
+  const LoadedTensor& first = *workspace.tensor(added[0]);
+  const bool is_batch = first.origin.paths.size() > 1;
+  const bool is_pair = added.size() == 2 && first.origin && first.origin.entry.empty() &&
+                       first.tensor.spec().axes == ImageAxes::image_file &&
+                       first.tensor.spec() == workspace.tensor(added[1])->tensor.spec();
+  if (!is_batch && !is_pair) return session_.prompts.withdraw("joining");
+  const std::vector<NodeId> replaced(added.begin(), is_batch ? added.begin() + 1 : added.end());
+  QStringList files;
+  for (const NodeId id : replaced) {
+    for (const std::string& path : workspace.tensor(id)->origin.paths) files << qs(path);
+  }
+  const auto reopen = [=, this] {
+    for (const NodeId id : replaced) document_.remove(id);
+    open(files, nullptr, is_batch ? Joining::never : Joining::always);
+  };
+  session_.prompts.ask(
+      "joining", is_batch
+                     ? Prompt{tr("%1 images of one size were opened as a batch.").arg(files.size()),
+                              {{tr("Open them separately"), reopen}}}
+                     : Prompt{tr("These two images have one size."), {{tr("Join them as a batch"), reopen}}});
+}
+
+void Importer::add_locations(const Loaded& loaded, NodeId target) {
+  if (loaded.catalogue) emit listed(*loaded.catalogue);
+  Workspace workspace = document_.workspace();
+  const NodeId pairs = workspace.add(loaded.tensors.at(0));
+  const Step* step = workspace.step(target);
+  if (!step || !step->op->windows) target = add_glimpse_step(workspace, target);
+  const bool has_step = workspace.step(target) && workspace.step(target)->op->windows;
+  document_.edit(tr("Open %1").arg(qs(loaded.tensors[0].name)), workspace, has_step ? target : pairs);
+  report(use_locations(session_, target, pairs));
 }
 
 }  // namespace fovea::ui

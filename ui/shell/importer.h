@@ -1,10 +1,11 @@
 #pragma once
 
 #include <QMimeData>
-#include <deque>
+#include <QWidget>
 
-#include "ui/document/document.h"
-#include "ui/document/job.h"
+#include "ui/document/job_queue.h"
+#include "ui/document/session.h"
+#include "ui/shell/loading.h"
 
 namespace fovea::ui {
 
@@ -13,10 +14,15 @@ class Importer : public QObject {
   Q_OBJECT
 
  public:
-  explicit Importer(Document& document);
+  Importer(Session& session, QWidget* window);
 
-  /// Each is `FILE` or `FILE:NAME`, a literal or a pattern.
-  void open(const QStringList& references);
+  /// See `load_references`.
+  void open(const QStringList& references, std::shared_ptr<const RawLayout> raw = nullptr,
+            Joining joining = Joining::three_or_more);
+  /// Selects it instead if it is loaded already.
+  void open_entry(const std::string& path, const std::string& name);
+  /// Asks for a file of locations for the selected glimpse step or images.
+  void ask_for_locations();
   /// The sample photos, as the start of the history.
   void open_samples();
 
@@ -26,22 +32,21 @@ class Importer : public QObject {
  signals:
   void started();
   void failed(const QString& message);
+  void listed(const Catalogue& catalogue);
+  void workspace_found(const QString& path);
 
  private:
-  struct Loaded {
-    std::vector<LoadedTensor> tensors;
-    Lines failures;
-  };
-  using Request = std::function<Loaded(const Context&)>;
+  void take(const Loaded& loaded);
+  void add(const std::vector<LoadedTensor>& tensors);
+  void add_locations(const Loaded& loaded, NodeId target);
+  void offer_other_joining(const std::vector<NodeId>& added);
+  void describe_dump(const std::string& path, Index bytes);
+  void report(const std::optional<Error>& error);
 
-  static Loaded load(const std::string& reference, const Context& context);
-  void enqueue(Request request);
-  void start_next();
-  void add(const Loaded& loaded);
-
-  Document& document_;
-  std::deque<Request> queue_;
-  Job job_{tr("Loading")};
+  Session& session_;
+  Document& document_ = session_.document;
+  QWidget* window_;
+  JobQueue queue_{tr("Loading")};
 };
 
 }  // namespace fovea::ui

@@ -8,13 +8,17 @@
 #include <QTabWidget>
 
 #include "ui/forms/step_form.h"
+#include "ui/live/showing.h"
+#include "ui/panels/attention_bar.h"
 #include "ui/panels/code_panel.h"
 #include "ui/panels/compare_panel.h"
 #include "ui/panels/compare_stage.h"
+#include "ui/panels/entry_list.h"
 #include "ui/panels/explain_panel.h"
 #include "ui/panels/glimpse_table.h"
 #include "ui/panels/histogram_panel.h"
 #include "ui/panels/identify_panel.h"
+#include "ui/panels/locations_panel.h"
 #include "ui/panels/moves_panel.h"
 #include "ui/panels/node_list.h"
 #include "ui/panels/shapes_panel.h"
@@ -23,6 +27,7 @@
 #include "ui/panels/values_panel.h"
 #include "ui/shell/banner.h"
 #include "ui/shell/menus.h"
+#include "ui/shell/prompt_bar.h"
 #include "ui/shell/status_bar.h"
 #include "ui/widgets/parts.h"
 
@@ -41,18 +46,19 @@ QScrollArea* scrolling(QWidget* content) {
 
 MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backend& backend)
     : session_(backend),
-      importer_(session_.document),
+      importer_(session_, this),
       exporter_(session_, this),
+      keeper_(session_, backends, this),
       banner_(new Banner),
       stage_(new Stage(session_)),
-      compare_stage_(new CompareStage(session_.comparison)),
+      compare_stage_(new CompareStage(session_)),
       columns_(new QSplitter),
       rows_(new QSplitter(Qt::Vertical)) {
-  setWindowTitle("Fovea");
   setWindowIcon(QIcon(":/icons/fovea.svg"));
   setAcceptDrops(true);
   setContextMenuPolicy(Qt::NoContextMenu);
-  for (QWidget* part : {make_left(), make_centre(backends), make_right()}) columns_->addWidget(part);
+  for (QWidget* part : {make_left(), make_centre(make_tabs(backends)), make_right()})
+    columns_->addWidget(part);
   columns_->setStretchFactor(1, 1);
   setCentralWidget(columns_);
   setStatusBar(new StatusBar(session_, [this](int side) {
@@ -61,18 +67,9 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
   }));
   add_menus(*this, backends);
 
-  connect(&session_.document, &Document::changed, banner_, &Banner::retire);
-  connect(&importer_, &Importer::started, banner_, &Banner::dismiss);
-  connect(&importer_, &Importer::failed, banner_, &Banner::report);
-  connect(&reloader_, &Reloader::failed, banner_, &Banner::report);
-  connect(&reloader_, &Reloader::reloaded, this, [this](const QString& name) {
-    statusBar()->showMessage(tr("%1 changed on disk").arg(name), 2000);
-  });
-  connect(&exporter_, &Exporter::failed, banner_, &Banner::report);
-  connect(&exporter_, &Exporter::done, this, [this](const QString& message) {
-    banner_->dismiss();
-    statusBar()->showMessage(message, 4000);
-  });
+  connect_reports();
+  connect(&importer_, &Importer::workspace_found, &keeper_,
+          [this](const QString& path) { keeper_.open(path); });
 
   const QSettings settings;
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {
@@ -88,7 +85,41 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
 }
 
 // The panels hold on to the session, so they go first.
-MainWindow::~MainWindow() { qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly)); }
+MainWindow::~MainWindow() {
+  listener_.reset();
+  qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+void MainWindow::connect_reports() {
+  const auto announce = [this](const QString& message) {
+    banner_->dismiss();
+    statusBar()->showMessage(message, 4000);
+  };
+  connect(&session_.document, &Document::changed, banner_, &Banner::retire);
+  connect(&importer_, &Importer::started, banner_, &Banner::dismiss);
+  connect(&importer_, &Importer::failed, banner_, &Banner::report);
+  connect(&reloader_, &Reloader::failed, banner_, &Banner::report);
+  connect(&exporter_, &Exporter::failed, banner_, &Banner::report);
+  connect(&keeper_, &Keeper::failed, banner_, &Banner::report);
+  connect(&relinker_, &Relinker::failed, banner_, &Banner::report);
+  connect(&relinker_, &Relinker::relinked, banner_, &Banner::dismiss);
+  connect(&recovery_, &Recovery::failed, banner_, &Banner::report);
+  connect(&reloader_, &Reloader::reloaded, this, [this](const QString& name) {
+    statusBar()->showMessage(tr("%1 changed on disk").arg(name), 2000);
+  });
+  connect(&exporter_, &Exporter::done, this, announce);
+  connect(&keeper_, &Keeper::saved, this, [=](const QString& path) { announce(tr("Saved %1").arg(path)); });
+  connect(&keeper_, &Keeper::opened, this, [this](const QString& /*path*/, const OpenedWorkspace& opened) {
+    banner_->dismiss();
+    for (const std::string& cause : opened.unreadable) banner_->report(qs(cause));
+  });
+}
+
+void MainWindow::listen() {
+  listener_.emplace([this](const Message& message) { show_message(session_, message); },
+                    [this] { return !session_.results.is_computing(); });
+  connect(&*listener_, &Listener::failed, banner_, &Banner::report);
+}
 
 Canvas& MainWindow::active_canvas() const {
   return session_.comparison.is_open() ? compare_stage_->active_canvas() : stage_->active_canvas();
@@ -102,6 +133,10 @@ Canvas& MainWindow::canvas_for_zoom() const {
 QWidget* MainWindow::make_left() {
   auto* panel = new QWidget;
   auto* column = make_layout<QVBoxLayout>(panel, {0, 6, 0, 0});
+  auto* entries = new EntryList;
+  column->addWidget(entries, 2);
+  connect(&importer_, &Importer::listed, entries, &EntryList::show_catalogue);
+  connect(entries, &EntryList::picked, &importer_, &Importer::open_entry);
   for (const NodeList::Kind kind : {NodeList::Kind::tensors, NodeList::Kind::steps}) {
     auto* list = new NodeList(session_, kind);
     QLabel* heading = make_heading(list->accessibleName());
@@ -114,7 +149,7 @@ QWidget* MainWindow::make_left() {
   return panel;
 }
 
-QWidget* MainWindow::make_centre(const std::vector<const Backend*>& backends) {
+QWidget* MainWindow::make_tabs(const std::vector<const Backend*>& backends) {
   auto* tabs = new QTabWidget;
   describe(tabs, tr("Panels"));
   tabs->addTab(new ExplainPanel(session_.picker), tr("EXPLAIN"));
@@ -137,12 +172,27 @@ QWidget* MainWindow::make_centre(const std::vector<const Backend*>& backends) {
   tabs->addTab(tests, tr("TESTS"));
   connect(tests, &TestsPanel::report_asked, &exporter_, &Exporter::export_report);
 
+  connect(&session_.comparison, &Comparison::opened, tabs, [=] { tabs->setCurrentIndex(compare_tab); });
+  connect(tabs, &QTabWidget::currentChanged, this,
+          [=, this](int tab) { session_.view.panel = tabs->tabText(tab).toLower(); });
+  connect(&session_.document, &Document::replaced, tabs, [=, this] {
+    for (int tab = 0; tab < tabs->count(); ++tab) {
+      if (tabs->tabText(tab).toLower() == session_.view.panel) tabs->setCurrentIndex(tab);
+    }
+  });
+  return tabs;
+}
+
+QWidget* MainWindow::make_centre(QWidget* tabs) {
+  auto* step_stage = new QWidget;
+  auto* with_bar = make_layout<QVBoxLayout>(step_stage);
+  with_bar->addWidget(stage_, 1);
+  with_bar->addWidget(new AttentionBar(session_));
   auto* stages = new QStackedWidget;
-  stages->addWidget(stage_);
+  stages->addWidget(step_stage);
   stages->addWidget(compare_stage_);
   connect(&session_.comparison, &Comparison::changed, stages,
           [=, this] { stages->setCurrentIndex(session_.comparison.is_open() ? 1 : 0); });
-  connect(&session_.comparison, &Comparison::opened, tabs, [=] { tabs->setCurrentIndex(compare_tab); });
   rows_->addWidget(stages);
   rows_->addWidget(tabs);
   rows_->setStretchFactor(0, 1);
@@ -150,6 +200,7 @@ QWidget* MainWindow::make_centre(const std::vector<const Backend*>& backends) {
   auto* centre = new QWidget;
   auto* column = make_layout<QVBoxLayout>(centre);
   column->addWidget(banner_);
+  column->addWidget(new PromptBar(session_.prompts));
   column->addWidget(rows_, 1);
   return centre;
 }
@@ -159,6 +210,10 @@ QWidget* MainWindow::make_right() {
   auto* column = make_layout<QVBoxLayout>(panel);
   column->addWidget(new StepForm(session_));
   column->addWidget(make_rule());
+  auto* locations = new LocationsPanel(session_);
+  connect(locations, &LocationsPanel::load_asked, &importer_, &Importer::ask_for_locations);
+  connect(locations, &LocationsPanel::save_asked, &exporter_, &Exporter::export_locations);
+  column->addWidget(locations);
   column->addWidget(new GlimpseTable(session_.document, session_.glimpses), 100);
   column->addWidget(new MovesPanel(session_));
   column->addStretch(1);
@@ -180,7 +235,15 @@ void MainWindow::reset_layout() {
   stage_->setSizes({6000, 4000});
 }
 
-void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (!may_close_ && (keeper_.has_unsaved_work() || keeper_.is_saving())) {
+    event->ignore();
+    return keeper_.once_safe([this] {
+      may_close_ = true;
+      close();
+    });
+  }
+  recovery_.drop_copy();
   QSettings settings;
   settings.setValue("geometry", saveGeometry());
   for (const auto& [name, splitter] : splitters()) settings.setValue(name, splitter->saveState());

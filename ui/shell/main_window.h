@@ -3,8 +3,11 @@
 #include <QMainWindow>
 
 #include "ui/document/session.h"
+#include "ui/live/listener.h"
 #include "ui/shell/exporter.h"
 #include "ui/shell/importer.h"
+#include "ui/shell/recovery.h"
+#include "ui/shell/relinker.h"
 #include "ui/shell/reloader.h"
 
 class QSplitter;
@@ -25,6 +28,11 @@ class MainWindow : public QMainWindow {
   Session& session() { return session_; }
   Importer& importer() { return importer_; }
   Exporter& exporter() { return exporter_; }
+  Keeper& keeper() { return keeper_; }
+  Relinker& relinker() { return relinker_; }
+  Recovery& recovery() { return recovery_; }
+  /// From now on, shows what `fovea.show` sends.
+  void listen();
   /// The canvas that was last used, in the stage or in a comparison.
   Canvas& active_canvas() const;
   Canvas& canvas_for_zoom() const;
@@ -37,15 +45,22 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
+  void connect_reports();
   QWidget* make_left();
-  QWidget* make_centre(const std::vector<const Backend*>& backends);
+  QWidget* make_tabs(const std::vector<const Backend*>& backends);
+  QWidget* make_centre(QWidget* tabs);
   QWidget* make_right();
   std::map<QString, QSplitter*> splitters() const;
 
   Session session_;
   Importer importer_;
   Exporter exporter_;
+  Keeper keeper_;
+  Relinker relinker_{session_, this};
+  Recovery recovery_{session_, keeper_};
   Reloader reloader_{session_.document};
+  std::optional<Listener> listener_;
+  bool may_close_ = false;
   Banner* banner_;
   Stage* stage_;
   CompareStage* compare_stage_;

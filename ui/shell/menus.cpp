@@ -2,7 +2,6 @@
 
 #include <QApplication>
 #include <QClipboard>
-#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
@@ -11,8 +10,10 @@
 
 #include "core/engine/new_step.h"
 #include "core/op/registry.h"
+#include "ui/dialogs/manual.h"
 #include "ui/panels/stage.h"
 #include "ui/shell/backend_switch.h"
+#include "ui/shell/file_menu.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/test_menu.h"
@@ -26,36 +27,6 @@ class Menus {
   Q_DECLARE_TR_FUNCTIONS(Menus)
 
  public:
-  static QAction* open_action(MainWindow& window, QMenu& menu) {
-    return menu.addAction(tr("&Open…"), QKeySequence::Open, &window, [&window] {
-      auto* dialog = new QFileDialog(&window, tr("Open"));
-      dialog->setAttribute(Qt::WA_DeleteOnClose);
-      dialog->setFileMode(QFileDialog::ExistingFiles);
-      QObject::connect(dialog, &QFileDialog::filesSelected, &window.importer(), &Importer::open);
-      dialog->open();
-    });
-  }
-
-  static QMenu* export_menu(MainWindow& window, QMenu& parent) {
-    QMenu* menu = parent.addMenu(tr("&Export"));
-    Exporter* exporter = &window.exporter();
-    menu->addAction(tr("Output as .&npy…"), QKeySequence("Ctrl+E"), exporter,
-                    [=] { exporter->export_values("npy"); });
-    menu->addAction(tr("Output as &PNG…"), QKeySequence("Ctrl+Shift+E"), exporter,
-                    [=] { exporter->export_values("png"); });
-    QAction* edited = menu->addAction(tr("&Edited input as .npy…"), exporter, &Exporter::export_edited_input);
-    menu->addSeparator();
-    QAction* view = menu->addAction(tr("&View as PNG…"), QKeySequence("Ctrl+Alt+E"), exporter,
-                                    [=, &window] { exporter->export_view(window.active_canvas()); });
-    menu->addAction(tr("&Copy view"), QKeySequence("Ctrl+Shift+C"), exporter,
-                    [=, &window] { exporter->copy_view(window.active_canvas()); });
-    view->setToolTip(tr("The view that you last clicked, with its annotations."));
-    menu->setToolTipsVisible(true);
-    QObject::connect(menu, &QMenu::aboutToShow, menu,
-                     [=] { edited->setEnabled(exporter->edited_input().has_value()); });
-    return menu;
-  }
-
   static void edit_menu(MainWindow& window) {
     QMenu* menu = window.menuBar()->addMenu(tr("&Edit"));
     Document* document = &window.session().document;
@@ -140,8 +111,9 @@ class Menus {
       box->setModal(false);
       box->show();
     };
-    menu->addAction(tr("&Mouse and keys"), QKeySequence::HelpContents, &window,
-                    [=] { show(tr("Mouse and keys"), key_table()); });
+    menu->addAction(tr("&Manual"), QKeySequence::HelpContents, &window,
+                    [&window] { Manual::show_over(&window); });
+    menu->addAction(tr("Mouse and &keys"), &window, [=] { show(tr("Mouse and keys"), key_table()); });
     menu->addAction(tr("&About Fovea"), &window, [=] {
       show(tr("About Fovea"), tr("Fovea %1\nA workbench for seeing and testing what tensor ops really do.")
                                   .arg(QApplication::applicationVersion()));
@@ -161,6 +133,8 @@ class Menus {
         {tr("Drag a corner; Alt+arrows"), tr("Resize the glimpses")},
         {tr("N, P, Esc"), tr("Select the next glimpse, the previous, none")},
         {tr("Delete"), tr("Remove the glimpse")},
+        {tr("K"), tr("Play or pause the path")},
+        {tr("Page Up and Down on a glimpse's input"), tr("Go through the batch")},
         {tr("Up and Down in a number"), tr("Step it")}};
     QString html = "<table cellspacing='6'>";
     for (const auto& [keys, action] : rows)
@@ -172,17 +146,13 @@ class Menus {
 }  // namespace
 
 void add_menus(MainWindow& window, const std::vector<const Backend*>& backends) {
-  QMenu* file = window.menuBar()->addMenu(Menus::tr("&File"));
-  QAction* open = Menus::open_action(window, *file);
-  file->addAction(Menus::tr("Open &samples"), &window.importer(), &Importer::open_samples);
-  QMenu* exports = Menus::export_menu(window, *file);
-  file->addSeparator();
-  file->addAction(Menus::tr("&Quit"), QKeySequence("Ctrl+Q"), &window, &QWidget::close);
+  const auto [open, exports] = add_file_menu(window);
   Menus::edit_menu(window);
   auto* backend_menu = new QMenu(Menus::tr("&Backend"), &window);
   QMenu* add = Menus::step_menu(window, backend_menu);
   QMenu* compare = add_test_menu(window, backends);
   Menus::view_menu(window);
+  add_examples_menu(window);
   Menus::help_menu(window);
 
   QToolBar* bar = window.addToolBar(Menus::tr("Toolbar"));

@@ -28,12 +28,20 @@ Reloader::Reloader(Document& document) : document_(document) {
     job_.start(std::bind_front(&Reloader::poll, document_.workspace().tensors, sightings_),
                [this](const Poll& done) {
                  sightings_ = done.sightings;
-                 for (const LoadedTensor& fresh : done.fresh) {
-                   document_.refresh_tensor(fresh);
-                   emit reloaded(qs(fresh.name));
-                 }
+                 // A source that was relinked meanwhile keeps its new file.
+                 std::vector<LoadedTensor> fresh = done.fresh;
+                 std::erase_if(fresh, [this](const LoadedTensor& loaded) {
+                   const LoadedTensor* now = document_.workspace().tensor(loaded.id);
+                   return now && now->origin != loaded.origin;
+                 });
+                 if (!fresh.empty()) document_.refresh_tensors(fresh);
+                 for (const LoadedTensor& loaded : fresh) emit reloaded(qs(loaded.name));
                  for (const std::string& failure : done.failures) emit failed(qs(failure));
                });
+  });
+  connect(&document, &Document::replaced, this, [this] {
+    job_.cancel();
+    sightings_.clear();
   });
   timer_.start(kPollMilliseconds);
 }
@@ -42,7 +50,7 @@ Reloader::Poll Reloader::poll(const std::vector<LoadedTensor>& tensors,
                               const std::map<NodeId, Sighting>& earlier, const Context& context) {
   Poll done;
   for (LoadedTensor loaded : tensors) {
-    const std::optional<FileStamp> stamp = loaded.path.empty() ? std::nullopt : FileStamp::of(loaded.path);
+    const std::optional<FileStamp> stamp = loaded.origin ? loaded.origin.stamp() : std::nullopt;
     if (!stamp || stamp == loaded.stamp) continue;
     const auto seen = earlier.find(loaded.id);
     const int polls = seen != earlier.end() && seen->second.stamp == stamp ? seen->second.polls + 1 : 0;
@@ -50,13 +58,13 @@ Reloader::Poll Reloader::poll(const std::vector<LoadedTensor>& tensors,
     if (polls != 1 && polls != kPollsBeforeReporting) continue;
     const Tensor old = loaded.tensor;
     try {
-      loaded.tensor =
-          load_tensor(loaded.entry.empty() ? loaded.path : loaded.path + ":" + loaded.entry, context);
+      loaded.tensor = loaded.origin.load(context);
       loaded.stamp = stamp;
-      if (FileStamp::of(loaded.path) == stamp) done.fresh.push_back(loaded);
+      loaded.missing.reset();
+      if (loaded.origin.stamp() == stamp) done.fresh.push_back(loaded);
     } catch (const Error& error) {
       const bool kept = is_intact(old);
-      if (polls == kPollsBeforeReporting)
+      if (polls == kPollsBeforeReporting && !loaded.missing)
         done.failures.push_back(error.what() +
                                 std::string(kept ? ". The values from before are kept." : "."));
       // What is left of a mapped file must not be shown as if it were the tensor.

@@ -57,17 +57,8 @@ void StatusBar::cancel_work() {
 void StatusBar::show_readout() {
   const std::optional<Pick> pick = session_.picker.pick();
   if (!pick || session_.comparison.is_open()) return readout_->clear();
-  const Tensor tensor = session_.picker.tensor_on(pick->side);
-  const int axis = channel_axis_(pick->side);
-  const bool colours = axis >= 0 && axis < tensor.rank() && tensor.dims()[axis] <= 4;
-  const Box box =
-      colours ? Box::along(pick->index, axis, {0, tensor.dims()[axis]}) : Box::of_element(pick->index);
-  Lines values;
-  Dims at = box.start;
-  do {
-    values.push_back(tensor.at(at).text());
-  } while (colours && ++at[axis] < box.stop[axis]);
-  readout_->setText(qs(box.text() + " = " + join(values, "  ")));
+  readout_->setText(
+      readout_text(session_.picker.tensor_on(pick->side), pick->index, channel_axis_(pick->side)));
 }
 
 void StatusBar::show_progress() {

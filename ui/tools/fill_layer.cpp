@@ -3,12 +3,15 @@
 #include <QPainter>
 
 #include "core/op/layout.h"
+#include "ui/figure/drawing.h"
 #include "ui/imaging/qt_images.h"
 
 namespace fovea::ui {
 
 FillLayer::FillLayer(Canvas& canvas, Session& session) : canvas_(canvas), session_(session) {
-  session.on_change(this, &FillLayer::refresh);
+  // The editor follows the document and the results, so its signal stands for theirs too.
+  connect(&session.glimpses, &GlimpseEditor::changed, this, &FillLayer::refresh);
+  connect(&session.attention, &Attention::changed, this, &FillLayer::refresh);
   connect(&canvas, &Canvas::view_changed, this, &FillLayer::refresh);
 }
 
@@ -34,19 +37,24 @@ std::optional<FillLayer::Patch> FillLayer::patch_of(const StepResult& result, co
       camera.to_screen({static_cast<double>(cells.columns.start), static_cast<double>(cells.rows.start)})};
   return Patch{
       {.tensor = values, .plane = Plane(dims, arrangement), .colouring = canvas_.picture().colouring},
+      patch_camera,
       patch_camera.viewport(shown, canvas_.devicePixelRatioF()),
       {camera.to_plane(shown.topLeft()), camera.to_plane(shown.bottomRight())}};
 }
 
-void FillLayer::refresh() {
+std::vector<FillLayer::Patch> FillLayer::patches_in_view() const {
   constexpr Index kMostPatches = 200;
   const StepResult* result = session_.results.current();
   std::vector<Patch> patches;
   if (result && !session_.results.looks_stale() && result->call.op->windows &&
-      result->call.op->forward.empty()) {
+      result->call.op->forward.empty() && !canvas_.is_sheet()) {
     const GlimpseGeometry geometry = result->call.op->windows(result->call);
     for (const ImageTile& tile : image_tiles(canvas_, geometry.in)) {
-      const Range glimpses = geometry.glimpses_of(tile.image);
+      Range glimpses = geometry.glimpses_of(tile.image);
+      // A path shows the present window alone.
+      const Index present = session_.glimpses.selected();
+      if (session_.attention.input_mode() == InputMode::path)
+        glimpses = glimpses.contains(present) ? Range{present, present + 1} : Range{};
       for (Index level = geometry.scales - 1; level >= 0; --level) {
         for (Index i = 0; i < std::min(glimpses.size(), kMostPatches) && std::ssize(patches) < kMostPatches;
              ++i) {
@@ -56,6 +64,11 @@ void FillLayer::refresh() {
       }
     }
   }
+  return patches;
+}
+
+void FillLayer::refresh() {
+  const std::vector<Patch> patches = patches_in_view();
   const auto show = [this](const std::vector<Patch>& rendered) {
     patches_ = rendered;
     canvas_.update();
@@ -74,7 +87,25 @@ void FillLayer::refresh() {
       show);
 }
 
+void FillLayer::paint_figure(QPainter& painter) const {
+  const Camera& camera = canvas_.camera();
+  const QRectF all = canvas_.rect();
+  const QRectF image = camera.rect_of(canvas_.plane().all());
+  const std::array<QRectF, 4> around = {{{all.topLeft(), QPointF(all.right(), image.top())},
+                                         {QPointF(all.left(), image.bottom()), all.bottomRight()},
+                                         {QPointF(all.left(), image.top()), image.bottomLeft()},
+                                         {image.topRight(), QPointF(all.right(), image.bottom())}}};
+  for (const Patch& patch : patches_in_view()) {
+    for (const QRectF& side : around) {
+      if (side.isEmpty() || !side.intersects(patch.camera.rect_of(patch.picture.plane.all()))) continue;
+      painter.setClipRect(side);
+      draw_cells(painter, patch.picture, patch.camera);
+    }
+  }
+}
+
 void FillLayer::paint(QPainter& painter) {
+  if (canvas_.is_drawing_figure()) return paint_figure(painter);
   if (patches_.empty() || !session_.glimpses.active()) return;
   const Camera& camera = canvas_.camera();
   QRegion outside(canvas_.rect());

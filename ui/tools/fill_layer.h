@@ -14,12 +14,15 @@ class FillLayer : public Layer {
  private:
   struct Patch {
     Picture picture;
+    Camera camera;
     Viewport viewport;
     QRectF cells;  ///< Where it lies on the input's plane.
     QImage image;
   };
 
+  std::vector<Patch> patches_in_view() const;
   void refresh();
+  void paint_figure(QPainter& painter) const;
   std::optional<Patch> patch_of(const StepResult& result, const GlimpseGeometry& geometry,
                                 const ImageTile& tile, Index glimpse, Index level) const;
 

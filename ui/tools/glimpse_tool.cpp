@@ -9,7 +9,6 @@
 namespace fovea::ui {
 namespace {
 
-constexpr Index kMostDrawn = 2000;
 constexpr Index kMostNumbered = 100;
 constexpr double kHandleReach = 7;
 constexpr std::array kCorners = {Qt::TopLeftCorner, Qt::TopRightCorner, Qt::BottomLeftCorner,
@@ -37,7 +36,11 @@ void frame(QPainter& painter, const QRectF& rect, const QColor& colour, double w
 }  // namespace
 
 GlimpseTool::GlimpseTool(Canvas& canvas, Session& session)
-    : canvas_(canvas), document_(session.document), editor_(session.glimpses), picker_(session.picker) {
+    : canvas_(canvas),
+      document_(session.document),
+      editor_(session.glimpses),
+      attention_(session.attention),
+      picker_(session.picker) {
   connect(&editor_, &GlimpseEditor::changed, this, [this] {
     if (!editor_.active()) canvas_.unsetCursor();
     canvas_.update();
@@ -50,13 +53,7 @@ std::vector<ImageTile> GlimpseTool::tiles() const {
 
 Range GlimpseTool::drawn_glimpses(const ImageTile& tile) const {
   const Range all = editor_.geometry().glimpses_of(tile.image);
-  return {all.start, std::min(all.stop, all.start + kMostDrawn)};
-}
-
-QPointF GlimpseTool::point_of(Offset offset) const {
-  const GlimpseGeometry& geometry = editor_.geometry();
-  return {offset_scale(geometry.coordinates, geometry.in.width).point(offset.x),
-          offset_scale(geometry.coordinates, geometry.in.height).point(offset.y)};
+  return {all.start, std::min(all.stop, all.start + kMostGlimpsesDrawn)};
 }
 
 Offset GlimpseTool::offset_for_point(QPointF in_image) const {
@@ -77,12 +74,20 @@ void GlimpseTool::paint_glimpse(QPainter& painter, const ImageTile& tile, Index 
   const Range all = editor_.geometry().glimpses_of(tile.image);
   const QColor colour = glimpse_colour(glimpse - all.start);
   for (Index level = 1; level < editor_.geometry().scales; ++level) {
-    frame(painter, camera.rect_of(tile.place(editor_.window(glimpse, level).value())),
-          with_alpha(colour, 190), 1);
+    const QRectF wider = camera.rect_of(tile.place(editor_.window(glimpse, level).value()));
+    frame(painter, wider, QColor(0, 0, 0, 70), 2.5);
+    frame(painter, wider, colour, 1.5);
   }
   const QRectF rect = camera.rect_of(tile.place(*window));
   frame(painter, rect, QColor(0, 0, 0, 90), 3);
   frame(painter, rect, colour, 2);
+  const bool selected = glimpse == editor_.selected();
+  for (const Qt::Corner corner : kCorners) {
+    if (selected && !canvas_.is_drawing_figure() && !canvas_.is_sheet())
+      painter.fillRect(
+          QRectF(corner_of(rect.adjusted(-1, -1, 1, 1), corner) - QPointF(3.5, 3.5), QSizeF(7, 7)), colour);
+  }
+  if (shows_path()) return;
 
   const QPointF point = camera.to_screen(tile.corner() + point_of(editor_.offset(glimpse)));
   if (QRectF(canvas_.rect()).contains(point)) {
@@ -92,7 +97,6 @@ void GlimpseTool::paint_glimpse(QPainter& painter, const ImageTile& tile, Index 
                               QLineF(point - QPointF(0, 5), point + QPointF(0, 5))});
     }
   }
-  const bool selected = glimpse == editor_.selected();
   if (all.size() <= kMostNumbered || selected) {
     const QString number = QString::number(glimpse - all.start);
     const QFontMetricsF metrics(painter.font());
@@ -102,11 +106,6 @@ void GlimpseTool::paint_glimpse(QPainter& painter, const ImageTile& tile, Index 
     painter.setPen(Qt::black);
     painter.drawText(tag, Qt::AlignCenter, number);
   }
-  for (const Qt::Corner corner : kCorners) {
-    if (selected)
-      painter.fillRect(
-          QRectF(corner_of(rect.adjusted(-1, -1, 1, 1), corner) - QPointF(3.5, 3.5), QSizeF(7, 7)), colour);
-  }
 }
 
 void GlimpseTool::paint(QPainter& painter) {
@@ -115,6 +114,11 @@ void GlimpseTool::paint(QPainter& painter) {
   painter.setFont(font);
   for (const ImageTile& tile : tiles()) {
     const Range glimpses = drawn_glimpses(tile);
+    if (shows_path()) {
+      if (editor_.selected() >= 0)
+        paint_glimpse(painter, tile, glimpses.start + attention_.steps_taken() - 1);
+      continue;
+    }
     for (Index glimpse = glimpses.start; glimpse < glimpses.stop; ++glimpse) {
       if (glimpse != editor_.selected()) paint_glimpse(painter, tile, glimpse);
     }
@@ -123,8 +127,28 @@ void GlimpseTool::paint(QPainter& painter) {
   }
 }
 
+QRectF GlimpseTool::reach() const {
+  QRectF all;
+  if (!editor_.active() || canvas_.is_sheet()) return all;
+  for (const ImageTile& tile : tiles()) {
+    const Range glimpses = drawn_glimpses(tile);
+    for (Index glimpse = glimpses.start; glimpse < glimpses.stop; ++glimpse) {
+      const Window window = editor_.window(glimpse, editor_.geometry().scales - 1).value_or(Window());
+      const auto at = [&](Index y, Index x) {
+        return tile.corner() + QPointF(static_cast<double>(x), static_cast<double>(y));
+      };
+      // Room for its number too.
+      const QPointF tag(0, shows_path() ? 0 : static_cast<double>(editor_.geometry().in.height) / 16);
+      all |= QRectF(at(window.rows.start, window.columns.start) - tag,
+                    at(window.rows.stop, window.columns.stop));
+    }
+  }
+  return all;
+}
+
 std::optional<GlimpseTool::Grip> GlimpseTool::grip_at(QPointF point) const {
   std::optional<Grip> found;
+  bool on_node = false;
   for (const ImageTile& tile : tiles()) {
     const Range glimpses = drawn_glimpses(tile);
     for (Index glimpse = glimpses.start; glimpse < glimpses.stop; ++glimpse) {
@@ -132,6 +156,15 @@ std::optional<GlimpseTool::Grip> GlimpseTool::grip_at(QPointF point) const {
       if (!window) continue;
       const QRectF rect = canvas_.camera().rect_of(tile.place(*window));
       Grip grip{tile, glimpse, *window, editor_.offset(glimpse), canvas_.camera().to_plane(point)};
+      if (shows_path()) {
+        const QPointF node = canvas_.camera().to_screen(tile.corner() + point_of(grip.offset));
+        if (QLineF(point, node).length() <= PathLayer::kNodeRadius &&
+            (!on_node || glimpse == editor_.selected() || found->glimpse != editor_.selected())) {
+          found = grip;
+          on_node = true;
+        }
+        if (on_node || glimpse != editor_.selected() || canvas_.is_sheet()) continue;
+      }
       // The middle of a tiny window still moves it.
       const bool in_middle = (point - rect.center()).manhattanLength() <
                              std::max(3.0, std::min(rect.width(), rect.height()) / 2);
@@ -141,7 +174,7 @@ std::optional<GlimpseTool::Grip> GlimpseTool::grip_at(QPointF point) const {
       }
       if (!grip.corner && !rect.adjusted(-3, -3, 3, 3).contains(point)) continue;
       // The topmost wins: the selected one, or else the last drawn.
-      if (glimpse == editor_.selected()) return grip;
+      if (glimpse == editor_.selected() && !shows_path()) return grip;
       found = grip;
     }
   }
@@ -152,13 +185,19 @@ bool GlimpseTool::press(const QMouseEvent& event) {
   // With Ctrl the click picks the element instead.
   if (event.modifiers().testFlag(Qt::ControlModifier)) return false;
   gesture_ = document_.new_gesture();
-  grip_ = grip_at(event.position());
+  const bool opens_image = canvas_.is_sheet() && event.type() == QEvent::MouseButtonDblClick;
+  grip_ = opens_image ? std::nullopt : grip_at(event.position());
   if (grip_) {
     editor_.select(grip_->glimpse);
     return true;
   }
   for (const ImageTile& tile : tiles()) {
     if (!canvas_.camera().rect_of(tile.cells).contains(event.position())) continue;
+    if (canvas_.is_sheet()) {
+      editor_.show_image(tile.image);
+      if (opens_image) attention_.set_modes(InputMode::path, attention_.output_mode());
+      return true;
+    }
     const QPointF at = canvas_.camera().to_plane(event.position());
     editor_.select(-1);
     editor_.add(tile.image, offset_for_point(at - tile.corner()), gesture_);
@@ -244,6 +283,9 @@ bool GlimpseTool::key(const QKeyEvent& event) {
     const Index next =
         selected < 0 ? 0 : selected - listed.start + (key == Qt::Key_N ? 1 : listed.size() - 1);
     editor_.select(listed.start + next % listed.size());
+  } else if ((key == Qt::Key_PageUp || key == Qt::Key_PageDown) && editor_.geometry().in.images > 1) {
+    editor_.show_image(std::clamp<Index>(editor_.image() + (key == Qt::Key_PageUp ? -1 : 1), 0,
+                                         editor_.geometry().in.images - 1));
   } else if (key == Qt::Key_Escape) {
     editor_.select(-1);
   } else {

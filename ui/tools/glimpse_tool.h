@@ -2,6 +2,7 @@
 
 #include "ui/document/session.h"
 #include "ui/tools/image_tiles.h"
+#include "ui/tools/path_layer.h"
 
 namespace fovea::ui {
 
@@ -11,6 +12,7 @@ class GlimpseTool : public Layer {
   GlimpseTool(Canvas& canvas, Session& session);
 
   void paint(QPainter& painter) override;
+  QRectF reach() const override;
   bool press(const QMouseEvent& event) override;
   bool move(const QMouseEvent& event) override;
   void release() override { grip_.reset(); }
@@ -33,7 +35,9 @@ class GlimpseTool : public Layer {
   void paint_glimpse(QPainter& painter, const ImageTile& tile, Index glimpse) const;
   /// The offset whose own point is here, with no more digits than the zoom can tell apart.
   Offset offset_for_point(QPointF in_image) const;
-  QPointF point_of(Offset offset) const;
+  QPointF point_of(Offset offset) const { return ui::point_of(editor_.geometry(), offset); }
+  /// Whether a path's points stand in for all windows but the present one.
+  bool shows_path() const { return attention_.input_mode() != InputMode::windows; }
   void explain_middle(Index glimpse);
   void drag(QPointF point);
   bool nudge(const QKeyEvent& event, Index down, Index across);
@@ -41,6 +45,7 @@ class GlimpseTool : public Layer {
   Canvas& canvas_;
   Document& document_;
   GlimpseEditor& editor_;
+  Attention& attention_;
   Picker& picker_;
   std::optional<Grip> grip_;
   int gesture_ = -1;

@@ -7,6 +7,9 @@
 
 namespace fovea::ui {
 
+/// Of one image.
+inline constexpr Index kMostGlimpsesDrawn = 2000;
+
 /// One image of a batch, or one channel of it, as it lies on a plane.
 struct ImageTile {
   Index image = 0;

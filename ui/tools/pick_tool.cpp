@@ -1,5 +1,6 @@
 #include "ui/tools/pick_tool.h"
 
+#include <QCoreApplication>
 #include <QMouseEvent>
 #include <QPainter>
 
@@ -22,7 +23,7 @@ PickTool::PickTool(Canvas& canvas, Picker& picker) : canvas_(canvas), picker_(pi
 
 std::optional<Pick> PickTool::pick_at(QPointF point) const {
   std::optional<Dims> index = canvas_.element_at(point);
-  if (!index) return std::nullopt;
+  if (!index || side_ == kNoSide) return std::nullopt;
   // A cell large enough to list its channels is picked by the line under the mouse.
   const Plane& plane = canvas_.plane();
   const int axis = plane.arrangement().axis_with(AxisRole::channels);
@@ -67,10 +68,29 @@ bool PickTool::press(const QMouseEvent& event) {
 
 bool PickTool::move(const QMouseEvent& event) {
   picker_.hover(pick_at(event.position()));
+  if (side_ == kNoSide) {
+    const Picture& picture = canvas_.picture();
+    const std::optional<Dims> index = canvas_.element_at(event.position());
+    const bool has_value = index && !(picture.marks && picture.marks.at(*index).to_double() != 0);
+    show_readout(has_value ? readout_text(picture.tensor, *index,
+                                          picture.plane.arrangement().axis_with(AxisRole::channels))
+                           : "");
+  }
   return false;
 }
 
+void PickTool::leave() {
+  picker_.hover(std::nullopt);
+  if (side_ == kNoSide) show_readout({});
+}
+
+void PickTool::show_readout(const QString& text) const {
+  QStatusTipEvent tip(text);
+  QCoreApplication::sendEvent(canvas_.window(), &tip);
+}
+
 bool PickTool::key(const QKeyEvent& event) {
+  if (side_ == kNoSide) return false;
   const Plane& plane = canvas_.plane();
   const Arrangement& arrangement = plane.arrangement();
   const std::optional<Pick> current = picker_.pick();

@@ -10,6 +10,9 @@ class PickTool : public Layer {
  public:
   PickTool(Canvas& canvas, Picker& picker);
 
+  /// For a canvas that shows neither an input nor the output. Pointing then only reads values out.
+  static constexpr int kNoSide = -2;
+
   /// The input that the canvas shows, or kOutput.
   int side() const { return side_; }
   void set_side(int side) { side_ = side; }
@@ -17,12 +20,13 @@ class PickTool : public Layer {
   void paint(QPainter& painter) override;
   bool press(const QMouseEvent& event) override;
   bool move(const QMouseEvent& event) override;
-  void leave() override { picker_.hover(std::nullopt); }
+  void leave() override;
   bool key(const QKeyEvent& event) override;
   bool is_exported() const override { return false; }
 
  private:
   std::optional<Pick> pick_at(QPointF point) const;
+  void show_readout(const QString& text) const;
   void outline(QPainter& painter, const Box& box, const QColor& colour) const;
 
   Canvas& canvas_;

@@ -9,7 +9,7 @@
 namespace fovea::ui {
 
 void RulerLayer::paint(QPainter& painter) {
-  if (!editor_.active()) return;
+  if (!editor_.active() || !canvas_.shows_labels() || canvas_.is_sheet()) return;
   const GlimpseGeometry& geometry = editor_.geometry();
   const std::vector<ImageTile> tiles = image_tiles(canvas_, geometry.in);
   const auto tile = std::ranges::find(tiles, editor_.image(), &ImageTile::image);

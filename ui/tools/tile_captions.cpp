@@ -9,12 +9,14 @@
 namespace fovea::ui {
 
 const StepResult* TileCaptions::shown_glimpses() const {
-  const StepResult* result = shows_output_ ? session_.results.current() : nullptr;
+  const bool shows_patches = shows_output_ && session_.attention.output_mode() == OutputMode::patches;
+  const StepResult* result = shows_patches ? session_.results.current() : nullptr;
   const bool glimpses = result && result->call.op->windows && result->call.op->forward.empty();
   return glimpses && result->output.dims() == canvas_.plane().dims() ? result : nullptr;
 }
 
 void TileCaptions::caption(QPainter& painter, const CellBlock& tile, const QStringList& texts) const {
+  if (!canvas_.shows_labels()) return;
   const QRectF rect = canvas_.camera().rect_of(tile);
   const PlaneSide& down = canvas_.plane().down();
   const QFontMetricsF metrics(painter.font());
@@ -42,6 +44,12 @@ void TileCaptions::paint_glimpses(QPainter& painter, const StepResult& result) c
     const Index number = glimpse - geometry.glimpses_of(geometry.image_of(glimpse)).start;
     const Window window = window_at(geometry.level(level), offsets, glimpse);
     const QRectF rect = canvas_.camera().rect_of(tile.cells);
+    if (session_.attention.input_mode() != InputMode::windows && number >= session_.attention.steps_taken()) {
+      // Still to come.
+      painter.fillRect(rect.adjusted(-1, -1, 1, 1),
+                       with_alpha(theme().dark ? theme().canvas : Qt::white, 215));
+      continue;
+    }
     if (const Window inside = window.cut_to(geometry.in);
         !window.is_inside(geometry.in) && share_inside(window, geometry.in) > 0) {
       const auto within = [&](Range cut, Range whole) {

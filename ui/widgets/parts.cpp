@@ -47,6 +47,22 @@ QToolButton* make_menu_button(const QString& text, QMenu* menu) {
   return button;
 }
 
+QToolButton* make_close_button(const QString& name) {
+  auto* button = new QToolButton;
+  button->setText("✕");
+  button->setProperty("quiet", true);
+  describe(button, name);
+  return button;
+}
+
+void set_options(QComboBox* box, const QStringList& options) {
+  while (box->count() > options.size()) box->removeItem(box->count() - 1);
+  for (int i = 0; i < options.size(); ++i) {
+    if (i == box->count()) box->addItem(options[i]);
+    if (box->itemText(i) != options[i]) box->setItemText(i, options[i]);
+  }
+}
+
 QPlainTextEdit* make_text_pane(const QString& name) {
   auto* pane = new QPlainTextEdit;
   pane->setReadOnly(true);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QFrame>
 #include <QLabel>
 #include <QPlainTextEdit>
@@ -22,6 +23,9 @@ void set_note(QLabel* note, const QString& text);
 
 QFrame* make_rule();
 QToolButton* make_menu_button(const QString& text, QMenu* menu);
+QToolButton* make_close_button(const QString& name);
+/// Changes only the options that differ, so that an open list stays open.
+void set_options(QComboBox* box, const QStringList& options);
 QPlainTextEdit* make_text_pane(const QString& name);
 
 /// Gives a widget its accessible name, by which tests find it too, and its tooltip.

@@ -1,6 +1,7 @@
 #include "ui/widgets/plot.h"
 
 #include <QPainter>
+#include <QPainterPath>
 
 #include "core/render/colours.h"
 #include "ui/widgets/parts.h"
@@ -111,6 +112,9 @@ void Plot::paint_series(QPainter& painter) const {
   double slot = 0;
   for (const Series& series : data_.series) {
     QPolygonF line;
+    // One shape, since bars that touch would each leave a seam in a vector figure.
+    QPainterPath bars;
+    bars.setFillRule(Qt::WindingFill);
     const double filled = data_.whole_positions ? 0.8 : 1;
     for (std::size_t i = 0; i < series.values.size(); ++i) {
       const double x = series.first + static_cast<double>(i) * series.step;
@@ -119,18 +123,20 @@ void Plot::paint_series(QPainter& painter) const {
         if (std::isfinite(value)) line << to_screen({x, value});
         continue;
       }
-      const double left = x + series.step * filled * (slot / bar_series - 0.5);
-      QRectF bar =
-          QRectF(to_screen({left, 0}),
-                 to_screen({left + series.step * filled / bar_series, std::isnan(value) ? y_hi_ : value}))
-              .normalized();
+      const auto edge = [&](double share) {
+        return series.first +
+               series.step * (static_cast<double>(i) + filled * ((slot + share) / bar_series - 0.5));
+      };
+      QRectF bar = QRectF(to_screen({edge(0), 0}), to_screen({edge(1), std::isnan(value) ? y_hi_ : value}))
+                       .normalized();
       if (!data_.whole_positions)
         bar = QRectF(QPointF(std::round(bar.left()), bar.top()),
                      QPointF(std::max(std::round(bar.right()), std::round(bar.left()) + 1), bar.bottom()));
       Argb special = 0;
       colour_cells({}, &value, 1, 1, &special);
-      painter.fillRect(bar, std::isfinite(value) ? series_colour(series) : QColor(special));
+      std::isfinite(value) ? bars.addRect(bar) : painter.fillRect(bar, QColor(special));
     }
+    painter.fillPath(bars, series_colour(series));
     slot += series.style == Series::Style::bars ? 1 : 0;
     painter.setPen(QPen(series_colour(series), 2));
     painter.drawPolyline(line);
@@ -155,8 +161,12 @@ void Plot::paint_legend(QPainter& painter) const {
 }
 
 void Plot::paintEvent(QPaintEvent* /*event*/) {
-  if (data_.series.empty()) return;
   QPainter painter(this);
+  paint_scene(painter);
+}
+
+void Plot::paint_scene(QPainter& painter) const {
+  if (data_.series.empty()) return;
   const QRectF box = area();
   paint_legend(painter);
   paint_axes(painter);

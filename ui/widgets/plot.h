@@ -48,6 +48,7 @@ class Plot : public QWidget {
 
   QPointF to_screen(QPointF value) const;
   QPointF to_value(QPointF screen) const;
+  void paint_scene(QPainter& painter) const;
 
  protected:
   void paintEvent(QPaintEvent* event) override;

@@ -5,10 +5,9 @@
 #include <QFontDatabase>
 #include <QPalette>
 #include <array>
+#include <utility>
 
 namespace fovea::ui {
-namespace {
-
 Theme make_theme(bool dark) {
   if (dark)
     return {true,     0x1f2229, 0x15171b, 0x2a2e38, 0x3a404c, 0xe6e9ef,
@@ -16,6 +15,8 @@ Theme make_theme(bool dark) {
   return {false,    0xf4f5f7, 0xe6e8ec, 0xffffff, 0xc9ced6, 0x1c2028,
           0x5a6372, 0x0072b2, 0x0072b2, 0xcfe6f7, 0xb3261e, 0xc46a00};
 }
+
+namespace {
 
 Theme& current_theme() {
   static Theme current = make_theme(true);
@@ -25,6 +26,10 @@ Theme& current_theme() {
 }  // namespace
 
 const Theme& theme() { return current_theme(); }
+
+ThemeOverride::ThemeOverride(const Theme& colours) : before_(std::exchange(current_theme(), colours)) {}
+
+ThemeOverride::~ThemeOverride() { current_theme() = before_; }
 
 void apply_theme(bool dark) {
   const Theme& t = current_theme() = make_theme(dark);
@@ -67,7 +72,7 @@ QColor glimpse_colour(Index number) {
 }
 
 QColor with_alpha(QColor colour, int alpha) {
-  colour.setAlpha(alpha);
+  colour.setAlpha(colour.alpha() * alpha / 255);
   return colour;
 }
 

@@ -23,6 +23,19 @@ struct Theme {
 };
 
 const Theme& theme();
+Theme make_theme(bool dark);
+
+/// Changes what `theme` gives for as long as it lives, and restyles nothing.
+class ThemeOverride {
+ public:
+  explicit ThemeOverride(const Theme& colours);
+  ThemeOverride(const ThemeOverride&) = delete;
+  ThemeOverride& operator=(const ThemeOverride&) = delete;
+  ~ThemeOverride();
+
+ private:
+  Theme before_;
+};
 
 /// Restyles the whole application.
 void apply_theme(bool dark);

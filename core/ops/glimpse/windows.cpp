@@ -14,6 +14,8 @@ void put_offset(TensorBuilder& offsets, Coordinates coordinates, Index glimpse, 
   pair[1 - coordinates.y_slot()] = offset.x;
 }
 
+}  // namespace
+
 Tensor build_offsets(const Dims& dims, Coordinates coordinates,
                      const std::function<Offset(Index)>& offset_of) {
   TensorBuilder offsets({DType::float32, Shape(dims)}, "offsets");
@@ -25,7 +27,9 @@ Tensor build_offsets(const Dims& dims, Coordinates coordinates,
 
 Dims offsets_dims(Index images, Index each) { return images == 1 ? Dims{each, 2} : Dims{images, each, 2}; }
 
-}  // namespace
+bool is_corner_offset(Coordinates coordinates) {
+  return coordinates.convention == Convention::tf2 && !(coordinates.normalized && coordinates.centered);
+}
 
 Offset offset_at(const Tensor& offsets, Coordinates coordinates, Index glimpse) {
   std::array<double, 2> pair{};
@@ -70,8 +74,7 @@ float offset_for_start(Coordinates coordinates, Index start, Index extent, Index
 
   // `truncated` is what the rule cuts toward zero; the cell of such values lies away from zero.
   const bool ram = coordinates.convention == Convention::ram;
-  const bool from_corner =
-      coordinates.convention == Convention::tf2 && !(coordinates.normalized && coordinates.centered);
+  const bool from_corner = is_corner_offset(coordinates);
   const Index truncated = ram ? start + size / 2 : start;
   const double point =
       static_cast<double>(truncated) + (ram || from_corner ? 0 : static_cast<double>(size) / 2);
@@ -103,8 +106,11 @@ Tensor convert_offsets(const Tensor& offsets, const GlimpseGeometry& from, const
 }
 
 Tensor with_offset(const Tensor& offsets, Coordinates coordinates, Index glimpse, Offset offset) {
-  return build_offsets(offsets.dims(), coordinates,
-                       [&](Index i) { return i == glimpse ? offset : offset_at(offsets, coordinates, i); });
+  // A drag calls this at every move, on a whole batch's locations.
+  TensorBuilder moved({DType::float32, offsets.spec().shape}, "offsets");
+  read_values(offsets, {0, offsets.size()}, moved.data<float>());
+  put_offset(moved, coordinates, glimpse, offset);
+  return moved.finish();
 }
 
 Tensor with_glimpse_added(const Tensor& offsets, const GlimpseGeometry& geometry, Offset offset) {

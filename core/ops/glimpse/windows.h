@@ -18,6 +18,12 @@ struct Offset {
 };
 
 Offset offset_at(const Tensor& offsets, Coordinates coordinates, Index glimpse);
+/// float32 offsets, in the order of the convention.
+Tensor build_offsets(const Dims& dims, Coordinates coordinates,
+                     const std::function<Offset(Index)>& offset_of);
+Dims offsets_dims(Index images, Index each);
+/// Whether an offset names its window's top left corner rather than its centre.
+bool is_corner_offset(Coordinates coordinates);
 Window window_at(const GlimpseGeometry& geometry, const Tensor& offsets, Index glimpse);
 std::vector<Window> all_windows(const GlimpseGeometry& geometry, const Tensor& offsets,
                                 const Context& context);

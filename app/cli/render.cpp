@@ -1,0 +1,153 @@
+#include <QEventLoop>
+#include <future>
+
+#include "app/backends.h"
+#include "app/cli/qt_application.h"
+#include "app/cli/shared.h"
+#include "ui/figure/figure_file.h"
+#include "ui/storage/words.h"
+#include "ui/storage/workspace_file.h"
+#include "ui/widgets/parts.h"
+
+namespace fovea::cli {
+namespace {
+
+Index flag_value(const Invocation& invocation, const Param& param, Index fallback) {
+  return invocation.has(param.name)
+             ? param.parse_integers(invocation.flags.at(param.name), Unknowns::refused)[0]
+             : fallback;
+}
+
+ui::FigureOptions figure_options(const Invocation& invocation, ui::FigureOptions options) {
+  const auto text = [&](const char* flag, const std::string& saved) {
+    return invocation.has(flag) ? invocation.flags.at(flag) : saved;
+  };
+  for (const auto& [name, value] :
+       {std::pair("every_step", &options.every_step), std::pair("labels", &options.labels),
+        std::pair("colour_bar", &options.colour_bar), std::pair("caption", &options.caption)})
+    *value = flag_value(invocation, {.name = name, .kind = ParamKind::flag}, *value ? 1 : 0) != 0;
+  const std::string views = text("views", options.views.join(',').toStdString());
+  options.views.clear();
+  for (const std::string_view name : list_entries(views)) options.views << ui::qs(std::string(name));
+  options.title = ui::qs(text("title", options.title.toStdString()));
+  options.background = static_cast<ui::Background>(flag_value(
+      invocation, {.name = "background", .kind = ParamKind::choice, .choices = ui::words::kBackgrounds},
+      static_cast<Index>(options.background)));
+  options.scale = number_flag(invocation, "scale", options.scale);
+  options.frames_per_second = number_flag(invocation, "fps", options.frames_per_second);
+
+  ui::Sweep sweep = options.sweep.value_or(ui::Sweep());
+  if (const std::string parameter = replace_all(text("sweep", sweep.parameter), "-", "_");
+      parameter != sweep.parameter)
+    sweep = {parameter};
+  sweep = {sweep.parameter, text("from", sweep.from), text("to", sweep.to),
+           flag_value(invocation, {.name = "frames"}, sweep.frames)};
+  if (sweep.parameter.empty() ? invocation.has("from") || invocation.has("to") || invocation.has("frames")
+                              : sweep.from.empty() || sweep.to.empty())
+    fail("a sweep needs --sweep, --from and --to");
+  options.sweep = sweep.parameter.empty() ? std::nullopt : std::optional(sweep);
+  ui::require_sound(options);
+  return options;
+}
+
+ui::Snapshot snapshot_to_render(const Invocation& invocation, Lines& notes) {
+  const std::string& path = invocation.words[0];
+  const ui::OpenedWorkspace opened = ui::read_workspace(path, all_backends(), invocation.context);
+  if (!opened.unreadable.empty()) refuse(path, "a source cannot be read: {}", opened.unreadable[0]);
+  for (const std::string& name : opened.changed)
+    notes.push_back(fmt::format("{} has changed since {} was saved", name, path));
+  ui::Snapshot snapshot = opened.snapshot;
+  if (invocation.context.backend) snapshot.backend = invocation.context.backend;
+  require_available(*snapshot.backend);
+  const std::vector<Step>& steps = snapshot.workspace.steps;
+  if (const Index number = flag_value(invocation, {.name = "step", .min = 1, .max = std::ssize(steps)}, 0);
+      number > 0) {
+    if (std::exchange(snapshot.selected, steps[number - 1].id) != snapshot.selected)
+      snapshot.comparison.reset();
+    snapshot.view.figure.every_step = false;
+  }
+  return snapshot;
+}
+
+void render_values(const Invocation& invocation, const ui::Snapshot& snapshot) {
+  Context context = invocation.context;
+  context.backend = snapshot.backend;
+  const LoadedTensor* loaded = snapshot.workspace.tensor(snapshot.selected);
+  Tensor values = loaded ? loaded->tensor : Tensor();
+  Engine().evaluate(snapshot.workspace, snapshot.selected, context, [&](NodeId id, const StepResult& result) {
+    if (id != snapshot.selected) return;
+    if (result.error) refuse(snapshot.workspace.label(id), "{}", result.error->what());
+    values = result.output;
+  });
+  if (!values) refuse(invocation.words[0], "it holds no tensor and no step");
+  save_tensor(values, invocation.flags.at("output"), {.numbered = invocation.has("numbered")}, context);
+}
+
+void render_figure(const Invocation& invocation, const ui::Snapshot& snapshot,
+                   const ui::FigureTarget& target) {
+  const ui::FigureOptions options = figure_options(invocation, snapshot.view.figure);
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_SCREEN_SCALE_FACTORS"})
+    qunsetenv(name);
+  // Qt remarks on the missing desktop, and standard error is for one message.
+  qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
+    if (type == QtFatalMsg) fmt::print(stderr, "fovea: {}\n", text.toStdString());
+  });
+  const QtApplication application;
+  ui::Job::set_thread_count(invocation.context.threads);
+  QEventLoop loop;
+  const std::shared_ptr<ui::Studio> studio = ui::Studio::make(snapshot, &loop);
+  std::future<void> written = std::async(std::launch::async, [&] {
+    const auto stop =
+        qScopeGuard([&] { QMetaObject::invokeMethod(&loop, &QEventLoop::quit, Qt::QueuedConnection); });
+    ui::write_figure(*studio, options, target, invocation.context);
+  });
+  loop.exec();
+  written.get();
+}
+
+int render(const Invocation& invocation) {
+  const ui::FigureTarget target{invocation.flags.at("output"), invocation.has("numbered")};
+  const bool is_values =
+      std::ranges::count(Lines{".npy", ".tif", ".tiff", ".csv"}, extension_of(target.path)) > 0;
+  if (!is_values) ui::require_figure_format(target);
+  Lines notes;
+  const ui::Snapshot snapshot = snapshot_to_render(invocation, notes);
+  is_values ? render_values(invocation, snapshot) : render_figure(invocation, snapshot, target);
+  for (const std::string& note : notes) fmt::print(stderr, "fovea: note: {}\n", note);
+  return kSuccess;
+}
+
+}  // namespace
+
+Command render_command() {
+  return {.name = "render",
+          .summary = "Draw a workspace's figure or animation, by default as it was saved.",
+          .words = "WORKSPACE",
+          .least_words = 1,
+          .most_words = 1,
+          .flags = {{"output", "FILE",
+                     "A figure as .png, .svg or .pdf; an animation as .gif; or the selected step's values as "
+                     ".npy, .tif or .csv.",
+                     true},
+                    {"numbered", "", "Write the animation as one file a frame: out-000.png and so on."},
+                    {"step", "N", "The step to draw, counted from 1."},
+                    {"every_step", "true|false", "Draw all the steps side by side."},
+                    {"views", "NAMES", "Such as 'Input,Output histogram'. Empty for those of the stage."},
+                    {"title", "TEXT", "The title."},
+                    {"labels", "true|false", "Names, rulers and tile captions."},
+                    {"colour_bar", "true|false", "A colour bar under each view that needs one."},
+                    {"caption", "true|false", "The step's parameters."},
+                    {"background", "KIND", "light, dark or transparent."},
+                    {"scale", "S", "1 is 96 pixels an inch."},
+                    {"sweep", "PARAMETER", "Animate this parameter. Empty for the path of glimpses."},
+                    {"from", "VALUE", "Its first value, written as for fovea run."},
+                    {"to", "VALUE", "Its last value."},
+                    {"frames", "N", "The length of the sweep."},
+                    {"fps", "F", "Frames a second in a GIF."},
+                    backend_flag()},
+          .reads_tensors = false,
+          .run = render};
+}
+
+}  // namespace fovea::cli

@@ -1,0 +1,11 @@
+# Fovea::core is a static library, so what it links must be found too.
+include(CMakeFindDependencyMacro)
+find_dependency(fmt)
+find_dependency(PNG)
+find_dependency(Threads)
+find_dependency(TIFF)
+find_dependency(ZLIB)
+find_dependency(PkgConfig)
+pkg_check_modules(highway REQUIRED QUIET IMPORTED_TARGET libhwy)
+pkg_check_modules(libzip REQUIRED QUIET IMPORTED_TARGET libzip)
+include(${CMAKE_CURRENT_LIST_DIR}/FoveaTargets.cmake)

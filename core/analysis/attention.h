@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/base/context.h"
+#include "core/ops/glimpse/glimpse_math.h"
+#include "core/tensor/tensor.h"
+
+// What a run of glimpses says of the policy that chose them.
+namespace fovea {
+
+/// A location counts as stuck when it lies this share of the image from an edge or nearer, or outside.
+inline constexpr double kBorderShare = 0.01;
+
+struct Visits {
+  Tensor counts;  ///< int64 `[H,W]`: how many windows cover each pixel. A retina's finest level counts.
+  Index locations = 0;
+  double fill_share = 0;    ///< Of the output's cells, over all levels.
+  double border_share = 0;  ///< Of the locations.
+};
+
+Visits count_visits(const GlimpseGeometry& geometry, const Tensor& offsets, Range glimpses,
+                    const Context& context = {});
+
+/// One image as far as some of its glimpses show it.
+struct Seen {
+  Tensor image;  ///< With the three image axes of the output.
+  Tensor marks;  ///< Marks the cells that no glimpse covers.
+  double share = 0;
+};
+
+/// Lays the op's `output` for `glimpses` back onto the image: the finest level on top, and then the latest.
+Seen rebuild_seen(const GlimpseGeometry& geometry, const Tensor& offsets, const Tensor& output,
+                  Range glimpses, const Context& context = {});
+
+}  // namespace fovea

@@ -1,0 +1,47 @@
+#include "core/io/format.h"
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/io/streams.h"
+
+namespace fovea {
+namespace {
+
+// Any text passes for a table, so that comes last.
+std::vector<Format>& known_formats() {
+  static std::vector<Format> all = {npy_format(),  zip_format(),  old_torch_format(),   png_format(),
+                                    tiff_format(), gzip_format(), safetensors_format(), idx_format(),
+                                    pnm_format(),  table_format()};
+  return all;
+}
+
+}  // namespace
+
+void add_format(Format format) { known_formats().insert(known_formats().end() - 1, std::move(format)); }
+
+const Format* format_of(const std::filesystem::path& path) {
+  constexpr Index kHeadBytes = 512;
+  FileSource source(path);
+  if (source.remaining() == 0) fail("the file is empty");
+  const std::string head = source.read_text(std::min(source.remaining(), kHeadBytes));
+  const auto found =
+      std::ranges::find_if(known_formats(), [&](const Format& format) { return format.recognises(head); });
+  return found == known_formats().end() ? nullptr : &*found;
+}
+
+std::string format_names() {
+  Lines names;
+  for (const Format& format : known_formats()) {
+    if (!format.name.empty()) names.push_back(format.name);
+  }
+  return one_of(names);
+}
+
+std::function<std::vector<Entry>(const std::filesystem::path&)> single_entry(
+    const std::function<Tensor(const std::filesystem::path&, const Context&)>& load) {
+  return [load](const std::filesystem::path& path) {
+    return std::vector{Entry{"", std::bind_front(load, path)}};
+  };
+}
+
+}  // namespace fovea

@@ -1,0 +1,231 @@
+#include "core/io/table.h"
+
+#include <iconv.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+#include "core/io/format.h"
+#include "core/io/literal.h"
+#include "core/io/table_head.h"
+
+namespace fovea {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+// Reads the rows under a head, and checks that they agree in width and in their decimal mark.
+class RowReader {
+ public:
+  explicit RowReader(const TableHead& head) : head_(head), filled_(head.width) {}
+
+  void add(const TableLine& line) {
+    split_cells(line.text, head_.separator, cells_);
+    if (rows_++ == 0) first_row_ = line;
+    const std::size_t count = cells_.size();
+    while (cells_.size() > head_.width && cells_.back().empty()) cells_.pop_back();
+    // Rows may differ only in the separators at their ends.
+    while (cells_.size() < head_.width && !is_used(cells_.size())) cells_.emplace_back();
+    if (cells_.size() != head_.width)
+      fail("line {} has {} values, and line {} has {}", line.number, count, first_row_.number, head_.width);
+    for (std::size_t column = head_.first_column; column < head_.width; ++column) {
+      const std::string_view cell = cells_[column];
+      const std::optional<CellNumber> number = cell_number(cell);
+      if (!number) fail("line {}: {} is not a number", line.number, excerpt(cell));
+      note_mark(*number, cell, line.number);
+      whole_cells_ += number->decimal_mark == 0 ? 1 : 0;
+      if (!cell.empty()) filled_[column] = true;
+      values_.push_back(number->value);
+    }
+  }
+
+  Tensor finish() const {
+    require_no_doubt();
+    std::vector<std::size_t> kept;
+    for (std::size_t column = head_.first_column; column < head_.width; ++column) {
+      if (is_used(column)) kept.push_back(column);
+    }
+    TensorBuilder table(
+        {.dtype = DType::float64, .shape = Shape({rows_, std::ssize(kept)}), .table = named_columns(kept)},
+        "the table");
+    auto* out = table.data<double>();
+    for (Index row = 0; row < rows_; ++row) {
+      for (const std::size_t column : kept) *out++ = at(row, column);
+    }
+    return table.finish();
+  }
+
+ private:
+  struct Sighting {
+    std::string_view cell;
+    Index line = 0;
+    char mark = 0;
+  };
+
+  bool is_used(std::size_t column) const { return filled_[column] || !head_.names[column].empty(); }
+  double at(Index row, std::size_t column) const {
+    return values_[row * (head_.width - head_.first_column) + column - head_.first_column];
+  }
+
+  void note_mark(const CellNumber& number, std::string_view cell, Index line) {
+    if (number.decimal_mark == 0) return;
+    if (marked_.mark == 0) marked_ = {cell, line, number.decimal_mark};
+    if (number.decimal_mark != marked_.mark)
+      fail(
+          "line {}: {} and {} on line {} have different decimal marks; save the table without thousands "
+          "separators",
+          line, excerpt(cell), excerpt(marked_.cell), marked_.line);
+    mark_is_sure_ |= !number.may_be_thousands;
+  }
+
+  void require_no_doubt() const {
+    if (marked_.mark == ',' && !mark_is_sure_ && head_.separator != ';')
+      fail("line {}: the comma in {} could mark decimals or thousands; save the table with decimal points",
+           marked_.line, excerpt(marked_.cell));
+    bool counts = head_.header.empty() && head_.width > 1 && rows_ > 2 && whole_cells_ == head_.width &&
+                  first_row_.text.find('.') == std::string_view::npos;
+    for (std::size_t column = 0; counts && column < head_.width; ++column)
+      counts = at(0, column) == static_cast<double>(column);
+    if (counts)
+      fail(
+          "line {}: {} could be values or the column numbers that pandas writes; start the line with # or "
+          "write 0.0",
+          first_row_.number, excerpt(first_row_.text));
+  }
+
+  // How many images the rows belong to, going by a column that numbers them; -1 unless their order is
+  // regular.
+  TableColumns with_images(TableColumns columns, std::size_t image, std::optional<std::size_t> step) const {
+    Index run = 1;
+    while (run < rows_ && at(run, image) == at(0, image)) ++run;
+    Index period = 1;
+    while (period < rows_ && at(period, image) != at(0, image)) ++period;
+    columns.steps_first = run == 1 && period < rows_;
+    columns.images = columns.steps_first ? period : rows_ / run;
+    const Index next_image = columns.steps_first ? 1 : run;
+    const Index next_step = columns.steps_first ? period : 1;
+    bool regular = rows_ % (columns.steps_first ? period : run) == 0;
+    for (Index row = 0; regular && row < rows_; ++row) {
+      if (row / next_image % columns.images > 0) regular = at(row, image) > at(row - next_image, image);
+      if (row / next_step % (rows_ / columns.images) == 0) continue;
+      regular = regular && at(row, image) == at(row - next_step, image) &&
+                (!step || at(row, *step) > at(row - next_step, *step));
+    }
+    if (!regular) columns.images = -1;
+    return columns;
+  }
+
+  TableColumns named_columns(const std::vector<std::size_t>& kept) const {
+    const auto find = [&](const Lines& names) {
+      const auto found = std::ranges::find_if(
+          kept, [&](std::size_t column) { return std::ranges::count(names, head_.names[column]) > 0; });
+      return found == kept.end() ? -1 : found - kept.begin();
+    };
+    const TableColumns columns{find({"y"}), find({"x"})};
+    if (columns.y < 0 || columns.x < 0) return {};
+    const Index image = find({"image", "img", "n", "sample", "image_id"});
+    const Index step = find({"step", "t", "time", "glimpse"});
+    return image < 0 ? columns
+                     : with_images(columns, kept[image], step < 0 ? std::nullopt : std::optional(kept[step]));
+  }
+
+  const TableHead& head_;
+  Cells cells_;
+  std::vector<bool> filled_;
+  std::vector<double> values_;
+  Index rows_ = 0;
+  TableLine first_row_;
+  std::size_t whole_cells_ = 0;
+  Sighting marked_;
+  bool mark_is_sure_ = false;
+};
+
+bool starts_as_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
+std::string utf8_of_utf16(std::string bytes) {
+  std::string text(2 * bytes.size(), '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", "UTF-16"), iconv_close);
+  iconv(converter.get(), &in, &unread, &out, &room);
+  if (unread > 0) fail("it is damaged UTF-16 text");
+  text.resize(text.size() - room);
+  return text;
+}
+
+Tensor read_table(const std::filesystem::path& path, const Context& context) {
+  require_memory(static_cast<double>(FileSource(path).remaining()), "its size", "the text");
+  const std::string bytes = read_whole_file(path);
+  return starts_as_utf16(bytes) ? parse_pasted_text(utf8_of_utf16(bytes), context)
+                                : parse_pasted_text(bytes, context);
+}
+
+}  // namespace
+
+Tensor parse_table(std::string_view text, const Context& context) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const TableHead head = read_table_head(text);
+  RowReader reader(head);
+  TableLines lines = head.rows;
+  double cells = 0;
+  while (const std::optional<TableLine> line = lines.next()) {
+    // Joined files repeat their header.
+    if (line->is_comment || line->is_blank() || line->text == head.header) continue;
+    require_memory((cells += static_cast<double>(head.width)) * sizeof(double), "its size", "the table");
+    reader.add(*line);
+    context.check();
+    context.report(1 - static_cast<double>(lines.bytes_left()) / static_cast<double>(text.size()));
+  }
+  return reader.finish();
+}
+
+Tensor parse_pasted_text(std::string_view text, const Context& context) {
+  std::string_view lists = trim(text);
+  for (const std::string_view wrapper : {"array(", "Array(", "tensor(", "tf.Tensor("}) {
+    if (lists.starts_with(wrapper))
+      lists = trim(lists.substr(wrapper.size(), lists.rfind(']') + 1 - wrapper.size()));
+  }
+  return lists.starts_with('[') && lists.ends_with(']') ? parse_printed_lists(lists)
+                                                        : parse_table(text, context);
+}
+
+void write_csv(const Tensor& table, AtomicFile& file, const Context& context) {
+  if (table.rank() > 2 || table.size() == 0)
+    refuse(file.name(), "a table needs a value and at most two axes, and this is {}",
+           spec_text(table.spec()));
+  const Index width = table.rank() == 2 ? table.dims()[1] : 1;
+  context.in_order().for_chunks(table.size(), kChunkElements, [&](Range chunk) {
+    std::string text;
+    for (Index i = chunk.start; i < chunk.stop; ++i) {
+      text += table.flat_at(i).text();
+      // Otherwise a first row of 0 and 1 could pass for column numbers.
+      if (i == 0 && is_floating(table.dtype()) && text == "0") text += ".0";
+      text += (i + 1) % width == 0 ? '\n' : ',';
+    }
+    file.write(text);
+  });
+}
+
+Format table_format() {
+  const auto is_text = [](std::string_view head) {
+    const auto is_control = [](unsigned char c) {
+      return (c < ' ' && (c < '\t' || c > '\r') && c != 0x1a) || c == 0x7f;
+    };
+    const auto zeros = static_cast<std::size_t>(std::ranges::count(head, '\0'));
+    return starts_as_utf16(head) ? 3 * zeros > head.size()
+                                 : std::ranges::none_of(head, is_control) &&
+                                       head.find_first_of("0123456789 \n\r") != std::string_view::npos;
+  };
+  return {.name = "a text table",
+          .recognises = is_text,
+          .open = single_entry(read_table),
+          .is_easily_mistaken = true};
+}
+
+}  // namespace fovea

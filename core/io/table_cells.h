@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/base/basics.h"
+
+// The lines, cells and numbers of a text table.
+namespace fovea {
+
+using Cells = std::vector<std::string_view>;
+
+struct TableLine {
+  std::string_view text;  ///< Less any comment mark.
+  Index number = 0;
+  bool is_comment = false;
+
+  /// Whether it holds nothing but separators.
+  bool is_blank() const;
+};
+
+class TableLines {
+ public:
+  explicit TableLines(std::string_view text) : rest_(text) {}
+  std::optional<TableLine> next();
+  Index bytes_left() const { return std::ssize(rest_); }
+
+ private:
+  std::string_view rest_;
+  Index number_ = 0;
+};
+
+/// Trimmed and unquoted. A space as the separator stands for any run of spaces and tabs.
+void split_cells(std::string_view line, char separator, Cells& cells);
+
+struct CellNumber {
+  double value = 0;
+  char decimal_mark = 0;          ///< 0 where there is none.
+  bool may_be_thousands = false;  ///< As the mark in 1,234 may.
+};
+
+/// Takes either decimal mark. An empty cell and the usual words for a missing value are NaN.
+std::optional<CellNumber> cell_number(std::string_view cell);
+
+}  // namespace fovea

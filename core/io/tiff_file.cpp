@@ -1,0 +1,62 @@
+#include "core/io/tiff_file.h"
+
+#include <fcntl.h>
+#include <tiffio.h>
+#include <unistd.h>
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+
+namespace fovea {
+namespace {
+
+int keep_tiff_error(TIFF* tiff, void* complaint, const char* /*module*/, const char* format,
+                    va_list arguments) {
+  const int cause = errno;
+  std::array<char, 256> text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  auto& kept = *static_cast<std::string*>(complaint);
+  const bool system_refused = tiff && TIFFGetMode(tiff) != O_RDONLY && cause != 0;
+  if (kept.empty()) kept = system_refused ? std::generic_category().message(cause) : text.data();
+  return 1;
+}
+
+// Most warnings are of unknown tags. Those of the decoders mean made-up pixels.
+int keep_tiff_damage(TIFF* tiff, void* complaint, const char* module, const char* format, va_list arguments) {
+  const std::string_view from = module ? module : "";
+  const bool damage = from == "JPEGLib" || (from.find("Decode") != std::string_view::npos &&
+                                            from.find("PreDecode") == std::string_view::npos &&
+                                            from.find("SetupDecode") == std::string_view::npos);
+  return damage ? keep_tiff_error(tiff, complaint, module, format, arguments) : 1;
+}
+
+}  // namespace
+
+TiffFile::TiffFile(const std::filesystem::path& path)
+    : failure_("the TIFF is damaged or cut short"), handle_(nullptr, TIFFClose) {
+  // Not mapped, since the file may shrink while it is read.
+  open(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "rm");
+}
+
+TiffFile::TiffFile(AtomicFile& file, bool big)
+    : failure_(file.name() + ": cannot be written"), handle_(nullptr, TIFFClose) {
+  errno = 0;
+  open(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0), big ? "w8" : "w");
+}
+
+void TiffFile::open(int descriptor, const char* mode) {
+  const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
+                                                                             TIFFOpenOptionsFree);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_tiff_error, &complaint_);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keep_tiff_damage, &complaint_);
+  TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), memory_limit());
+  handle_.reset(TIFFFdOpenExt(descriptor, "TIFF", mode, options.get()));
+  if (!handle_) close(descriptor);
+  require(handle_ != nullptr);
+}
+
+void TiffFile::require(bool succeeded) const {
+  if (!succeeded || !complaint_.empty()) fail("{}{}{}", failure_, complaint_.empty() ? "" : ": ", complaint_);
+}
+
+}  // namespace fovea

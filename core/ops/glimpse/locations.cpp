@@ -1,0 +1,143 @@
+#include "core/ops/glimpse/locations.h"
+
+#include "core/base/error.h"
+#include "core/io/tensor_writer.h"
+#include "core/op/run.h"
+#include "core/tensor/rearrange.h"
+
+namespace fovea {
+namespace {
+
+// The shape of the pairs, in the order that they are stored.
+Dims pair_dims(const Spec& stored) {
+  const TableColumns& table = stored.table;
+  if (!table) return stored.shape.dims();
+  if (table.images < 0)
+    refuse("offsets",
+           "the table's rows must go in order, by image or by step, with equally many for each image");
+  const Index rows = stored.shape[0];
+  if (table.images == 0) return {rows, 2};
+  return table.steps_first ? Dims{rows / table.images, table.images, 2}
+                           : Dims{table.images, rows / table.images, 2};
+}
+
+Tensor strided_copy(const Tensor& tensor, Index first, const Dims& dims, const Dims& strides) {
+  if (first == 0 && strides == strides_of(dims) && dims == tensor.dims() && !tensor.spec().table)
+    return tensor;
+  TensorBuilder copy({tensor.dtype(), Shape(dims)}, "offsets");
+  if (copy.size() > 0) gather(tensor.view({1}, first), strided_map(dims, strides), copy, {});
+  return copy.finish();
+}
+
+// From [T,N,2] to [N,T,2] and back, or from one path to that path for each image.
+void reorder_path_axes(PathAxes axes, Index images, Dims& dims, Dims& strides) {
+  if (axes == PathAxes::by_image) return;
+  if (dims.size() != (axes == PathAxes::by_step ? 3 : 2) || dims.back() != 2)
+    refuse("offsets", "has shape {}, which cannot be read as {}", index_text(dims),
+           axes == PathAxes::by_step ? "[T,N,2]" : "[T,2]");
+  if (axes == PathAxes::by_step) {
+    std::swap(dims[0], dims[1]);
+    std::swap(strides[0], strides[1]);
+  } else {
+    dims.insert(dims.begin(), images);
+    strides.insert(strides.begin(), 0);
+  }
+}
+
+}  // namespace
+
+Reading Reading::settled_by(const Spec& stored) const {
+  const TableColumns& table = stored.table;
+  if (!table) return *this;
+  const PathAxes numbered = table.steps_first ? PathAxes::by_step : PathAxes::by_image;
+  return {table.images == 0 ? axes : numbered, x_first.value_or(table.x < table.y)};
+}
+
+GlimpseGeometry geometry_on(const Op& op, const Arguments& arguments, const Spec& data) {
+  Specs specs(op.inputs.size(), Spec{});
+  specs[op.input_with(InputRole::data)] = data;
+  Signature signature = infer(op, specs, arguments);
+  signature.specs[op.input_with(InputRole::offsets)] = Spec{.shape = Shape({2})};
+  return op.windows(signature);
+}
+
+std::vector<PathAxes> possible_axes(const Spec& stored, Index images) {
+  if (stored.table.images != 0) {
+    if (stored.table.images != images) return {};
+    return {Reading().settled_by(stored).axes};
+  }
+  const Dims dims = pair_dims(stored);
+  std::vector<PathAxes> possible;
+  if (dims.empty() || dims.size() > 3 || dims.back() != 2) return possible;
+  if (images == 1)
+    return {dims.size() == 3 && dims[0] > 1 && dims[1] == 1 ? PathAxes::by_step : PathAxes::by_image};
+  if (dims.size() > 1 && dims[0] == images) possible.push_back(PathAxes::by_image);
+  if (dims.size() == 3 && dims[1] == images) possible.push_back(PathAxes::by_step);
+  if (dims.size() == 2) possible.push_back(PathAxes::shared);
+  return possible;
+}
+
+std::string axes_text(PathAxes axes, const Spec& stored, Index images) {
+  if (axes == PathAxes::by_step) return "[T,N,2]";
+  if (axes == PathAxes::shared) return "[T,2] for all";
+  if (stored.shape.rank() == 3 || stored.table.images != 0) return "[N,T,2]";
+  return images == 1 ? "[T,2]" : "[N,2], one each";
+}
+
+Spec offsets_spec(const Spec& stored, const Reading& reading, const GlimpseGeometry& geometry) {
+  Dims dims = pair_dims(stored);
+  Dims strides = strides_of(dims);
+  reorder_path_axes(reading.settled_by(stored).axes, geometry.in.images, dims, strides);
+  return dims == stored.shape.dims() && !stored.table ? stored : Spec{stored.dtype, Shape(dims)};
+}
+
+Tensor offsets_from(const Tensor& stored, const Reading& reading, const GlimpseGeometry& geometry) {
+  const Reading settled = reading.settled_by(stored.spec());
+  const TableColumns& table = stored.spec().table;
+  Dims dims = pair_dims(stored.spec());
+  if (dims.empty() || dims.back() != 2) return stored;
+  Dims rows = dims;
+  if (table) rows.back() = stored.dims()[1];
+  Dims strides = strides_of(rows);
+  std::array<Index, 2> columns = {table ? std::min(table.y, table.x) : 0,
+                                  table ? std::max(table.y, table.x) : 1};
+  if (settled.is_x_first(geometry.coordinates) != Reading().is_x_first(geometry.coordinates))
+    std::swap(columns[0], columns[1]);
+  strides.back() = columns[1] - columns[0];
+  reorder_path_axes(settled.axes, geometry.in.images, dims, strides);
+  return strided_copy(stored, columns[0], dims, strides);
+}
+
+Tensor stored_form(const Tensor& offsets, const Reading& reading, const GlimpseGeometry& geometry,
+                   Index image) {
+  const Index steps = offsets.size() / 2 / std::max<Index>(1, geometry.in.images);
+  if (reading.axes == PathAxes::shared)
+    return offsets_from(offsets.view({steps, 2}, image * steps * 2), {.x_first = reading.x_first}, geometry);
+  // Swapping two axes or two columns undoes itself.
+  return offsets_from(
+      reading.axes == PathAxes::by_step ? offsets.view({geometry.in.images, steps, 2}) : offsets, reading,
+      geometry);
+}
+
+void save_locations(const Tensor& stored, const Reading& reading, const GlimpseGeometry& geometry,
+                    const std::filesystem::path& path, const Context& context) {
+  const Reading settled = reading.settled_by(stored.spec());
+  const Tensor pairs = stored_form(offsets_from(stored, reading, geometry), settled, geometry, 0);
+  if (extension_of(path) == ".npy") return save_tensor(pairs, path, {}, context);
+  if (extension_of(path) != ".csv") refuse(path.string(), "the name must end in .npy or .csv");
+  const bool numbered =
+      pairs.rank() == 3 && (geometry.in.images > 1 || std::min(pairs.dims()[0], pairs.dims()[1]) == 1);
+  const bool by_step = settled.axes == PathAxes::by_step;
+  AtomicFile file(path);
+  if (numbered) file.write(by_step || pairs.dims()[0] != geometry.in.images ? "step,image," : "image,step,");
+  file.write(settled.is_x_first(geometry.coordinates) ? "x,y\n" : "y,x\n");
+  context.in_order().for_chunks(pairs.size() / 2, kChunkElements, [&](Range rows) {
+    for (Index row = rows.start; row < rows.stop; ++row) {
+      if (numbered) file.write(fmt::format("{},{},", row / pairs.dims()[1], row % pairs.dims()[1]));
+      file.write(pairs.flat_at(2 * row).text() + "," + pairs.flat_at(2 * row + 1).text() + "\n");
+    }
+  });
+  file.commit();
+}
+
+}  // namespace fovea

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "core/base/error.h"
+#include "core/io/format.h"
+#include "core/io/literal.h"
+#include "core/io/streams.h"
+#include "core/io/table.h"
+#include "core/io/torch_index.h"
+#include "core/ops/glimpse/locations.h"
+
+// Each parser as a function of bytes, for libFuzzer and for the quick mutation test. Whatever the bytes, it
+// must return or throw Error.
+namespace fovea::test {
+
+/// Bytes in memory that have a path.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view bytes) {
+    if (write(descriptor_, bytes.data(), bytes.size()) != std::ssize(bytes)) std::abort();
+  }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor_); }
+
+  std::string path() const { return "/proc/self/fd/" + std::to_string(descriptor_); }
+
+ private:
+  int descriptor_ = memfd_create("input", MFD_CLOEXEC);
+};
+
+inline void read_every_entry(const Format& format, std::string_view bytes) {
+  if (!format.recognises(bytes.substr(0, 512))) return;
+  const MemoryFile file(bytes);
+  const std::vector<Entry> entries = format.open(file.path());
+  for (std::size_t i = 0; i < std::min<std::size_t>(entries.size(), 16); ++i) {
+    try {
+      const Tensor tensor = entries[i].load({.threads = 1});
+      if (entries[i].spec && entries[i].spec().shape != tensor.spec().shape) std::abort();
+      if (tensor.size() > 0) tensor.flat_at(tensor.size() - 1).text();
+      if (tensor.spec().table) offsets_from(tensor, {}, {});
+    } catch (const Error&) {
+      // The other entries must still be safe to read.
+    }
+  }
+}
+
+/// By the name of its fuzzer.
+inline std::map<std::string, std::function<void(std::string_view)>> all_parsers() {
+  const auto reading = [](const Format& format) { return std::bind_front(read_every_entry, format); };
+  return {
+      {"gzip", reading(gzip_format())},
+      {"idx", reading(idx_format())},
+      {"npy", reading(npy_format())},
+      {"pnm", reading(pnm_format())},
+      {"safetensors", reading(safetensors_format())},
+      {"table", reading(table_format())},
+      {"tiff", reading(tiff_format())},
+      {"literal",
+       [](std::string_view text) { text.size() % 2 == 0 ? parse_literal(text) : parse_pasted_text(text); }},
+      {"pickle",
+       [](std::string_view bytes) {
+         const MemoryFile file(bytes);
+         FileSource source(file.path());
+         torch_tensors(Pickle(source).root());
+       }},
+      // The old format has no checksum, so a mutation there gets as far as the strides.
+      {"torch", [](std::string_view bytes) {
+         read_every_entry(bytes.starts_with("PK") ? zip_format() : old_torch_format(), bytes);
+       }}};
+}
+
+}  // namespace fovea::test

@@ -1,0 +1,148 @@
+#include <sys/stat.h>
+
+#include <QProcess>
+#include <csignal>
+
+#include "core/fovea.h"
+#include "core/io/literal.h"
+#include "tests/support/testing.h"
+#include "tests/ui/driver.h"
+
+namespace fovea::test {
+namespace {
+
+// Runs a script while this process's windows go on working. Gives all that it printed.
+QString python(const QString& script) {
+  QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+  environment.insert("PYTHONPATH", QString::fromStdString(source_path("app/python")));
+  environment.insert("FOVEA_PROGRAM", QCoreApplication::applicationDirPath() + "/fovea");
+  environment.insert("XDG_CONFIG_HOME", QString::fromStdString(scratch_path("settings")));
+  QProcess process;
+  process.setProcessEnvironment(environment);
+  process.setProcessChannelMode(QProcess::MergedChannels);
+  QEventLoop loop;
+  QObject::connect(&process, &QProcess::finished, &loop, &QEventLoop::quit);
+  process.start(FOVEA_PYTHON, {"-B", "-c", "import fovea, numpy as np\n" + script});
+  loop.exec();
+  Driver::settle();
+  return process.readAll().trimmed();
+}
+
+struct Listening : Driver {
+  Listening() {
+    window.listen();
+    settle();
+  }
+
+  Tensor named(const std::string& name) const {
+    const std::vector<LoadedTensor>& tensors = session.document.workspace().tensors;
+    const auto found = std::ranges::find(tensors, name, &LoadedTensor::name);
+    return found == tensors.end() ? Tensor() : found->tensor;
+  }
+};
+
+}  // namespace
+
+class PythonTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void tensors_arrive_as_they_were_when_shown() {
+    Listening driver;
+    QCOMPARE(python(R"(
+x = np.arange(24).reshape(2, 3, 4)
+for name in "uint8 int16 uint32 int64 float16 float32 float64".split():
+    fovea.show(np.asfortranarray(x.astype(np.dtype(name).newbyteorder(">"))), name)
+fovea.show(np.float32(0), "scalar")
+fovea.show(np.zeros((0, 2), bool), "empty")
+fovea.show(x, "größe <b>")
+x += 1)"),
+             "");
+    for (const DType dtype : {DType::uint8, DType::int16, DType::uint32, DType::int64, DType::float16,
+                              DType::float32, DType::float64})
+      FOVEA_SAME(driver.named(name_of(dtype)), ramp({2, 3, 4}, dtype));
+    FOVEA_SAME(driver.named("scalar"), ramp({}));
+    FOVEA_SAME(driver.named("empty"), ramp({0, 2}, DType::boolean));
+    FOVEA_SAME(driver.canvas("Output").picture().tensor, ramp({2, 3, 4}, DType::int64));
+    QCOMPARE(driver.session.document.workspace().label(driver.session.document.current()), "größe <b>");
+  }
+
+  void a_loop_replaces_its_tensor_and_drops_frames() {
+    Listening driver;
+    python("fovea.show(np.zeros(3), 'loss')");
+    driver.choose("softsign");
+    int frames = 0;
+    connect(&driver.session.document, &ui::Document::changed, this, [&] { ++frames; });
+    QCOMPARE(python("for i in range(3001): fovea.show(np.full(3, i / 1000), 'loss')"), "");
+    QCOMPARE(driver.session.document.workspace().tensors.size(), 1);
+    FOVEA_SAME(driver.output(), Tensor::from<double>({3}, {0.75, 0.75, 0.75}));
+    QVERIFY(frames > 0 && frames < 3001);
+    disconnect(&driver.session.document, nullptr, this, nullptr);
+  }
+
+  void glimpses_and_comparisons_open_their_views() {
+    Listening driver;
+    QCOMPARE(python(R"(
+images = np.arange(2 * 144, dtype="f").reshape(2, 1, 12, 12)
+for x in (0, 0.5):
+    fovea.show(images, glimpses=[np.float32([[x, 0], [0, 0]])] * 3, size=2, scales=2, convention="ram")
+    print(fovea.flush()))"),
+             "True\nTrue");
+    FOVEA_SAME(driver.output(),
+               retina(ramp({2, 1, 12, 12}), parse_literal("[[[0.5,0],[0.5,0],[0.5,0]],[[0,0],[0,0],[0,0]]]"),
+                      {.size = {2, 2}, .scales = 2, .convention = Convention::ram, .layout = Layout::nchw}));
+    QVERIFY(driver.session.attention.input_mode() == ui::InputMode::path);
+    QCOMPARE(python("fovea.compare([1, 2, 3], [1, 2, 5])"), "");
+    QVERIFY(driver.text("Comparison").startsWith("1 of 3 elements differ"));
+  }
+
+  void refusals_reach_the_script() {
+    Listening driver;
+    QVERIFY(python("fovea.show(np.ones(2, complex))").contains("TypeError: the tensor has type complex128"));
+    QVERIFY(
+        python("fovea.show(np.ones((1, 9, 9, 1)), glimpses=np.ones((2, 2)), size=0); print(fovea.flush())")
+            .contains(QRegularExpression("size: got '0,0'.*\nFalse")));
+    const MemoryLimit limit(1 << 20);
+    const QString said =
+        python("fovea.show(np.ones(1 << 20), 'huge'); fovea.flush(); fovea.show(np.ones(2), 'next')");
+    QVERIFY2(said.contains("memory limit"), qPrintable(said));
+    QVERIFY(!driver.named("huge") && driver.named("next"));
+  }
+
+  void only_this_user_can_reach_the_socket() {
+    const std::string folder = ui::Listener::folder().toStdString();
+    {
+      const Listening driver;
+      QCOMPARE(std::filesystem::status(folder).permissions(), std::filesystem::perms::owner_all);
+      QVERIFY(std::filesystem::is_socket(folder + "/socket"));
+    }
+    chmod(folder.c_str(), 0755);
+    const auto mend = qScopeGuard([&] { chmod(folder.c_str(), 0700); });
+    Listening driver;
+    QVERIFY(driver.text("Message").contains("no one else"));
+    QVERIFY(!std::filesystem::exists(folder + "/socket"));
+    QVERIFY(python("fovea.show(np.ones(2))").contains("PermissionError"));
+  }
+
+  void show_starts_a_window_whose_work_survives_a_kill() {
+    QDir(ui::Recovery::folder()).removeRecursively();
+    QCOMPARE(python("fovea.show(np.arange(6.0), 'precious')"), "");
+    qint64 window = 0;
+    QVERIFY(QLockFile(ui::Listener::folder() + "/lock").getLockInfo(&window, nullptr, nullptr));
+    const bool has_copy =
+        QTest::qWaitFor([] { return !QDir(ui::Recovery::folder()).entryList({"*.fovea"}).isEmpty(); }, 30000);
+    QCOMPARE(kill(static_cast<pid_t>(window), SIGKILL), 0);
+    QVERIFY(has_copy);
+
+    Listening driver;
+    QTRY_VERIFY((driver.window.recovery().offer(), Driver::settle(), driver.shows("Recover")));
+    driver.press("Recover");
+    FOVEA_SAME(driver.named("precious"), ramp({6}, DType::float64));
+  }
+};
+
+FOVEA_TEST(PythonTest)
+
+}  // namespace fovea::test
+
+#include "python_test.moc"

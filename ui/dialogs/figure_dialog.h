@@ -1,0 +1,62 @@
+#pragma once
+
+#include "ui/dialogs/form_dialog.h"
+#include "ui/figure/studio.h"
+
+class QSlider;
+class QVBoxLayout;
+
+namespace fovea::ui {
+
+/// Chooses what goes into a figure or an animation, and shows it as it will be written.
+class FigureDialog : public FormDialog {
+  Q_OBJECT
+
+ public:
+  FigureDialog(const Snapshot& snapshot, bool animated, QWidget* window);
+
+  /// Refuses what the fields do not take.
+  FigureOptions options() const;
+  /// "png", "svg", "pdf" or "gif".
+  QString suffix() const;
+  bool is_numbered() const;
+
+ private:
+  struct Sample {
+    QImage image;
+    QSize size;
+    Index frames = 0;
+  };
+
+  void add_animation_rows();
+  void list_views(const Studio::ViewNames& names);
+  void start_sweep();
+  const Param* swept_param() const;
+  bool is_animated() const { return is_numbered() || suffix() == "gif"; }
+  void refresh() override;
+  void present(const Sample& sample, double scale);
+
+  FigureOptions given_;
+  std::optional<Signature> signature_;
+  bool has_views_ = false;
+  QStringList stage_views_;
+  QComboBox* format_;
+  QWidget* views_;
+  QCheckBox* every_step_;
+  ValueEdit* title_;
+  QCheckBox* labels_;
+  QCheckBox* colour_bar_;
+  QCheckBox* caption_;
+  QComboBox* background_;
+  ValueEdit* scale_;
+  QComboBox* subject_;
+  ValueEdit* from_;
+  ValueEdit* to_;
+  ValueEdit* frames_;
+  ValueEdit* speed_;
+  QSlider* frame_;
+  std::shared_ptr<Studio> studio_;
+  Job job_{tr("Drawing the preview")};
+};
+
+}  // namespace fovea::ui

@@ -1,0 +1,99 @@
+#include "ui/document/attention.h"
+
+#include "core/analysis/attention.h"
+
+namespace fovea::ui {
+namespace {
+
+// 0% and 100% are kept for none and all.
+QString percent_text(double share) {
+  return QString::number(share <= 0 || share >= 1 ? 100 * share : std::clamp(100 * share, 0.1, 99.9), 'f',
+                         share <= 0 || share >= 1 ? 0 : 1) +
+         "%";
+}
+
+AttentionPicture attention_picture(const StepResult& result, OutputMode mode, Range glimpses,
+                                   const Context& context) {
+  const GlimpseGeometry geometry = result.call.op->windows(result.call);
+  const Tensor& offsets = result.call.inputs[result.call.op->input_with(InputRole::offsets)];
+  if (mode == OutputMode::seen) {
+    const Seen seen = rebuild_seen(geometry, offsets, result.output, glimpses, context);
+    return {mode, seen.image, seen.marks, QObject::tr("%1 of the image").arg(percent_text(seen.share))};
+  }
+  const Visits visits = count_visits(geometry, offsets, glimpses, context);
+  return {mode,
+          visits.counts,
+          {},
+          QObject::tr("fill %1, at the border %2")
+              .arg(percent_text(visits.fill_share), percent_text(visits.border_share))};
+}
+
+}  // namespace
+
+Attention::Attention(Document& document, Results& results, GlimpseEditor& glimpses, ViewState& view)
+    : document_(document), results_(results), glimpses_(glimpses), view_(view) {
+  connect(&glimpses, &GlimpseEditor::changed, this, &Attention::refresh);
+  connect(&job_, &Job::settled, this, &Attention::changed);
+  connect(&job_, &Job::failed, this, [this](const QString& message) {
+    picture_.reset();
+    failure_ = message;
+  });
+}
+
+bool Attention::active() const {
+  const Step* step = document_.current_step();
+  return step && step->op->windows && step->op->forward.empty();
+}
+
+InputMode Attention::input_mode() const {
+  const InputMode mode = active() ? view_.of(document_.current()).input : InputMode::windows;
+  return mode == InputMode::batch && glimpses_.geometry().in.images < 2 ? InputMode::path : mode;
+}
+
+OutputMode Attention::output_mode() const {
+  return active() ? view_.of(document_.current()).output : OutputMode::patches;
+}
+
+void Attention::set_modes(InputMode input, OutputMode output) {
+  StepView& chosen = view_.steps[document_.current()];
+  chosen.input = input;
+  chosen.output = output;
+  refresh();
+  emit changed();
+}
+
+Index Attention::steps_taken() const {
+  const Range listed = glimpses_.listed();
+  return glimpses_.selected() < 0 ? listed.size() : glimpses_.selected() - listed.start + 1;
+}
+
+void Attention::refresh() {
+  const OutputMode mode = output_mode();
+  const StepResult* result = mode == OutputMode::patches ? nullptr : results_.current();
+  Range wanted;
+  if (result) {
+    // The result may be an edit behind the editor.
+    const GlimpseGeometry geometry = result->call.op->windows(result->call);
+    const Range own = geometry.glimpses_of(glimpses_.image());
+    wanted = mode == OutputMode::all_visits ? Range{0, kMaxIndex}
+                                            : Range{own.start, std::min(own.stop, own.start + steps_taken())};
+    wanted = wanted.cut_to(geometry.glimpses.images);
+  }
+  const auto before = std::exchange(
+      requested_, {document_.current(), mode, result ? result->output : Tensor(), wanted.start, wanted.stop});
+  if (before == requested_) return;
+  failure_.clear();
+  if (!result || std::get<NodeId>(before) != document_.current()) {
+    picture_.reset();
+    job_.cancel();
+  }
+  if (!result) return;
+  job_.start(std::bind_front(attention_picture, *result, mode, wanted),
+             [this](const AttentionPicture& picture) {
+               picture_ = picture;
+               emit changed();
+             });
+  emit changed();
+}
+
+}  // namespace fovea::ui

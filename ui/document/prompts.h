@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QObject>
+#include <functional>
+#include <map>
+
+namespace fovea::ui {
+
+struct Answer {
+  QString label;
+  std::function<void()> act;
+};
+
+struct Prompt {
+  QString text;
+  std::vector<Answer> answers;
+  bool outlasts_workspace = false;
+};
+
+/// Questions and offers that wait above the stage, one a topic, and interrupt nothing.
+class Prompts : public QObject {
+  Q_OBJECT
+
+ public:
+  const std::map<QString, Prompt>& all() const { return prompts_; }
+
+  void ask(const QString& topic, Prompt prompt) {
+    prompts_[topic] = std::move(prompt);
+    emit changed();
+  }
+
+  void withdraw(const QString& topic) {
+    if (prompts_.erase(topic) > 0) emit changed();
+  }
+
+  void leave_workspace() {
+    std::erase_if(prompts_, [](const auto& entry) { return !entry.second.outlasts_workspace; });
+    emit changed();
+  }
+
+ signals:
+  void changed();
+
+ private:
+  std::map<QString, Prompt> prompts_;
+};
+
+}  // namespace fovea::ui

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <QRectF>
+#include <QStringList>
+#include <map>
+
+#include "core/engine/workspace.h"
+#include "core/render/arrangement.h"
+#include "core/render/colours.h"
+
+// How the user has chosen to look at a workspace. It is saved with it, but is no part of the undo history.
+namespace fovea::ui {
+
+/// The part of a plane that a view showed, and how large.
+struct Framing {
+  double scale = 1;
+  QRectF cells;
+
+  bool operator==(const Framing&) const = default;
+};
+
+/// What is not set is automatic.
+struct ViewChoices {
+  std::optional<Arrangement> arrangement;
+  Dims position;
+  std::optional<ColourMap> map;
+  std::optional<std::pair<double, double>> range;
+  std::optional<Framing> framing;
+
+  bool operator==(const ViewChoices&) const = default;
+};
+
+enum class InputMode { windows, path, batch };
+enum class OutputMode { patches, seen, visits, all_visits };
+
+struct StepView {
+  std::optional<bool> special;  ///< Whether it shows its element map or bars.
+  InputMode input = InputMode::windows;
+  OutputMode output = OutputMode::patches;
+
+  bool operator==(const StepView&) const = default;
+};
+
+enum class ComparisonMode { side_by_side, wipe, flicker };
+enum class Background { light, dark, transparent };
+
+/// A parameter going from one value to another, each in the parameter's own syntax.
+struct Sweep {
+  std::string parameter;
+  std::string from;
+  std::string to;
+  Index frames = 10;
+
+  bool operator==(const Sweep&) const = default;
+};
+
+struct FigureOptions {
+  QStringList views;  ///< By name; none means those of the stage.
+  bool every_step = false;
+  QString title;
+  bool labels = true;
+  bool colour_bar = true;
+  bool caption = true;
+  Background background = Background::light;
+  double scale = 2;            ///< Pixels a unit, of which 96 make an inch.
+  std::optional<Sweep> sweep;  ///< An animation without one follows the path.
+  double frames_per_second = 2;
+
+  bool operator==(const FigureOptions&) const = default;
+};
+
+struct ViewState {
+  std::map<QString, ViewChoices> choices;  ///< By a subject's key.
+  std::map<NodeId, StepView> steps;
+  ComparisonMode comparison_mode = ComparisonMode::side_by_side;
+  double wipe = 0.5;
+  QString panel = "explain";
+  QString caption;
+  FigureOptions figure;
+  /// Set where nobody looks at the canvases, so that their sizes change no framing.
+  bool keeps_framings = false;
+
+  StepView of(NodeId step) const { return steps.contains(step) ? steps.at(step) : StepView(); }
+};
+
+}  // namespace fovea::ui

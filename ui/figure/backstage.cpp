@@ -1,0 +1,164 @@
+#include "ui/figure/backstage.h"
+
+#include "ui/panels/compare_panel.h"
+#include "ui/panels/compare_stage.h"
+#include "ui/panels/explain_panel.h"
+#include "ui/panels/histogram_panel.h"
+#include "ui/panels/stage.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/plot.h"
+
+namespace fovea::ui {
+namespace {
+
+QStringList names_of_views(const std::vector<std::pair<QString, QWidget*>>& views) {
+  QStringList names;
+  for (const auto& view : views) names << view.first;
+  return names;
+}
+
+// What the sliders say on screen.
+QString slice_text(const Plane& plane) {
+  QStringList parts;
+  for (std::size_t axis = 0; axis < plane.dims().size(); ++axis) {
+    const bool picks = plane.arrangement().roles[axis] == AxisRole::slider && plane.dims()[axis] > 1;
+    parts << (picks ? QString::number(plane.arrangement().position[axis]) : ":");
+  }
+  while (!parts.isEmpty() && parts.last() == ":") parts.removeLast();
+  return parts.isEmpty() ? "" : " at [" + parts.join(", ") + "]";
+}
+
+Panel plot_panel(Plot& plot, const FigureOptions& options) {
+  plot.setFont(figure_font());
+  plot.setFixedSize(options.every_step ? QSize(340, 220) : QSize(420, 280));
+  return {plot.accessibleName(), {}, Drawing::record(plot.size(), figure_font(), [&](QPainter& painter) {
+            plot.paint_scene(painter);
+          })};
+}
+
+// B over the right part of A.
+void merge_wipe(std::vector<Panel>& panels, double share) {
+  Panel& a = panels[0];
+  const QSize size = a.content.size;
+  const double edge = std::round(size.width() * share);
+  for (Drawing::Mark& mark : a.content.marks) mark.clip.setRight(std::min(mark.clip.right(), edge));
+  std::erase_if(a.content.marks, [](const Drawing::Mark& mark) { return mark.clip.isEmpty(); });
+  a.content.add(panels[1].content, {}, edge);
+  a.content.add(Drawing::record(size, {},
+                                [&](QPainter& painter) {
+                                  painter.fillRect(QRectF(edge - 0.5, 0, 1, size.height()), Qt::gray);
+                                }),
+                {});
+  panels.erase(panels.begin() + 1);
+}
+
+}  // namespace
+
+Backstage::Backstage(Snapshot snapshot)
+    : session_(*snapshot.backend), stage_(new Stage(session_)), compare_stage_(new CompareStage(session_)) {
+  auto* column = make_layout<QVBoxLayout>(&root_);
+  for (QWidget* part : std::initializer_list<QWidget*>{stage_, compare_stage_, new HistogramPanel(session_),
+                                                       new ExplainPanel(session_.picker),
+                                                       new ComparePanel(session_.comparison)})
+    column->addWidget(part);
+  root_.setAttribute(Qt::WA_DontShowOnScreen);
+  root_.setAttribute(Qt::WA_QuitOnClose, false);
+  root_.show();
+  snapshot.view.keeps_framings = true;
+  session_.restore(snapshot);
+  std::ranges::copy_if(Job::all(), std::back_inserter(jobs_),
+                       [this](Job* job) { return std::ranges::count(other_jobs_, job) == 0; });
+}
+
+bool Backstage::is_busy() const { return std::ranges::any_of(jobs_, &Job::busy); }
+
+std::vector<std::pair<QString, QWidget*>> Backstage::views_within(const QWidget& part) const {
+  const QWidget* unused = session_.comparison.is_open() ? stage_ : compare_stage_;
+  std::vector<std::pair<QString, QWidget*>> views;
+  for (QWidget* widget : part.findChildren<QWidget*>()) {
+    if (!widget->isVisible() || unused->isAncestorOf(widget)) continue;
+    if (const auto* view = qobject_cast<TensorView*>(widget); view && view->canvas().picture().tensor)
+      views.emplace_back(view->canvas().accessibleName(), widget);
+    if (const auto* plot = dynamic_cast<Plot*>(widget); plot && !plot->data().series.empty())
+      views.emplace_back(plot->accessibleName(), widget);
+  }
+  // Children come in the order of their stacking, which a splitter and a wipe both change.
+  const auto rank = [](const auto& view) {
+    return QStringList{"Output", "A", "B", "Error map"}.indexOf(view.first);
+  };
+  const auto others = std::stable_partition(views.begin(), views.end(), [this](const auto& view) {
+    return stage_->isAncestorOf(view.second) || compare_stage_->isAncestorOf(view.second);
+  });
+  std::ranges::stable_sort(views.begin(), others, {}, rank);
+  return views;
+}
+
+QStringList Backstage::available_views() const { return names_of_views(views_within(root_)); }
+
+QStringList Backstage::stage_views() const {
+  return names_of_views(views_within(session_.comparison.is_open() ? *compare_stage_ : *stage_));
+}
+
+void Backstage::require_results() const {
+  const Workspace& workspace = session_.document.workspace();
+  if (session_.results.stopped()) throw Cancelled();
+  for (const NodeId id : workspace.needed_for(session_.document.current())) {
+    const StepResult* result = session_.results.of(id);
+    if (result && result->error) refuse(workspace.label(id), "{}", result->error->what());
+    if (workspace.tensor(id) && workspace.tensor(id)->missing)
+      fail("the file of {} is missing", workspace.label(id));
+  }
+  for (const QString& failure :
+       {session_.comparison.failure(), session_.attention.failure(), session_.element_maps.failure()}) {
+    if (!failure.isEmpty()) fail("{}", failure.toStdString());
+  }
+}
+
+Panel Backstage::panel_of(TensorView& view, const FigureOptions& options) {
+  Canvas& canvas = view.canvas();
+  const Picture picture = canvas.picture();
+  const QRectF cells = view.framing() ? canvas.figure_cells(view.framing()->cells) : canvas.figure_cells();
+  const QMarginsF room = options.labels ? canvas.fit_room() : QMarginsF(6, 6, 6, 6);
+  const QSizeF most = options.every_step ? QSizeF(400, 240) : QSizeF(620, 360);
+  double scale = std::min({most.width() / cells.width(), most.height() / cells.height(), 48.0});
+  // Cells of a whole number of units come out equally large.
+  if (scale >= 2) scale = std::round(scale);
+  const QSizeF size = (cells.size() * scale).expandedTo({8, 8}).grownBy(room);
+
+  const Held fresh{{qCeil(size.width()), qCeil(size.height())},
+                   picture.plane.dims(),
+                   Camera::fitting(cells, QRectF({}, size) - room, scale)};
+  Held& held = held_.try_emplace({session_.document.current(), &view}, fresh).first->second;
+  const Camera camera = held.dims == fresh.dims
+                            ? held.camera
+                            : Camera::fitting(cells, QRectF({}, QSizeF(held.size)) - room, 48);
+  canvas.setFixedSize(held.size);
+  canvas.set_camera(camera);
+
+  Colouring colouring = picture.colouring;
+  if (picture.plane.channels() > 1) colouring.map = ColourMap::grey;
+  const bool is_plain_photo = picture.plane.channels() > 1 && colouring.lo == 0 && colouring.hi == 255;
+  return {view.title().left(1).toUpper() + view.title().mid(1), view.detail() + slice_text(picture.plane),
+          Drawing::record(held.size, figure_font(),
+                          [&](QPainter& painter) { canvas.paint_figure(painter, options.labels); }),
+          is_plain_photo ? std::nullopt : std::optional(colouring)};
+}
+
+std::vector<Panel> Backstage::panels(const FigureOptions& options) {
+  require_results();
+  const QStringList wanted = options.views.isEmpty() ? stage_views() : options.views;
+  std::vector<Panel> panels;
+  for (const auto& [name, widget] : views_within(root_)) {
+    if (!wanted.contains(name, Qt::CaseInsensitive)) continue;
+    auto* view = qobject_cast<TensorView*>(widget);
+    panels.push_back(view ? panel_of(*view, options) : plot_panel(static_cast<Plot&>(*widget), options));
+  }
+  if (panels.empty() && available_views().isEmpty())
+    fail("there is nothing to draw: no tensor or step with values is selected");
+  if (panels.empty()) refuse("views", "has none of {}", available_views().join(", ").toStdString());
+  const bool wipes = session_.comparison.is_open() && session_.view.comparison_mode == ComparisonMode::wipe;
+  if (wipes && panels.size() > 1 && panels[1].name == "B") merge_wipe(panels, session_.view.wipe);
+  return panels;
+}
+
+}  // namespace fovea::ui

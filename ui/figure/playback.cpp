@@ -1,0 +1,119 @@
+#include "ui/figure/playback.h"
+
+#include <QBuffer>
+#include <QPdfWriter>
+
+#include "core/base/error.h"
+#include "core/base/memory.h"
+#include "ui/imaging/qt_images.h"
+
+namespace fovea::ui {
+namespace {
+
+using CellsPainter = std::function<void(const Drawing::Cells&, const QRectF& clip)>;
+
+void play_drawing(const Drawing& drawing, QPainter& painter, const CellsPainter& paint_cells,
+                  const Context& context) {
+  if (drawing.background.alpha() > 0)
+    painter.fillRect(QRectF({}, QSizeF(drawing.size) + QSizeF(2, 2)), drawing.background);
+  painter.setRenderHints(QPainter::Antialiasing | QPainter::LosslessImageRendering);
+  QRectF clip;
+  for (const Drawing::Mark& mark : drawing.marks) {
+    context.check();
+    if (std::exchange(clip, mark.clip) != clip) painter.setClipRect(clip);
+    if (const auto* shape = std::get_if<Drawing::Shape>(&mark.what)) {
+      painter.setPen(shape->pen);
+      painter.setBrush(shape->brush);
+      painter.drawPath(shape->path);
+    } else if (const auto* text = std::get_if<Drawing::Text>(&mark.what)) {
+      QFont font = text->font;
+      font.setStyleStrategy(
+          static_cast<QFont::StyleStrategy>(font.styleStrategy() | QFont::NoSubpixelAntialias));
+      painter.setFont(font);
+      painter.setPen(text->colour);
+      painter.drawText(text->baseline, text->text);
+    } else {
+      paint_cells(std::get<Drawing::Cells>(mark.what), clip);
+    }
+  }
+}
+
+}  // namespace
+
+QSize pixel_size(QSize size, double scale) {
+  constexpr int kLongestSide = 32767;
+  const double width = std::max(1.0, std::round(size.width() * scale));
+  const double height = std::max(1.0, std::round(size.height() * scale));
+  if (std::max(width, height) > kLongestSide)
+    refuse("scale", "gives {}×{} pixels; the longest side is {}", width, height, kLongestSide);
+  require_memory(4 * width * height, "scale", fmt::format("{}×{} pixels", width, height));
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+QImage rasterise(const Drawing& drawing, double scale, const Context& context) {
+  QImage image(pixel_size(drawing.size, scale), QImage::Format_ARGB32_Premultiplied);
+  if (image.isNull()) throw std::bad_alloc();
+  image.fill(Qt::transparent);
+  QPainter painter(&image);
+  painter.scale(scale, scale);
+  const auto paint_cells = [&](const Drawing::Cells& cells, const QRectF& clip) {
+    // Rendered for these very pixels, so nothing is resampled.
+    const Camera camera{cells.camera.scale * scale, cells.camera.origin * scale};
+    const QRect area =
+        painter.transform().mapRect(clip & cells.camera.rect_of(cells.picture.plane.all())).toAlignedRect();
+    painter.setWorldMatrixEnabled(false);
+    painter.drawImage(area.topLeft(),
+                      render_image(cells.picture, camera.viewport(area, 1), Sampling::area, context));
+    painter.setWorldMatrixEnabled(true);
+  };
+  play_drawing(drawing, painter, paint_cells, context);
+  return image;
+}
+
+EmbeddedImage embedded_image(const Drawing::Cells& cells, const QRectF& clip, double scale,
+                             const Context& context) {
+  constexpr double kLeastScale = 3;
+  const Plane& plane = cells.picture.plane;
+  const QRectF all(0, 0, static_cast<double>(plane.across().length()),
+                   static_cast<double>(plane.down().length()));
+  const QRectF shown =
+      all & QRectF(cells.camera.to_plane(clip.topLeft()), cells.camera.to_plane(clip.bottomRight()));
+  if (shown.isEmpty()) return {};
+  const double wanted = cells.camera.scale * std::max(scale, kLeastScale);
+  const double per_cell = wanted < 0.5 ? wanted : std::ceil(wanted);
+  Viewport viewport{per_cell, std::floor(shown.left()), std::floor(shown.top())};
+  const QSize size =
+      pixel_size({static_cast<int>(std::ceil((std::ceil(shown.right()) - viewport.left) * per_cell)),
+                  static_cast<int>(std::ceil((std::ceil(shown.bottom()) - viewport.top) * per_cell))},
+                 1);
+  viewport.width = size.width();
+  viewport.height = size.height();
+  return {render_image(cells.picture, viewport, Sampling::area, context), cells.camera.rect_of(viewport)};
+}
+
+QByteArray pdf_of(const Drawing& drawing, const QString& title, double scale, const Context& context) {
+  QBuffer buffer;
+  buffer.open(QIODevice::WriteOnly);
+  QPdfWriter writer(&buffer);
+  writer.setCreator("Fovea");
+  writer.setTitle(title);
+  writer.setResolution(96);
+  writer.setPageLayout(
+      {QPageSize(QSizeF(drawing.size) * 72 / 96, QPageSize::Point, {}, QPageSize::ExactMatch),
+       QPageLayout::Portrait,
+       {}});
+  QPainter painter(&writer);
+  const auto paint_cells = [&](const Drawing::Cells& cells, const QRectF& clip) {
+    const EmbeddedImage image = embedded_image(cells, clip, scale, context);
+    // Qt applies the pen's and the brush's opacity to images too.
+    painter.setPen(Qt::black);
+    painter.setBrush(Qt::black);
+    if (!image.pixels.isNull())
+      painter.drawImage(image.target, image.pixels.convertToFormat(QImage::Format_ARGB32));
+  };
+  play_drawing(drawing, painter, paint_cells, context);
+  painter.end();
+  return buffer.data();
+}
+
+}  // namespace fovea::ui

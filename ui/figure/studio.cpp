@@ -1,0 +1,130 @@
+#include "ui/figure/studio.h"
+
+#include <thread>
+
+#include "core/engine/new_step.h"
+#include "core/op/sweep.h"
+#include "ui/document/gui_thread.h"
+#include "ui/figure/captions.h"
+#include "ui/widgets/theme.h"
+
+namespace fovea::ui {
+namespace {
+
+Theme figure_theme(Background background) {
+  Theme colours = make_theme(background == Background::dark);
+  if (background != Background::dark)
+    colours.canvas = colours.panel = QColor(255, 255, 255, background == Background::light ? 255 : 0);
+  return colours;
+}
+
+}  // namespace
+
+std::shared_ptr<Studio> Studio::make(const Snapshot& snapshot, QObject* owner) {
+  return {new Studio(snapshot, owner), [](Studio* studio) { studio->deleteLater(); }};
+}
+
+void Studio::settle(const Context& context) {
+  // A result can start more work at the next turn of the event loop.
+  for (int quiet_turns = 0; quiet_turns < 3;) {
+    context.check();
+    quiet_turns = on_gui_thread(this, context, [this] { return backstage_.is_busy(); }) ? 0 : quiet_turns + 1;
+    if (quiet_turns == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+std::vector<NodeId> Studio::shown_nodes(const FigureOptions& options) const {
+  if (!options.every_step || snapshot_.comparison || snapshot_.workspace.steps.empty())
+    return {snapshot_.selected};
+  std::vector<NodeId> steps;
+  for (const Step& step : snapshot_.workspace.steps) steps.push_back(step.id);
+  return steps;
+}
+
+void Studio::pose(NodeId node, const FigureOptions& options, std::optional<Index> frame) {
+  Session& session = backstage_.session();
+  Workspace workspace = snapshot_.workspace;
+  for (const NodeId id : frame&& options.sweep ? shown_nodes(options) : std::vector<NodeId>()) {
+    Step* step = workspace.step(id);
+    const Sweep& sweep = *options.sweep;
+    const Param* param = step ? step->op->param_named(sweep.parameter) : nullptr;
+    if (!param && id == snapshot_.selected)
+      refuse("sweep", "{} has no parameter '{}'", workspace.label(id), sweep.parameter);
+    if (param)
+      *step = with_argument(workspace, *step, param->name,
+                            sweep_values(*param, sweep.from, sweep.to, sweep.frames)[*frame], {}, false);
+  }
+  session.document.edit({}, workspace, node);
+  session.document.select(node);
+  if (snapshot_.pinned) session.picker.resume(*snapshot_.pinned);
+  if (session.results.stopped()) session.results.compute();
+}
+
+void Studio::pose_in_time(const FigureOptions& options, std::optional<Index> frame) {
+  Session& session = backstage_.session();
+  if (!session.attention.active()) return;
+  const NodeId node = session.document.current();
+  const StepView view = snapshot_.view.of(node);
+  const bool follows_path = frame && !options.sweep;
+  session.attention.set_modes(follows_path && view.input == InputMode::windows ? InputMode::path : view.input,
+                              view.output);
+  session.glimpses.resume(snapshot_.image, node == snapshot_.selected ? snapshot_.glimpse : -1);
+  const Range path = session.glimpses.listed();
+  if (follows_path && path.size() > 0) session.glimpses.select(std::min(path.start + *frame, path.stop - 1));
+}
+
+Index Studio::frame_count(const FigureOptions& options, const Context& context) {
+  Index frames = options.sweep ? options.sweep->frames : 1;
+  for (const NodeId node : options.sweep ? std::vector<NodeId>() : shown_nodes(options)) {
+    on_gui_thread(this, context, [=, this] { pose(node, options, std::nullopt); });
+    settle(context);
+    frames = std::max(frames, on_gui_thread(this, context, [this] {
+                        const Session& session = backstage_.session();
+                        return session.attention.active() && !session.comparison.is_open()
+                                   ? session.glimpses.listed().size()
+                                   : 1;
+                      }));
+  }
+  if (frames < 1 || frames > kMostFrames)
+    refuse("frames", "there would be {}; an animation has from 1 to {}", frames, kMostFrames);
+  return frames;
+}
+
+Drawing Studio::draw(const FigureOptions& options, std::optional<Index> frame, const Context& context) {
+  if (frame.value_or(0) == 0) {
+    frame_size_.reset();
+    on_gui_thread(this, context, [this] { backstage_.hold_framing(); });
+  }
+  const std::vector<NodeId> nodes = shown_nodes(options);
+  std::vector<Block> blocks;
+  for (const NodeId node : nodes) {
+    on_gui_thread(this, context, [=, this] { pose(node, options, frame); });
+    settle(context);
+    on_gui_thread(this, context, [=, this] { pose_in_time(options, frame); });
+    settle(context);
+    blocks.push_back({{}, on_gui_thread(this, context, [=, this] {
+                        const ThemeOverride colours(figure_theme(options.background));
+                        return backstage_.panels(options);
+                      })});
+  }
+  Drawing drawing = on_gui_thread(this, context, [=, this, size = frame_size_]() mutable {
+    const ThemeOverride colours(figure_theme(options.background));
+    const Captions captions =
+        captions_for(backstage_.session(), nodes, frame && options.sweep ? options.sweep->parameter : "");
+    for (std::size_t i = 0; i < blocks.size(); ++i)
+      blocks[i].heading = captions.headings[static_cast<qsizetype>(i)];
+    return lay_out_figure(blocks, captions.shared, options, size);
+  });
+  frame_size_ = drawing.size;
+  return drawing;
+}
+
+Studio::ViewNames Studio::view_names(const Context& context) {
+  on_gui_thread(this, context, [this] { pose(snapshot_.selected, {}, std::nullopt); });
+  settle(context);
+  return on_gui_thread(this, context, [this] {
+    return ViewNames{backstage_.available_views(), backstage_.stage_views()};
+  });
+}
+
+}  // namespace fovea::ui

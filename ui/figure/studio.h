@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QObject>
+#include <memory>
+
+#include "ui/figure/backstage.h"
+
+namespace fovea::ui {
+
+/// Makes figures of one snapshot. It lives on the GUI thread, and is used from one worker at a time.
+class Studio : public QObject {
+ public:
+  static constexpr Index kMostFrames = 10000;
+
+  /// It goes with the last pointer to it, or with `owner`, whose workers must have ended by then.
+  static std::shared_ptr<Studio> make(const Snapshot& snapshot, QObject* owner);
+
+  /// How many frames the sweep or else the path has; 1 where there is neither.
+  Index frame_count(const FigureOptions& options, const Context& context);
+  /// One frame, or with none the still. Frames keep the layout of the last frame 0.
+  Drawing draw(const FigureOptions& options, std::optional<Index> frame, const Context& context);
+
+  struct ViewNames {
+    QStringList available;
+    QStringList on_stage;
+  };
+  ViewNames view_names(const Context& context);
+
+ private:
+  Studio(const Snapshot& snapshot, QObject* owner)
+      : QObject(owner), snapshot_(snapshot), backstage_(snapshot) {}
+
+  void settle(const Context& context);
+  std::vector<NodeId> shown_nodes(const FigureOptions& options) const;
+  void pose(NodeId node, const FigureOptions& options, std::optional<Index> frame);
+  void pose_in_time(const FigureOptions& options, std::optional<Index> frame);
+
+  const Snapshot snapshot_;
+  Backstage backstage_;
+  std::optional<QSize> frame_size_;
+};
+
+}  // namespace fovea::ui

@@ -1,0 +1,32 @@
+#include "ui/live/message.h"
+
+#include "core/io/stored_array.h"
+#include "ui/storage/kept_values.h"
+
+namespace fovea::ui {
+
+Message read_message(ByteSource& source, const Context& context) {
+  constexpr std::uint32_t kMostHeaderBytes = 1 << 16;
+  constexpr Index kProtocol = 1;
+  const auto header_bytes = source.read_value<std::uint32_t>();
+  if (header_bytes > kMostHeaderBytes)
+    fail("its header claims {} bytes; the most is {}", header_bytes, kMostHeaderBytes);
+  const auto json = nlohmann::json::parse(source.read_text(header_bytes), nullptr, false);
+  const Field header(&json);
+  if (header["fovea"].integer(1, kMaxIndex) != kProtocol)
+    fail("the Python package is newer than the window's program");
+
+  Message message{header["view"].word<Message::View>({"tensor", "glimpses", "comparison"}),
+                  header["first"].flag()};
+  for (const auto& [name, value] : header["parameters"].members()) message.parameters[name] = value.text();
+  const std::vector<Field> tensors = header["tensors"].items();
+  if (tensors.size() != (message.view == Message::View::tensor ? 1 : 2))
+    header["tensors"].reject("as many as the view takes");
+  for (const Field& tensor : tensors)
+    message.tensors.emplace_back(
+        tensor["name"].text(),
+        read_stored_array(source, {read_dtype(tensor["dtype"]), tensor["shape"].dims()}, context));
+  return message;
+}
+
+}  // namespace fovea::ui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/document/session.h"
+
+class QComboBox;
+class QLabel;
+
+namespace fovea::ui {
+
+class Segments;
+
+/// Where a glimpse step's locations come from and go to, and how they are read.
+class LocationsPanel : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit LocationsPanel(Session& session);
+
+ signals:
+  void load_asked();
+  void save_asked();
+
+ private:
+  void refresh();
+  void change_reading();
+
+  Session& session_;
+  std::vector<PathAxes> readings_;
+  QWidget* reading_;
+  QComboBox* axes_;
+  Segments* order_;
+  QLabel* error_;
+};
+
+}  // namespace fovea::ui

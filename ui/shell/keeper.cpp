@@ -1,0 +1,134 @@
+#include "ui/shell/keeper.h"
+
+#include <QMessageBox>
+#include <QPushButton>
+
+#include "ui/shell/recent_files.h"
+#include "ui/widgets/file_dialog.h"
+#include "ui/widgets/parts.h"
+
+namespace fovea::ui {
+
+Keeper::Keeper(Session& session, std::vector<const Backend*> backends, QWidget* window)
+    : session_(session), backends_(std::move(backends)), window_(window) {
+  QUndoStack* history = &session.document.history();
+  connect(history, &QUndoStack::cleanChanged, this,
+          [this](bool clean) { window_->setWindowModified(!clean); });
+  connect(&opening_, &Job::failed, this, &Keeper::failed);
+  connect(&saving_, &Job::failed, this, &Keeper::failed);
+  const auto not_saved = [this, history] {
+    history->resetClean();
+    after_saving_ = {};
+  };
+  connect(&saving_, &Job::failed, this, not_saved);
+  connect(&saving_, &Job::cancelled, this, not_saved);
+  connect(&saving_, &Job::settled, this, [this] {
+    if (after_saving_ && !saving_.busy()) once_safe(std::exchange(after_saving_, {}));
+  });
+  take_path({});
+}
+
+void Keeper::take_path(const QString& path) {
+  path_ = path;
+  session_.document.set_has_file(!path.isEmpty());
+  // Qt reads [*] as the place of its mark for unsaved work, and a doubled one as text.
+  const QString name = path.isEmpty() ? tr("Untitled") : QFileInfo(path).fileName().replace("[*]", "[*][*]");
+  window_->setWindowTitle(name + "[*] – Fovea");
+  if (!path.isEmpty()) note_recent_file(path);
+}
+
+void Keeper::once_safe(const std::function<void()>& then) {
+  if (saving_.busy()) {
+    after_saving_ = then;
+    return;
+  }
+  if (!has_unsaved_work()) return then();
+  auto* box = new QMessageBox(QMessageBox::NoIcon, tr("Unsaved work"), {},
+                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->setTextFormat(Qt::PlainText);
+  box->setText(path_.isEmpty() ? tr("Save this workspace first?")
+                               : tr("Save the changes to %1 first?").arg(QFileInfo(path_).fileName()));
+  box->button(QMessageBox::Discard)->setText(tr("&Discard"));
+  box->setDefaultButton(QMessageBox::Save);
+  connect(
+      box, &QDialog::finished, this,
+      [this, then](int answer) {
+        if (answer == QMessageBox::Save) save(then);
+        if (answer == QMessageBox::Discard) then();
+      },
+      Qt::QueuedConnection);
+  box->open();
+}
+
+void Keeper::start_afresh() {
+  once_safe([this] {
+    opening_.cancel();
+    session_.restore({.backend = &session_.results.backend()});
+    take_path({});
+  });
+}
+
+void Keeper::open(const QString& path, Kind kind) {
+  // Asked only once the file has proved sound, which also covers what was edited while it was read.
+  opening_.start(
+      [path, backends = backends_](const Context& context) {
+        OpenedWorkspace opened = read_workspace(path.toStdString(), backends, context);
+        const Backend* saved = opened.snapshot.backend;
+        if (const std::string reason = saved->unavailable_reason(); !reason.empty()) {
+          opened.unreadable.push_back(
+              fmt::format("The workspace was saved on {}, which cannot run: {}. It is shown on cpu.",
+                          saved->name(), reason));
+          opened.snapshot.backend = &cpu_backend();
+        }
+        return opened;
+      },
+      [=, this](const OpenedWorkspace& opened) {
+        const std::optional<FileStamp> read = FileStamp::of(path.toStdString());
+        // The answer may have been to save over this very file.
+        once_safe([=, this] {
+          FileStamp::of(path.toStdString()) == read ? show(path, kind, opened) : open(path, kind);
+        });
+      });
+}
+
+void Keeper::show(const QString& path, Kind kind, OpenedWorkspace workspace) {
+  if (kind == Kind::example) workspace.snapshot.backend = &session_.results.backend();
+  session_.restore(workspace.snapshot);
+  take_path(kind == Kind::own_file ? QFileInfo(path).absoluteFilePath()
+                                   : (kind == Kind::recovered ? qs(workspace.stands_for) : ""));
+  if (kind == Kind::recovered) session_.document.history().resetClean();
+  if (!session_.view.caption.isEmpty()) session_.prompts.ask("caption", {session_.view.caption});
+  if (!workspace.changed.empty())
+    session_.prompts.ask("changed sources",
+                         {tr("Changed since this workspace was saved, so results may differ: %1.")
+                              .arg(qs(join(workspace.changed, ", ")))});
+  emit opened(path, workspace);
+}
+
+void Keeper::save(const std::function<void()>& then) { path_.isEmpty() ? save_as(then) : write(path_, then); }
+
+void Keeper::save_as(const std::function<void()>& then) {
+  ask_where_to_save(window_, tr("Save workspace"), path_.isEmpty() ? "workspace.fovea" : path_,
+                    tr("Fovea workspace (*.fovea)"),
+                    [this, then](const QString& path) { write(path, then); });
+}
+
+void Keeper::write(const QString& path, const std::function<void()>& then) {
+  // Clean as of this snapshot, so that an edit made during the save counts as unsaved. A failure takes it
+  // back.
+  session_.document.history().setClean();
+  after_saving_ = then;
+  saving_.enqueue(
+      [path, snapshot = session_.snapshot()](const Context& context) {
+        write_workspace(snapshot, path.toStdString(), context);
+        return path;
+      },
+      [this](const QString& written) {
+        take_path(written);
+        session_.prompts.withdraw("changed sources");
+        emit saved(written);
+      });
+}
+
+}  // namespace fovea::ui

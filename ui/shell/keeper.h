@@ -1,0 +1,51 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/document/job_queue.h"
+#include "ui/storage/workspace_file.h"
+
+namespace fovea::ui {
+
+/// Opens and saves the window's workspace, and sees that no work is dropped unasked.
+class Keeper : public QObject {
+  Q_OBJECT
+
+ public:
+  enum class Kind { own_file, example, recovered };
+
+  Keeper(Session& session, std::vector<const Backend*> backends, QWidget* window);
+
+  /// Empty until the workspace has a file.
+  const QString& path() const { return path_; }
+  bool has_unsaved_work() const { return !session_.document.history().isClean(); }
+  bool is_saving() const { return saving_.busy(); }
+
+  void start_afresh();
+  void open(const QString& path, Kind kind = Kind::own_file);
+  /// `then` runs once the file is written, and not at all otherwise.
+  void save(const std::function<void()>& then = {});
+  void save_as(const std::function<void()>& then = {});
+  /// Runs `then` at once if nothing is unsaved, and otherwise when the user has saved or given it up.
+  void once_safe(const std::function<void()>& then);
+
+ signals:
+  void failed(const QString& message);
+  void saved(const QString& path);
+  void opened(const QString& path, const OpenedWorkspace& workspace);
+
+ private:
+  void write(const QString& path, const std::function<void()>& then);
+  void show(const QString& path, Kind kind, OpenedWorkspace workspace);
+  void take_path(const QString& path);
+
+  Session& session_;
+  std::vector<const Backend*> backends_;
+  QWidget* window_;
+  QString path_;
+  std::function<void()> after_saving_;
+  JobQueue saving_{tr("Saving")};
+  Job opening_{tr("Opening")};
+};
+
+}  // namespace fovea::ui

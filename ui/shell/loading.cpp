@@ -1,0 +1,128 @@
+#include "ui/shell/loading.h"
+
+#include "core/io/batch.h"
+#include "core/io/tensor_file.h"
+#include "ui/storage/workspace_file.h"
+
+namespace fovea::ui {
+namespace {
+
+constexpr std::size_t kMostLoadedUnasked = 4;
+
+std::filesystem::path full_path(const std::filesystem::path& path) {
+  const std::filesystem::path full = absolute(path).lexically_normal();
+  return full.has_filename() ? full : full.parent_path();
+}
+
+// A file that is named as a known format and is not one is damaged.
+bool lacks_header(const std::filesystem::path& path) {
+  const Lines known = {".npy", ".npz", ".pt", ".pth", ".safetensors", ".csv",
+                       ".tsv", ".txt", ".gz", ".pkl", ".h5"};
+  std::error_code unknown;
+  return is_regular_file(path, unknown) && file_size(path, unknown) > 0 &&
+         std::ranges::count(known, extension_of(path)) == 0 && !is_image_file(path) && !format_of(path);
+}
+
+LoadedTensor load_entry(const TensorFile& file, const Entry& entry, const Context& context) {
+  const std::filesystem::path path = full_path(file.path);
+  LoadedTensor loaded{.name = entry.name, .origin = {{path}, entry.name}};
+  if (entry.name.empty()) loaded.name = path.filename().string() + (is_directory(path) ? "/" : "");
+  if (context.raw && is_dump(path, *context.raw)) loaded.origin.raw = *context.raw;
+  loaded.stamp = loaded.origin.stamp();
+  loaded.tensor = entry.load(context);
+  return loaded;
+}
+
+Catalogue catalogue_of(const TensorFile& file, const Context& context) {
+  Catalogue catalogue{full_path(file.path)};
+  for (const Entry& entry : file.entries) {
+    context.check();
+    catalogue.names.push_back(entry.name);
+    try {
+      catalogue.details.push_back(spec_text(entry.spec()));
+    } catch (const Error& error) {
+      catalogue.details.emplace_back(error.what());
+    }
+  }
+  return catalogue;
+}
+
+void load_reference(const std::string& reference, Loaded& loaded, const Context& context) {
+  if (!names_file(reference)) {
+    loaded.tensors.push_back({.name = reference.starts_with('@') ? reference : "typed values",
+                              .tensor = tensor_from_argument(reference, context)});
+  } else if (is_workspace_file(reference)) {
+    loaded.workspaces.push_back(reference);
+  } else if (!context.raw && lacks_header(reference)) {
+    loaded.headerless.emplace_back(reference, std::filesystem::file_size(reference));
+  } else if (const TensorFile file = open_tensor_file(reference, context);
+             file.entries.size() > kMostLoadedUnasked) {
+    loaded.catalogue = catalogue_of(file, context);
+  } else {
+    for (const Entry& entry : file.entries) {
+      try {
+        loaded.tensors.push_back(load_entry(file, entry, context));
+      } catch (const Error& error) {
+        loaded.failures.emplace_back(error.what());
+      }
+    }
+  }
+}
+
+LoadedTensor load_together(const Lines& files, const Context& context) {
+  LoadedTensor batch{
+      .name = fmt::format("{} and {} more", full_path(files[0]).filename().string(), files.size() - 1)};
+  for (const std::string& file : files) batch.origin.paths.push_back(full_path(file));
+  batch.stamp = batch.origin.stamp();
+  batch.tensor = batch.origin.load(context);
+  return batch;
+}
+
+}  // namespace
+
+bool has_pairs(const Spec& spec) {
+  return spec.table || (spec.axes == ImageAxes::unknown &&
+                        (spec.shape.rank() == 2 || spec.shape.rank() == 3) && spec.shape.dims().back() == 2);
+}
+
+Loaded load_references(const Lines& references, Joining joining, const Context& context) {
+  Loaded loaded;
+  Lines images;
+  Lines others;
+  for (const std::string& reference : references)
+    (is_image_file(reference) ? images : others).push_back(reference);
+  if (joining == Joining::always || (joining == Joining::three_or_more && images.size() >= 3)) {
+    try {
+      loaded.tensors.push_back(load_together(images, context));
+    } catch (const Error&) {
+      // One by one, those that are sound still open and the others give their own reasons.
+      if (joining == Joining::always) throw;
+    }
+  }
+  for (const std::string& reference : loaded.tensors.empty() ? references : others) {
+    try {
+      load_reference(reference, loaded, context);
+    } catch (const Error& error) {
+      loaded.failures.emplace_back(error.what());
+    }
+  }
+  return loaded;
+}
+
+Loaded load_locations(const std::string& reference, const Context& context) {
+  const TensorFile file = open_tensor_file(reference, context);
+  const auto fits = [&](const Entry& entry) {
+    try {
+      return file.entries.size() == 1 || has_pairs(entry.spec());
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  const auto found = std::ranges::find_if(file.entries, fits);
+  if (found == file.entries.end()) refuse(reference, "none of its tensors has a last axis of 2");
+  Loaded loaded{{load_entry(file, *found, context)}};
+  if (std::any_of(found + 1, file.entries.end(), fits)) loaded.catalogue = catalogue_of(file, context);
+  return loaded;
+}
+
+}  // namespace fovea::ui

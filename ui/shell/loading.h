@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/engine/workspace.h"
+
+// What opening some files gives. All of it runs on a worker.
+namespace fovea::ui {
+
+/// The tensors of a file that has too many to load unasked.
+struct Catalogue {
+  std::string path;
+  Lines names;
+  Lines details;  ///< The type and shape of each, or why it cannot be read.
+};
+
+struct Loaded {
+  std::vector<LoadedTensor> tensors;
+  Lines failures;
+  std::optional<Catalogue> catalogue;
+  std::vector<std::pair<std::string, Index>> headerless;  ///< With their sizes in bytes.
+  Lines workspaces;
+};
+
+/// Two images are most often a pair to compare, so it takes three of one size to make a batch unasked.
+enum class Joining { three_or_more, always, never };
+
+/// Each is a file, `FILE:NAME`, a folder, a literal or a pattern. The context may describe headerless files.
+Loaded load_references(const Lines& references, Joining joining, const Context& context);
+
+/// The one tensor of a file, or the first of several that has pairs.
+Loaded load_locations(const std::string& reference, const Context& context);
+
+bool has_pairs(const Spec& spec);
+
+}  // namespace fovea::ui

@@ -1,0 +1,86 @@
+#include "ui/storage/kept_values.h"
+
+#include <QByteArray>
+#include <cstring>
+
+#include "core/io/literal.h"
+#include "core/tensor/values.h"
+#include "ui/storage/words.h"
+
+namespace fovea::ui {
+namespace {
+
+std::optional<std::string> exact_lists(const Tensor& tensor) {
+  constexpr Index kMostListed = 1024;
+  if (tensor.size() == 0 || tensor.size() > kMostListed || tensor.dtype() == DType::boolean)
+    return std::nullopt;
+  const std::string text = literal_text(tensor, ", ");
+  const bool exact = std::memcmp(cast(parse_printed_lists(text), tensor.dtype()).bytes(), tensor.bytes(),
+                                 tensor.byte_size()) == 0;
+  return exact ? std::optional(text) : std::nullopt;
+}
+
+TableColumns read_table_columns(const Field& field, const Dims& dims) {
+  if (!field) return {};
+  if (dims.size() != 2) field.reject("left out of anything but a table");
+  const TableColumns table{field["y"].integer(0, dims[1] - 1), field["x"].integer(0, dims[1] - 1),
+                           field["images"].integer(-1, dims[0], 0), field["steps_first"].flag()};
+  if (table.y == table.x || (table.images > 0 && dims[0] % table.images != 0))
+    field.reject("true to the table's shape");
+  return table;
+}
+
+}  // namespace
+
+DType read_dtype(const Field& field) {
+  Lines names;
+  for (const DType dtype : kAllDTypes) names.push_back(name_of(dtype));
+  return field.word<DType>(names);
+}
+
+WrittenJson kept_values_json(const Tensor& tensor) {
+  const Spec& spec = tensor.spec();
+  WrittenJson json = {{"dtype", name_of(spec.dtype)}, {"shape", dims_text(tensor.dims())}};
+  if (spec.axes != ImageAxes::unknown) json["axes"] = words::kImageAxes[static_cast<int>(spec.axes)];
+  if (const TableColumns& table = spec.table)
+    json["columns"] = {
+        {"y", table.y}, {"x", table.x}, {"images", table.images}, {"steps_first", table.steps_first}};
+  if (const std::optional<std::string> lists = exact_lists(tensor)) {
+    json["values"] = *lists;
+  } else {
+    json["base64"] =
+        QByteArray::fromRawData(reinterpret_cast<const char*>(tensor.bytes()), tensor.byte_size())
+            .toBase64()
+            .toStdString();
+  }
+  return json;
+}
+
+Tensor read_kept_values(const Field& field) {
+  const Dims dims = field["shape"].dims();
+  const Spec spec{read_dtype(field["dtype"]), Shape(dims),
+                  field["axes"].word<ImageAxes>(words::kImageAxes, ImageAxes::unknown),
+                  read_table_columns(field["columns"], dims)};
+  if (spec.axes != ImageAxes::unknown && dims.size() < 3) field["axes"].reject("left out below rank 3");
+  require_allocatable(spec, "a kept tensor");
+  const Index bytes = element_count(dims) * size_of(spec.dtype);
+  QByteArray values;
+  if (field["values"]) {
+    const Tensor listed = cast(parse_printed_lists(field["values"].text()), spec.dtype);
+    if (listed.dims() != dims) field["values"].reject("of shape " + spec.shape.text());
+    values = QByteArray(reinterpret_cast<const char*>(listed.bytes()), bytes);
+  } else {
+    const auto decoded = QByteArray::fromBase64Encoding(QByteArray::fromStdString(field["base64"].text()),
+                                                        QByteArray::AbortOnBase64DecodingErrors);
+    const bool sound = decoded && (spec.dtype != DType::boolean ||
+                                   std::ranges::all_of(*decoded, [](unsigned char c) { return c <= 1; }));
+    if (!sound || decoded.decoded.size() != bytes)
+      field["base64"].reject(fmt::format("the {} bytes of {}", bytes, spec_text(spec)));
+    values = *decoded;
+  }
+  TensorBuilder tensor(spec, "a kept tensor");
+  std::memcpy(tensor.bytes(), values.constData(), bytes);
+  return tensor.finish();
+}
+
+}  // namespace fovea::ui
