@@ -44,7 +44,7 @@ Command code_command() {
   return {.name = "code",
           .summary = "Print a call as C++, TensorFlow or PyTorch code.",
           .op_inputs = OpInputs::tensors,
-          .flags = {{"for", "LANGUAGE", "command, cpp, tensorflow or pytorch.", true}},
+          .flags = {{"for", "LANGUAGE", "Takes command, cpp, tensorflow or pytorch.", true}},
           .run = print_code};
 }
 

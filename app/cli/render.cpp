@@ -85,7 +85,9 @@ void render_values(const Invocation& invocation, const ui::Snapshot& snapshot) {
 
 void render_figure(const Invocation& invocation, const ui::Snapshot& snapshot,
                    const ui::FigureTarget& target) {
-  const ui::FigureOptions options = figure_options(invocation, snapshot.view.figure);
+  ui::FigureOptions options = figure_options(invocation, snapshot.view.figure);
+  if (invocation.has("sweep") && !target.numbered && extension_of(target.path) != ".gif")
+    refuse("sweep", "needs a .gif, or --numbered");
   qputenv("QT_QPA_PLATFORM", "offscreen");
   for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_SCREEN_SCALE_FACTORS"})
     qunsetenv(name);
@@ -100,6 +102,16 @@ void render_figure(const Invocation& invocation, const ui::Snapshot& snapshot,
   std::future<void> written = std::async(std::launch::async, [&] {
     const auto stop =
         qScopeGuard([&] { QMetaObject::invokeMethod(&loop, &QEventLoop::quit, Qt::QueuedConnection); });
+    // The saved views may be those of a step that is no longer selected.
+    const QStringList available = options.views.isEmpty() || options.every_step
+                                      ? options.views
+                                      : studio->view_names(invocation.context).available;
+    options.views.removeIf([&](const QString& name) {
+      if (available.contains(name, Qt::CaseInsensitive)) return false;
+      if (invocation.has("views"))
+        refuse("views", "there is no '{}' among {}", name.toStdString(), available.join(", ").toStdString());
+      return true;
+    });
     ui::write_figure(*studio, options, target, invocation.context);
   });
   loop.exec();
@@ -138,7 +150,7 @@ Command render_command() {
                     {"labels", "true|false", "Names, rulers and tile captions."},
                     {"colour_bar", "true|false", "A colour bar under each view that needs one."},
                     {"caption", "true|false", "The step's parameters."},
-                    {"background", "KIND", "light, dark or transparent."},
+                    {"background", "KIND", "Takes light, dark or transparent."},
                     {"scale", "S", "1 is 96 pixels an inch."},
                     {"sweep", "PARAMETER", "Animate this parameter. Empty for the path of glimpses."},
                     {"from", "VALUE", "Its first value, written as for fovea run."},

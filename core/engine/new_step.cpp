@@ -7,6 +7,21 @@
 namespace fovea {
 namespace {
 
+// Another sensor for the images and locations of `other`, with as many of its parameters as the op has.
+std::optional<Step> on_same_locations(const Workspace& workspace, Step step, const Step* other) {
+  const auto is_sensor = [](const Op& op) { return op.windows && op.forward.empty(); };
+  if (!other || other->op == step.op || !is_sensor(*other->op) || !is_sensor(*step.op)) return std::nullopt;
+  step.inputs = other->inputs;
+  step.reading = other->reading;
+  for (const auto& [name, text] : other->arguments) {
+    if (step.op->param_named(name)) step.arguments[name] = text;
+  }
+  const Plans plans = plan_workspace(workspace);
+  if (const std::optional<Error> error = plan_step(workspace, plans, step).error)
+    step.arguments.erase(error->culprit());
+  return plan_step(workspace, plans, step).error ? std::nullopt : std::optional(step);
+}
+
 // Sets what does not suit the step's data to its starting value, one thing at a time, so that the rest stays.
 // `before` is the step's signature on its old data, if it had any.
 std::optional<Step> made_to_work(const Workspace& workspace, Step step,
@@ -66,6 +81,9 @@ Step new_step(const Workspace& workspace, const Op& op, NodeId current) {
       step.inputs[op.input_with(forward->op->inputs[i].role)] = forward->inputs[i];
     return step;
   }
+  if (const std::optional<Step> sibling = on_same_locations(workspace, step, workspace.step(current)))
+    return *sibling;
+
   Binding& data = step.inputs[op.input_with(InputRole::data)];
   data = current;
   if (const std::optional<Step> working = made_to_work(workspace, step, std::nullopt)) return *working;

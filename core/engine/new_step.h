@@ -5,7 +5,8 @@
 namespace fovea {
 
 /// A step that works: on `current` if the op can take it, otherwise on the op's trial data. A gradient op
-/// added to its own forward step takes that step's inputs and parameters.
+/// added to its own forward step takes that step's inputs and parameters, and so does one glimpse op added to
+/// another.
 Step new_step(const Workspace& workspace, const Op& op, NodeId current);
 
 /// The step with one input bound anew. Only the parameters that do not suit new data start afresh.

@@ -46,8 +46,8 @@ Lines batch_files(const std::filesystem::path& folder) {
       (is_array ? arrays : images).emplace_back(natural_key(name), item.path());
   }
   if (error) fail("{}", error.message());
-  auto& found = images.empty() ? arrays : images;
-  if (found.empty()) fail("the folder holds no image and no .npy file");
+  auto& found = arrays.size() > images.size() ? arrays : images;
+  if (found.empty()) fail("the folder holds no image and no .npy file; its subfolders are not searched");
   std::ranges::sort(found);
   Lines files;
   for (auto& entry : found) files.push_back(std::move(entry.second));

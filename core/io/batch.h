@@ -11,7 +11,7 @@ namespace fovea {
 /// Whether the file is an image by its content or, if that is damaged, by its name.
 bool is_image_file(const std::filesystem::path& path);
 
-/// A folder's images, or its `.npy` files if it has none, with 2.png before 10.png. Hidden files are left
+/// A folder's images, or its `.npy` files if those are more, with 2.png before 10.png. Hidden files are left
 /// out.
 Lines batch_files(const std::filesystem::path& folder);
 

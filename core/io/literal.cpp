@@ -27,15 +27,16 @@ class LiteralParser {
   }
 
   void element(std::size_t depth) {
-    if (!take('[')) return number(depth);
+    const char closing = printed_ && rest_.starts_with('(') ? ')' : ']';
+    if (!take(closing == ')' ? '(' : '[')) return number(depth);
     if (depth == kMaxRank) fail("the literal has more than {} axes", kMaxRank);
     if (depth == dims_.size()) {
       if (!values_.empty()) fail("the literal mixes numbers and lists");
       dims_.push_back(kUnknown);
     }
     Index count = 0;
-    for (; !take(']'); ++count) {
-      if (rest_.empty()) fail("the literal lacks a closing ]");
+    for (; !take(closing); ++count) {
+      if (rest_.empty()) fail("the literal lacks a closing {}", closing);
       element(depth + 1);
       if (!take(',') && !printed_ && !rest_.empty() && !rest_.starts_with(']'))
         fail("the literal lacks a comma before {}", excerpt(rest_));
@@ -47,8 +48,12 @@ class LiteralParser {
 
   void number(std::size_t depth) {
     if (depth != dims_.size()) fail("the literal mixes numbers and lists");
-    const std::string_view word = rest_.substr(0, rest_.find_first_of(",[] \t\r\n"));
-    const std::optional<double> value = parse_real(word);
+    std::string_view word = rest_.substr(0, rest_.find_first_of(",[]) \t\r\n"));
+    // NumPy 2 prints a scalar as np.float64(0.5).
+    const std::size_t inside = printed_ ? word.find('(') + 1 : 0;
+    std::optional<double> value = parse_real(word.substr(inside));
+    if (printed_ && (word == "True" || word == "False")) value = word == "True" ? 1 : 0;
+    if (inside > 0) word = rest_.substr(0, word.size() + 1);
     if (word == "...") fail("the list was printed with values left out");
     if (!value) fail("{} in the literal is not a number", excerpt(word));
     values_.push_back(*value);

@@ -1,6 +1,6 @@
 #include "core/io/pickle.h"
 
-#include <map>
+#include <cstring>
 
 #include "core/base/error.h"
 
@@ -86,8 +86,7 @@ class PickleMachine {
   void make_long(const std::string& digits) {
     if (digits.size() > sizeof(Index)) return make({});
     std::uint64_t value = !digits.empty() && (digits.back() & 0x80) != 0 ? ~std::uint64_t{0} : 0;
-    for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit)
-      value = value << 8 | static_cast<std::uint8_t>(*digit);
+    std::memcpy(&value, digits.data(), digits.size());
     make({Kind::integer, static_cast<Index>(value)});
   }
 
@@ -135,6 +134,8 @@ class PickleMachine {
   }
 
   void append(const std::vector<const Pickled*>& items) {
+    // What is appended to, such as a deque, is a list from then on.
+    if (top()->kind == Kind::call) *top() = {Kind::list};
     if (top()->kind == Kind::list) top()->items.insert(top()->items.end(), items.begin(), items.end());
   }
 
@@ -159,8 +160,14 @@ class PickleMachine {
       case 0x90: append(pop_marked()); break;
       case 's': set_entries(pop_last(2)); break;
       case 'u': set_entries(pop_marked()); break;
-      case 'R':
-      case 0x81: make({.kind = Kind::call, .items = pop_last(2)}); break;
+      case 'R': make({.kind = Kind::call, .items = pop_last(2)}); break;
+      case 0x81: {
+        // The arguments of __new__ are the items of a named tuple, and empty for most other objects.
+        Pickled* arguments = pop();
+        pop();
+        arguments->items.empty() ? make({}) : push(arguments);
+        break;
+      }
       case 0x92: make({.items = pop_last(3)}); break;
       case 'o': make({.items = pop_marked()}); break;
       case 'Q': make({.kind = Kind::reference, .items = pop_last(1)}); break;

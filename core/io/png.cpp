@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/io/format.h"
+#include "core/io/orientation.h"
 
 // libpng rather than Qt, whose reader turns grey with alpha into four channels and prints its own errors.
 namespace fovea {
@@ -72,8 +73,12 @@ Tensor read_png(ByteSource& source, const Context& context) {
   for_rows_in_order(passes * height, context, [&](Index row) {
     png_read_row(png, reinterpret_cast<png_bytep>(image.bytes(row % height * width * channels)), nullptr);
   });
-  png_read_end(png, nullptr);
-  return image.finish();
+  png_read_end(png, reader.info);
+  png_uint_32 exif_bytes = 0;
+  png_bytep exif = nullptr;
+  png_get_eXIf_1(png, reader.info, &exif_bytes, &exif);
+  return turned_upright(image.finish(), exif_orientation({reinterpret_cast<const char*>(exif), exif_bytes}),
+                        context);
 }
 
 void write_png(const Tensor& image, AtomicFile& file, const Context& context) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <map>
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
@@ -19,7 +20,8 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // Reads the rows under a head, and checks that they agree in width and in their decimal mark.
 class RowReader {
  public:
-  explicit RowReader(const TableHead& head) : head_(head), filled_(head.width) {}
+  explicit RowReader(const TableHead& head)
+      : head_(head), filled_(head.width), integers_(head.width), others_(head.width) {}
 
   void add(const TableLine& line) {
     split_cells(line.text, head_.separator, cells_);
@@ -30,22 +32,37 @@ class RowReader {
     while (cells_.size() < head_.width && !is_used(cells_.size())) cells_.emplace_back();
     if (cells_.size() != head_.width)
       fail("line {} has {} values, and line {} has {}", line.number, count, first_row_.number, head_.width);
+    if (head_.width == 2 && cells_[1].size() > 1 && cells_[1][0] == '0') has_padded_second_ = true;
     for (std::size_t column = head_.first_column; column < head_.width; ++column) {
       const std::string_view cell = cells_[column];
+      if (head_.is_label[column]) {
+        values_.push_back(
+            static_cast<double>(labels_.emplace(std::pair(column, cell), labels_.size()).first->second));
+        continue;
+      }
       const std::optional<CellNumber> number = cell_number(cell);
       if (!number) fail("line {}: {} is not a number", line.number, excerpt(cell));
       note_mark(*number, cell, line.number);
-      whole_cells_ += number->decimal_mark == 0 ? 1 : 0;
+      if (rows_ > 1 && !cell.empty())
+        ++(cell.find_first_not_of("-0123456789") == std::string_view::npos ? integers_ : others_)[column];
       if (!cell.empty()) filled_[column] = true;
       values_.push_back(number->value);
     }
+  }
+
+  /// An index of names may have one that starts as a comment does.
+  void require_not_a_row(const TableLine& comment) {
+    split_cells(comment.text, head_.separator, cells_);
+    if (head_.first_column > 0 && cells_.size() == head_.width && !cells_.back().empty() &&
+        cell_number(cells_.back()))
+      fail("line {}: it could be a comment or a row; remove it, or quote its first cell", comment.number);
   }
 
   Tensor finish() const {
     require_no_doubt();
     std::vector<std::size_t> kept;
     for (std::size_t column = head_.first_column; column < head_.width; ++column) {
-      if (is_used(column)) kept.push_back(column);
+      if (is_used(column) && !head_.is_label[column]) kept.push_back(column);
     }
     TensorBuilder table(
         {.dtype = DType::float64, .shape = Shape({rows_, std::ssize(kept)}), .table = named_columns(kept)},
@@ -84,15 +101,35 @@ class RowReader {
     if (marked_.mark == ',' && !mark_is_sure_ && head_.separator != ';')
       fail("line {}: the comma in {} could mark decimals or thousands; save the table with decimal points",
            marked_.line, excerpt(marked_.cell));
-    bool counts = head_.header.empty() && head_.width > 1 && rows_ > 2 && whole_cells_ == head_.width &&
-                  first_row_.text.find('.') == std::string_view::npos;
-    for (std::size_t column = 0; counts && column < head_.width; ++column)
-      counts = at(0, column) == static_cast<double>(column);
-    if (counts)
+    if (!head_.header.empty()) return;
+    if (may_be_column_numbers())
       fail(
           "line {}: {} could be values or the column numbers that pandas writes; start the line with # or "
           "write 0.0",
           first_row_.number, excerpt(first_row_.text));
+    if (may_be_one_decimal_column())
+      fail(
+          "line {}: {} could be two numbers or one with a decimal comma; name both columns, or write a point",
+          first_row_.number, excerpt(first_row_.text));
+  }
+
+  bool may_be_column_numbers() const {
+    bool has_float_column = false;
+    for (std::size_t column = 0; column < head_.width; ++column) {
+      if (at(0, column) != static_cast<double>(column)) return false;
+      has_float_column |= integers_[column] == 0 && others_[column] > (head_.width == 1 ? 1 : 0);
+    }
+    return has_float_column && first_row_.text.find('.') == std::string_view::npos;
+  }
+
+  // As 0,05 is, and as is a column that never leaves 0 before its comma.
+  bool may_be_one_decimal_column() const {
+    if (head_.separator != ',' || head_.width != 2 || others_[0] + others_[1] > 0 ||
+        first_row_.text.find_first_of(". ") != std::string_view::npos)
+      return false;
+    bool fractions = rows_ > 2;
+    for (Index row = 0; fractions && row < rows_; ++row) fractions = at(row, 0) == 0 && at(row, 1) > 0;
+    return fractions || has_padded_second_;
   }
 
   // How many images the rows belong to, going by a column that numbers them; -1 unless their order is
@@ -118,26 +155,38 @@ class RowReader {
   }
 
   TableColumns named_columns(const std::vector<std::size_t>& kept) const {
-    const auto find = [&](const Lines& names) {
-      const auto found = std::ranges::find_if(
-          kept, [&](std::size_t column) { return std::ranges::count(names, head_.names[column]) > 0; });
-      return found == kept.end() ? -1 : found - kept.begin();
+    const auto find = [&](const Lines& names) -> std::optional<std::size_t> {
+      const auto found = std::ranges::find_first_of(head_.names, names);
+      return found == head_.names.end() ? std::nullopt : std::optional(found - head_.names.begin());
     };
-    const TableColumns columns{find({"y"}), find({"x"})};
-    if (columns.y < 0 || columns.x < 0) return {};
-    const Index image = find({"image", "img", "n", "sample", "image_id"});
-    const Index step = find({"step", "t", "time", "glimpse"});
-    return image < 0 ? columns
-                     : with_images(columns, kept[image], step < 0 ? std::nullopt : std::optional(kept[step]));
+    const std::optional<std::size_t> y = find({"y"});
+    const std::optional<std::size_t> x = find({"x"});
+    if (!y || !x) return {};
+    const TableColumns columns{std::ranges::find(kept, *y) - kept.begin(),
+                               std::ranges::find(kept, *x) - kept.begin()};
+    const std::optional<std::size_t> image =
+        find({"image", "img", "image_id", "img_id", "sample", "sample_id", "file", "filename"});
+    const std::optional<std::size_t> step = find({"step", "t", "glimpse"});
+    if (image) return with_images(columns, *image, step);
+    // Steps that start again belong to several paths, which nothing here tells apart.
+    for (Index row = 1; step && row < rows_; ++row) {
+      if (at(row, *step) < at(row - 1, *step)) return {columns.y, columns.x, -1};
+    }
+    return columns;
   }
 
   const TableHead& head_;
   Cells cells_;
   std::vector<bool> filled_;
   std::vector<double> values_;
+  // Numbered in the order that they first occur.
+  std::map<std::pair<std::size_t, std::string_view>, std::size_t> labels_;
   Index rows_ = 0;
   TableLine first_row_;
-  std::size_t whole_cells_ = 0;
+  // By column, below the first row: how many cells are written as integers, and how many otherwise.
+  Dims integers_;
+  Dims others_;
+  bool has_padded_second_ = false;
   Sighting marked_;
   bool mark_is_sure_ = false;
 };
@@ -176,7 +225,10 @@ Tensor parse_table(std::string_view text, const Context& context) {
   double cells = 0;
   while (const std::optional<TableLine> line = lines.next()) {
     // Joined files repeat their header.
-    if (line->is_comment || line->is_blank() || line->text == head.header) continue;
+    if (line->text == head.header) continue;
+    if (line->is_comment) reader.require_not_a_row(*line);
+    // pandas quotes an empty cell that would leave its line blank.
+    if (line->is_comment || (line->is_blank() && !(head.width == 1 && line->text == R"("")"))) continue;
     require_memory((cells += static_cast<double>(head.width)) * sizeof(double), "its size", "the table");
     reader.add(*line);
     context.check();
@@ -186,10 +238,15 @@ Tensor parse_table(std::string_view text, const Context& context) {
 }
 
 Tensor parse_pasted_text(std::string_view text, const Context& context) {
+  constexpr std::size_t kLongestPreamble = 200;
   std::string_view lists = trim(text);
-  for (const std::string_view wrapper : {"array(", "Array(", "tensor(", "tf.Tensor("}) {
-    if (lists.starts_with(wrapper))
-      lists = trim(lists.substr(wrapper.size(), lists.rfind(']') + 1 - wrapper.size()));
+  for (const std::string_view wrapper : {"rray([", "ensor([", "ensor(\n["}) {
+    const std::size_t at = lists.starts_with('[') || lists.starts_with('#')
+                               ? std::string_view::npos
+                               : lists.substr(0, kLongestPreamble).find(wrapper);
+    if (at == std::string_view::npos) continue;
+    lists.remove_prefix(at + wrapper.size() - 1);
+    lists = lists.substr(0, lists.rfind(']') + 1);
   }
   return lists.starts_with('[') && lists.ends_with(']') ? parse_printed_lists(lists)
                                                         : parse_table(text, context);

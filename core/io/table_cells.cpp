@@ -12,8 +12,9 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kDigits = "0123456789";
 
 std::optional<double> word_value(const std::string& word) {
-  static const std::map<std::string, double> kWords = {
-      {"", NAN}, {"na", NAN}, {"n/a", NAN}, {"#n/a", NAN}, {"null", NAN}, {"true", 1}, {"false", 0}};
+  static const std::map<std::string, double> kWords = {{"", NAN},     {"na", NAN},   {"n/a", NAN},
+                                                       {"#n/a", NAN}, {"null", NAN}, {"none", NAN},
+                                                       {"<na>", NAN}, {"true", 1},   {"false", 0}};
   const auto found = kWords.find(lower_case(word));
   return found == kWords.end() ? std::nullopt : std::optional(found->second);
 }
@@ -33,6 +34,12 @@ void drop_thousands(std::string& number, std::string_view mark) {
   number = joined + number.substr(at);
 }
 
+// Not so "run #1" in a header.
+bool ends_with_figure(std::string_view text) {
+  const std::string_view trimmed = trim(text);
+  return !trimmed.empty() && trimmed.find_last_of("0123456789.,;\"") + 1 == trimmed.size();
+}
+
 CellNumber with_mark(double value, std::string_view text, char mark) {
   std::string joined(text);
   const std::size_t at = text.find(mark);
@@ -43,7 +50,9 @@ CellNumber with_mark(double value, std::string_view text, char mark) {
 
 }  // namespace
 
-bool TableLine::is_blank() const { return text.find_first_not_of(" \t,;|\"\f\x1a") == kNowhere; }
+bool TableLine::is_blank() const {
+  return text.find_first_not_of(" \t,;|\"\f\x1a") == kNowhere || text.starts_with("```");
+}
 
 std::optional<TableLine> TableLines::next() {
   if (rest_.empty()) return std::nullopt;
@@ -61,9 +70,9 @@ std::optional<TableLine> TableLines::next() {
       (start.starts_with('#') && !is_cell(start)) || start.starts_with('%') || start.starts_with("//");
   if (line.is_comment) {
     line.text = start.substr(std::min(start.size(), start.find_first_not_of("#%/ ")));
-  } else if (const std::size_t remark = line.text.find(" #"); remark != kNowhere &&
-                                                              !is_cell(line.text.substr(remark + 1)) &&
-                                                              line.text.find('"', remark) == kNowhere) {
+  } else if (const std::size_t remark = line.text.find(" #");
+             remark != kNowhere && ends_with_figure(line.text.substr(0, remark)) &&
+             !is_cell(line.text.substr(remark + 1)) && line.text.find('"', remark) == kNowhere) {
     line.text = line.text.substr(0, remark);
   }
   return line;

@@ -16,7 +16,7 @@ struct TableLine {
   Index number = 0;
   bool is_comment = false;
 
-  /// Whether it holds nothing but separators.
+  /// Whether it holds nothing but separators, or a Markdown fence.
   bool is_blank() const;
 };
 

@@ -43,20 +43,57 @@ std::optional<Cells> names_in(const TableLine& line, char separator, const Cells
   if (line.is_comment && names.size() != row.size()) names = cells_of(line.text, separators_in(line.text)[0]);
   while (names.size() > row.size() && names.back().empty()) names.pop_back();
   if (names.size() + 1 == row.size() && row.back().empty()) names.emplace_back();
-  const bool may_be_index = row[0] == "0" || row[0] == "1";
-  const bool may_be_title = line.is_comment || names.size() == 1 ||
-                            (separator == ' ' && !line.text.starts_with(' ') && !line.text.starts_with('"'));
-  if (names.size() + 1 == row.size() && may_be_index && !may_be_title) names.insert(names.begin(), "");
+  // R quotes its names, and pandas indents them.
+  const bool lacks_index = !line.is_comment && names.size() + 1 == row.size();
+  const bool is_set_off = line.text.starts_with('"') || (separator == ' ' && line.text.starts_with(' '));
+  const bool counts = row[0] == "0" || row[0] == "1";
+  if (lacks_index && (names.size() == 1 ? separator == ' ' && is_set_off && counts
+                                        : is_set_off || (separator != ' ' && counts)))
+    names.insert(names.begin(), "");
   return names.size() == row.size() ? std::optional(names) : std::nullopt;
 }
 
 // How many leading columns have no name, in a header that names the rest.
-std::size_t index_columns(const Cells& names) {
-  const auto named = std::ranges::find_if_not(names, is_unnamed);
-  return named != names.end() &&
-                 std::all_of(named, std::find_if(names.rbegin(), names.rend(), is_filled).base(), is_filled)
-             ? named - names.begin()
-             : 0;
+std::size_t index_columns(const Cells& names, const Cells& row) {
+  const auto first = static_cast<std::size_t>(std::ranges::find_if_not(names, is_unnamed) - names.begin());
+  for (std::size_t i = first; i < names.size(); ++i) {
+    if (names[i].empty() && !row[i].empty()) return 0;
+  }
+  return first % names.size();
+}
+
+// Not "7", and not what a slip or a gap leaves in a row: "1.5x", "?", "#DIV/0!".
+bool is_name(std::string_view cell) {
+  const auto is_letter = [](unsigned char c) {
+    return c >= 0x80 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+  };
+  const std::size_t word = cell.find_first_not_of("0123456789.,+-");
+  const bool starts_as_decimal = cell.substr(0, word).find_first_of(".,") != std::string_view::npos;
+  return cell.empty() || cell == "%" ||
+         (std::ranges::any_of(cell, is_letter) && !starts_as_decimal && !cell.ends_with('!'));
+}
+
+Cells next_cells(TableLines lines, char separator) {
+  lines.next();
+  while (const std::optional<TableLine> line = lines.next()) {
+    if (!line->is_comment && !line->is_blank()) return cells_of(line->text, separator);
+  }
+  return {};
+}
+
+// Whether a row of numbers with no header above it is itself the header, as pandas writes numbered columns.
+bool heads_an_index(const TableLine& line, const Cells& row, const Cells& next) {
+  if (line.text.starts_with(' ') && next.size() == row.size() + 1 && next[0] == "0") return true;
+  if (!row[0].empty() || next.size() != row.size() || next[0].empty() ||
+      !std::all_of(row.begin() + 1, row.end(), is_filled))
+    return false;
+  if (counts_from_zero(row, 1) || next[0] == "0" || next[0] == "1" ||
+      !std::ranges::all_of(row, is_number_cell) || !is_number_cell(next[0]))
+    return true;
+  fail(
+      "line {}: it could be a header over an index, or values of which the first is missing; name the "
+      "columns, or write nan",
+      line.number);
 }
 
 class HeadReader {
@@ -76,22 +113,22 @@ class HeadReader {
       if (!above_.empty() && above_.back().is_comment && line->is_comment) above_.pop_back();
       above_.push_back(*line);
     }
-    // The first line that has some numbers is the likeliest to be a row.
+    // Under the first line, which may be a header, one that has figures is the likeliest to be a row.
     for (const TableLine& line : above_) {
-      if (!line.is_comment) refuse_if_mixed(line, cells_of(line.text, separators_in(line.text)[0]));
+      const bool has_figures =
+          !line.is_comment && line.text.find_first_of("0123456789") != std::string_view::npos;
+      if (has_figures && (&line != above_.data() || above_.size() == 1))
+        refuse_words(line, cells_of(line.text, separators_in(line.text)[0]));
     }
     fail("it is text, but has no row of numbers");
   }
 
  private:
-  static void refuse_if_mixed(const TableLine& line, const Cells& cells) {
+  void refuse_words(const TableLine& line, const Cells& cells) const {
     const auto word = std::ranges::find_if_not(cells, is_number_cell);
-    const auto is_figure = [](std::string_view cell) {
-      return cell.find_first_of("0123456789") != std::string_view::npos && is_number_cell(cell);
-    };
-    if (word != cells.end() && std::ranges::any_of(cells, is_figure))
-      fail("line {}: {} is not a number; if the line is a title or header, start it with #", line.number,
-           excerpt(*word));
+    if (word != cells.end())
+      fail("line {}: {} is not a number{}", line.number, excerpt(*word),
+           &line == above_.data() ? "; if the line is a title or header, start it with #" : "");
   }
 
   // The nearest line above that fits, unless an earlier one names x and y.
@@ -114,30 +151,46 @@ class HeadReader {
       const Cells row = cells_of(line.text, separator);
       if (row.empty()) continue;
       const auto header = header_for(separator, row);
-      if (!header && row[0].empty() && counts_from_zero(row, 1)) return std::nullopt;
-      const std::size_t first = header ? index_columns(header->second) : 0;
-      const auto values = row.begin() + static_cast<Index>(first);
-      if (!std::all_of(values, row.end(), is_number_cell) || std::none_of(row.begin(), row.end(), is_filled))
-        continue;
-
-      require_no_lost_row(line, separator, row, first);
-      TableHead head{separator, row.size(), Lines(row.size()), first, header ? header->first.text : "", rows};
+      if (!header && heads_an_index(line, row, next_cells(rows, separator))) return std::nullopt;
+      const std::size_t first = header ? index_columns(header->second, row) : 0;
+      TableHead head{separator,
+                     row.size(),
+                     Lines(row.size()),
+                     first,
+                     std::vector<bool>(row.size()),
+                     header ? header->first.text : "",
+                     rows};
       for (std::size_t i = first; header && i < row.size(); ++i)
         head.names[i] = lower_case(header->second[i]);
+      const bool has_locations =
+          std::ranges::count(head.names, "x") > 0 && std::ranges::count(head.names, "y") > 0;
+      bool is_row = std::ranges::any_of(row, is_filled);
+      for (std::size_t i = first; i < row.size(); ++i) {
+        head.is_label[i] = !is_number_cell(row[i]);
+        if (head.is_label[i] && (!has_locations || head.names[i] == "x" || head.names[i] == "y"))
+          is_row = false;
+      }
+      if (!is_row) continue;
+      require_no_lost_row(line, separator, row, first);
       return head;
     }
     return std::nullopt;
   }
 
-  // A first row with a slip in it would otherwise pass for a title.
+  // Rows with slips in them would otherwise pass for titles. All that is below the header, and as wide, is a
+  // row.
   void require_no_lost_row(const TableLine& line, char separator, const Cells& row, std::size_t first) const {
-    const auto last = std::find_if(above_.rbegin(), above_.rend(),
-                                   [](const TableLine& earlier) { return !earlier.is_comment; });
-    if (last == above_.rend() || (last->number + 1 < line.number && text_lines_ == 1)) return;
-    const Cells cells = cells_of(last->text, separator);
-    if (cells.size() == row.size())
-      refuse_if_mixed(*last, {cells.begin() + static_cast<Index>(first), cells.end()});
-    const bool one_word = cells_of(last->text, ' ').size() == 1;
+    for (std::size_t i = above_.size(); i-- > 0;) {
+      const Cells cells = cells_of(above_[i].text, separator);
+      if (above_[i].is_comment || cells.size() != row.size()) continue;
+      if (std::ranges::all_of(cells, is_name)) break;
+      const bool is_title =
+          text_lines_ == 1 && above_[i].number + 1 < line.number && !is_number_cell(cells[0]);
+      if (!is_title) refuse_words(above_[i], {cells.begin() + static_cast<Index>(first), cells.end()});
+    }
+    if (above_.empty() || above_.back().number + 1 < line.number) return;
+    const Cells cells = cells_of(above_.back().text, separator);
+    const bool one_word = !above_.back().is_comment && cells_of(above_.back().text, ' ').size() == 1;
     if (separator == ',' && cells.size() == 1 && one_word && row.size() == 2 &&
         line.text.find_first_of(". \"") == std::string_view::npos && !row[1].starts_with('-'))
       fail(

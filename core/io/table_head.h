@@ -13,6 +13,8 @@ struct TableHead {
   std::size_t width = 0;         ///< The cells in the first row.
   Lines names;                   ///< In lower case, one a cell; all empty without a header.
   std::size_t first_column = 0;  ///< Those before it are an unnamed index.
+  /// Columns of text, such as file names, which a table of locations may have beside its `x` and `y`.
+  std::vector<bool> is_label;
   std::string_view header;
   TableLines rows;  ///< From the first row on.
 };

@@ -48,6 +48,8 @@ std::vector<Entry> entries_of(const std::filesystem::path& path, const Context& 
   if (context.raw && is_dump(path, *context.raw))
     return {{"", std::bind_front(read_raw, path, *context.raw)}};
   const Format* format = format_of(path);
+  if (!format && (extension_of(path) == ".pkl" || extension_of(path) == ".pickle"))
+    fail("a Python pickle is never loaded; save the tensor with numpy.save or torch.save");
   if (!format) {
     fail("it is not {}. If it is a headerless dump, describe it with --raw-dtype and --raw-shape",
          format_names());
@@ -116,8 +118,10 @@ bool is_dump(const std::filesystem::path& path, const RawLayout& raw) {
   // A dump's first values can look like a short signature, or like text; a size that fits outweighs those.
   const Lines telling = {".csv", ".tsv", ".txt", ".safetensors", ".gz",  ".ppm",
                          ".pgm", ".bmp", ".jpg", ".jpeg",        ".webp"};
-  return !format || (format->is_easily_mistaken && raw.dims_in(FileSource(path).remaining()) &&
-                     std::ranges::count(telling, extension_of(path)) == 0);
+  if (!format || !format->is_easily_mistaken) return !format;
+  const std::string extension = extension_of(path);
+  return extension == ".bin" || extension == ".raw" ||
+         (raw.dims_in(FileSource(path).remaining()) && std::ranges::count(telling, extension) == 0);
 }
 
 bool names_file(const std::string& text) { return path_exists(text.substr(0, path_length(text))); }

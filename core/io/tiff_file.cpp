@@ -17,7 +17,10 @@ int keep_tiff_error(TIFF* tiff, void* complaint, const char* /*module*/, const c
   std::vsnprintf(text.data(), text.size(), format, arguments);
   auto& kept = *static_cast<std::string*>(complaint);
   const bool system_refused = tiff && TIFFGetMode(tiff) != O_RDONLY && cause != 0;
-  if (kept.empty()) kept = system_refused ? std::generic_category().message(cause) : text.data();
+  // libtiff numbers no line of a strip that it could not read.
+  if (kept.empty())
+    kept = system_refused ? std::generic_category().message(cause)
+                          : replace_all(replace_all(text.data(), " at scanline 4294967295", ""), "\n", " ");
   return 1;
 }
 

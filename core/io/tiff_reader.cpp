@@ -5,8 +5,9 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/io/format.h"
+#include "core/io/orientation.h"
+#include "core/io/stored_array.h"
 #include "core/io/tiff_file.h"
-#include "core/tensor/rearrange.h"
 
 namespace fovea {
 namespace {
@@ -51,7 +52,7 @@ struct TiffPage {
   }
 
   Spec upright_spec(Index pages) const {
-    const bool turned = orientation >= ORIENTATION_LEFTTOP;
+    const bool turned = swaps_sides(orientation);
     return {dtype(),
             Shape({pages, turned ? width : height, turned ? height : width, has_palette() ? 3 : samples}),
             ImageAxes::image_file};
@@ -116,29 +117,47 @@ void read_tiff_samples(const TiffFile& file, const TiffPage& page, std::byte* ou
 }
 
 // In place, from the end, since each index grows into three samples.
-void look_up_palette(const TiffFile& file, Index pixels, std::byte* image) {
+void look_up_palette(const TiffFile& file, const TiffPage& page, std::byte* image) {
   std::array<std::uint16_t*, 3> palette{};
   file.require(TIFFGetField(file.get(), TIFFTAG_COLORMAP, palette.data(), &palette[1], &palette[2]) == 1);
-  for (Index i = 3 * pixels - 1; i >= 0; --i)
-    image[i] = static_cast<std::byte>(palette[i % 3][static_cast<std::size_t>(image[i / 3])] >> 8);
+  // Some writers store 8-bit entries where 16 belong.
+  const auto is_wide = [&](const std::uint16_t* entries) {
+    return *std::max_element(entries, entries + (1 << page.bits)) > 255;
+  };
+  const int shift = std::ranges::any_of(palette, is_wide) ? 8 : 0;
+  for (Index i = 3 * page.height * page.width - 1; i >= 0; --i)
+    image[i] = static_cast<std::byte>(palette[i % 3][static_cast<std::size_t>(image[i / 3])] >> shift);
 }
 
-Tensor turned_upright(const Tensor& stored, const TiffPage& page, const Context& context) {
-  const Spec spec = page.upright_spec(stored.dims()[0]);
-  Dims strides = strides_of(stored.dims());
-  Index corner = 0;
-  // Orientations 2 to 8 are mirrored in the stored rows, the stored columns or both; from 5 on they are
-  // turned.
-  for (const int axis : {1, 2}) {
-    const std::string_view mirrored = axis == 1 ? "3467" : "2378";
-    if (mirrored.find(static_cast<char>('0' + page.orientation)) == std::string_view::npos) continue;
-    corner += (stored.dims()[axis] - 1) * strides[axis];
-    strides[axis] = -strides[axis];
-  }
-  if (page.orientation >= ORIENTATION_LEFTTOP) std::swap(strides[1], strides[2]);
-  TensorBuilder upright(spec, "its size");
-  gather(stored.view({1}, corner), strided_map(spec.shape.dims(), strides), upright, context);
-  return upright.finish();
+// A stack too large for a directory a page has only the first, and the other planes follow that one's
+// samples.
+Index planes_behind_one_page(TIFF* tiff) {
+  const char* text = "";
+  TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+  const std::string_view description = text;
+  if (description.find(R"("truncated": true)") != std::string_view::npos)
+    fail("it was saved with truncate=True, which hides all pages but the first");
+  constexpr std::string_view kKey = "\nimages=";
+  const std::size_t at = description.find(kKey);
+  if (!description.starts_with("ImageJ=") || at == std::string_view::npos) return 1;
+  const std::string_view rest = description.substr(at + kKey.size());
+  return parse_integer(rest.substr(0, rest.find('\n'))).value_or(1);
+}
+
+Entry imagej_stack(const std::filesystem::path& path, TIFF* tiff, Index planes) {
+  const TiffPage page(tiff);
+  if (tiff_field<std::uint16_t>(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE || page.bits % 8 != 0)
+    fail("it is cut short: it has 1 of the {} pages that it names", planes);
+  const StoredArray array{.dtype = page.dtype(),
+                          .dims = {planes, page.height, page.width, page.samples},
+                          .big_endian = TIFFIsBigEndian(tiff) != 0,
+                          .axes = ImageAxes::image_file};
+  return {"", [=, start = std::min<std::uint64_t>(TIFFGetStrileOffset(tiff, 0), kMaxIndex)](
+                  const Context& context) {
+            FileSource source(path);
+            source.skip(static_cast<Index>(start));
+            return read_stored_array(source, array, context);
+          }};
 }
 
 Tensor read_tiff_pages(const std::filesystem::path& path, const TiffPage& page,
@@ -153,15 +172,17 @@ Tensor read_tiff_pages(const std::filesystem::path& path, const TiffPage& page,
     file.require(TIFFSetSubDirectory(file.get(), places[i]) == 1 && TiffPage(file.get()) == page);
     std::byte* image = stored.bytes(i * page.height * page.width * channels);
     read_tiff_samples(file, page, image, context);
-    if (page.has_palette()) look_up_palette(file, page.height * page.width, image);
+    if (page.has_palette()) look_up_palette(file, page, image);
   }
-  return page.orientation <= ORIENTATION_TOPLEFT ? stored.finish()
-                                                 : turned_upright(stored.finish(), page, context);
+  return turned_upright(stored.finish(), page.orientation, context);
 }
 
 // Neighbouring pages that are alike make one batch.
 std::vector<Entry> tiff_entries(const std::filesystem::path& path) {
   const TiffFile file(path);
+  if (const Index planes = TIFFLastDirectory(file.get()) != 0 ? planes_behind_one_page(file.get()) : 1;
+      planes > 1)
+    return {imagej_stack(path, file.get(), planes)};
   std::vector<std::pair<TiffPage, std::vector<std::uint64_t>>> batches;
   do {
     const bool thumbnail =

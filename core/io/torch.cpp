@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/base/error.h"
+#include "core/base/memory.h"
 #include "core/io/stored_array.h"
 #include "core/io/torch_index.h"
 #include "core/tensor/rearrange.h"
@@ -24,7 +25,14 @@ Spec torch_spec(const TorchTensor& tensor) {
   return {tensor.dtype, Shape(tensor.dims)};
 }
 
-Tensor read_torch_tensor(const TorchTensor& tensor, const StorageOpener& open, const Context& context) {
+// The storage that the last view was cut from. Neighbours often share one, as the parts of `unbind` do.
+struct LastStorage {
+  std::string key;
+  Tensor values;
+};
+
+Tensor read_torch_tensor(const TorchTensor& tensor, const StorageOpener& open, LastStorage& last,
+                         const Context& context) {
   const Spec spec = torch_spec(tensor);
   require_allocatable(spec, "its shape");
   if (element_count(tensor.dims) == 0) return TensorBuilder(spec, "its shape").finish();
@@ -42,11 +50,18 @@ Tensor read_torch_tensor(const TorchTensor& tensor, const StorageOpener& open, c
   }
   if (reach > room) fail("it is damaged: {} reaches past the end of its storage", spec_text(spec));
 
-  storage.source->skip(tensor.offset * size_of(tensor.dtype));
-  if (strides == packed)
-    return read_stored_array(*storage.source, {tensor.dtype, tensor.dims, storage.big_endian}, context);
-  const Tensor stored =
-      read_stored_array(*storage.source, {tensor.dtype, {reach}, storage.big_endian}, context);
+  const Index held = room + tensor.offset;
+  const auto read = [&](const Dims& dims) {
+    return read_stored_array(*storage.source, {tensor.dtype, dims, storage.big_endian}, context);
+  };
+  if (strides == packed && reach == held) return read(tensor.dims);
+  // Only a storage that is read whole has its checksum verified, but a huge one is not worth that for a part.
+  constexpr Index kLargestReadWhole = Index{1} << 30;
+  const bool whole = storage.bytes <= std::min(kLargestReadWhole, memory_limit());
+  if (whole && (last.key != tensor.storage || !last.values || last.values.dtype() != tensor.dtype))
+    last = {tensor.storage, read({held})};
+  if (!whole) storage.source->skip(tensor.offset * size_of(tensor.dtype));
+  const Tensor stored = whole ? last.values.view({reach}, tensor.offset) : read({reach});
   TensorBuilder view(spec, "its shape");
   gather(stored, strided_map(tensor.dims, strides), view, context);
   return view.finish();
@@ -54,10 +69,11 @@ Tensor read_torch_tensor(const TorchTensor& tensor, const StorageOpener& open, c
 
 std::vector<Entry> entries_of_pickle(const Pickle& pickle, const StorageOpener& open) {
   std::vector<Entry> entries;
+  const auto last = std::make_shared<LastStorage>();
   for (const TorchTensor& tensor : torch_tensors(pickle.root())) {
-    entries.push_back({tensor.name,
-                       [=](const Context& context) { return read_torch_tensor(tensor, open, context); },
-                       [tensor] { return torch_spec(tensor); }});
+    entries.push_back(
+        {tensor.name, [=](const Context& context) { return read_torch_tensor(tensor, open, *last, context); },
+         [tensor] { return torch_spec(tensor); }});
   }
   return entries;
 }
@@ -80,7 +96,7 @@ std::vector<Entry> old_torch_entries(const std::filesystem::path& path) {
     if (storage == storages.end() || source.read_value<Index>() != storage->second.count)
       fail("its list of storages is damaged");
     const Index start = file_bytes - source.remaining();
-    source.skip(multiply_dims(storage->second.count, size_of(storage->second.dtype()), "a storage"));
+    source.skip(storage->second.bytes());
     (*places)[key->text] = {start, file_bytes - source.remaining()};
   }
   return entries_of_pickle(object, [path, places](const std::string& key) {

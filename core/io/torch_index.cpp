@@ -75,9 +75,12 @@ class TorchWalk {
       fail("its dicts and lists are nested more than {} deep", kDeepestNesting);
     path_.push_back(&value);
     for (std::size_t i = 0; value.kind == PickledKind::list && i < value.items.size(); ++i)
-      visit_part(*value.items[i], name, {PickledKind::other}, i);
+      visit_part(*value.items[i], name, {PickledKind::integer, static_cast<Index>(i)}, i);
     for (std::size_t i = 0; i < value.entries.size(); ++i)
       visit_part(*value.entries[i].second, name, *value.entries[i].first, i);
+    if (function.starts_with("torch.return_types.") && value.kind == PickledKind::call &&
+        !value.items[1]->items.empty())
+      visit(*value.items[1]->items[0], name);
     // Python 2 gave an OrderedDict its entries as an argument.
     if (value.kind == PickledKind::call && function == "collections.OrderedDict" &&
         !value.items[1]->items.empty()) {
@@ -95,10 +98,9 @@ class TorchWalk {
     if (part.items.empty() && part.entries.empty()) return;
     if (parent.size() + key.text.size() > kLongestTorchName)
       fail("a name in it is longer than {} bytes", kLongestTorchName);
-    const std::string own =
-        key.kind == PickledKind::text
-            ? key.text
-            : std::to_string(key.kind == PickledKind::integer ? key.integer : static_cast<Index>(position));
+    std::string own = key.kind == PickledKind::integer ? std::to_string(key.integer) : key.text;
+    if (key.kind != PickledKind::integer && key.kind != PickledKind::text)
+      own = fmt::format("item{}", position);
     visit(part, parent.empty() ? own : parent + "." + own);
   }
 
@@ -140,6 +142,14 @@ DType TorchStorage::dtype() const {
       {"UntypedStorage", DType::uint8}};
   const auto found = kTypes.find(type.substr(type.rfind('.') + 1));
   return found == kTypes.end() ? torch_dtype(lower_case(replace_all(type, "Storage", ""))) : found->second;
+}
+
+Index TorchStorage::bytes() const {
+  static const std::map<std::string, int> kUnreadable = {
+      {"ComplexFloatStorage", 8}, {"ComplexDoubleStorage", 16}, {"QInt32Storage", 4},  {"QInt8Storage", 1},
+      {"QUInt8Storage", 1},       {"QUInt4x2Storage", 1},       {"QUInt2x4Storage", 1}};
+  const auto found = kUnreadable.find(type.substr(type.rfind('.') + 1));
+  return multiply_dims(count, found == kUnreadable.end() ? size_of(dtype()) : found->second, "a storage");
 }
 
 std::vector<TorchTensor> torch_tensors(const Pickled& root) {

@@ -14,6 +14,7 @@ struct TorchStorage {
   static std::optional<TorchStorage> of(const Pickled& reference);
   /// Refuses a type that cannot be read.
   DType dtype() const;
+  Index bytes() const;
 };
 
 /// A strided view of a storage.

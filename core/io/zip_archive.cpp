@@ -16,6 +16,8 @@ class ZipMember final : public ByteSource {
       fail("'{}' cannot be read: {}", name, zip_strerror(archive_.get()));
     set_length(static_cast<Index>(std::min<zip_uint64_t>(stat.size, kMaxIndex)));
     is_stored_ = stat.comp_method == ZIP_CM_STORE;
+    // PyTorch can be told to leave it out.
+    has_checksum_ = stat.crc != 0;
   }
 
  private:
@@ -26,7 +28,7 @@ class ZipMember final : public ByteSource {
     // libzip compares the checksum only when it is asked for more than is left.
     char past_end = 0;
     if (zip_fread(file_.get(), out, count) != count ||
-        (count == remaining() && zip_fread(file_.get(), &past_end, 1) != 0)) {
+        (count == remaining() && has_checksum_ && zip_fread(file_.get(), &past_end, 1) != 0)) {
       const bool reported = zip_error_code_zip(zip_file_get_error(file_.get())) != ZIP_ER_OK;
       fail("the archive is damaged: {}",
            reported ? zip_file_strerror(file_.get()) : "a member is not of its stated size");
@@ -34,6 +36,7 @@ class ZipMember final : public ByteSource {
   }
 
   bool is_stored_ = false;
+  bool has_checksum_ = true;
   std::shared_ptr<zip_t> archive_;
   std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
 };

@@ -73,6 +73,7 @@ class InstallTest : public QObject {
     QCOMPARE(completions("fovea re"), "render");
     QCOMPARE(completions("fovea run lr"), "lrn lrn_grad");
     QCOMPARE(completions("fovea run lrn --dep"), "--depth-radius");
+    QCOMPARE(completions("fovea run lrn --convention = t"), "tf torch");
     QCOMPARE(completions("fovea run lrn --backend = re"), "reference");
   }
 

@@ -33,6 +33,15 @@ class TableTest : public QObject {
         {"index saved twice", ",Unnamed: 0,y,x\n0,0,0.5,-1\n1,1,2,1234.25\n"},
         {"index of names", ",y,x\ncat.png,0.5,-1\ndog.png,2,1234.25\n"},
         {"index from R", "\"y\" \"x\"\n\"1\" 0.5 -1\n\"2\" 2 1234.25\n"},
+        {"filtered index from R", "\"y\",\"x\"\n\"5\",0.5,-1\n\"9\",2,1234.25\n"},
+        {"index under numbered names", ",3,7\n0,0.5,-1\n1,2,1234.25\n"},
+        {"printed by pandas", "     0        1\n0  0.5    -1.00\n1  2.0  1234.25\n"},
+        {"a hash in a name", "run #1,run #2\n0.5,-1\n2,1234.25\n"},
+
+        {"printed tuples", "[(0.5, -1), (np.int64(2), np.float64(1234.25))]"},
+        {"printed by TensorFlow",
+         "<tf.Tensor: shape=(2, 2), dtype=float32, numpy=\narray([[0.5, -1.],\n [2., 1234.25]], "
+         "dtype=float32)>"},
         {"joined files", "y,x\n0.5,-1\ny,x\n2,1234.25\n"},
         {"printed by NumPy", "[[ 0.5 -1. ]\n [ 2.  1234.25]]"},
         {"printed by PyTorch", "tensor([[0.5000, -1.0],\n [2.0, 1234.25]], device='cuda:0')"}};
@@ -47,6 +56,8 @@ class TableTest : public QObject {
   void missing_values_are_nan() {
     FOVEA_SAME(parse_table("a,b,c\n1,,NA\n#N/A,inf,\n"),
                Tensor::from<double>({2, 3}, {1, NAN, NAN, NAN, INFINITY, NAN}));
+    FOVEA_SAME(parse_table("loss\nNone\n1.5\n\"\"\n2.5\n"),
+               Tensor::from<double>({4, 1}, {NAN, 1.5, NAN, 2.5}));
   }
 
   void utf16_is_read_by_its_mark() {
@@ -68,6 +79,14 @@ class TableTest : public QObject {
     FOVEA_REFUSES(parse_table("1.234;0,5\n"), "different decimal marks");
     FOVEA_REFUSES(parse_table("y\n1,5\n2,5\n"), "decimal comma");
     FOVEA_REFUSES(parse_table("0,1\n0.5,0.25\n0.1,0.2\n"), "column numbers");
+    FOVEA_REFUSES(parse_table("0,1\n0.5,\n1.5,2\n"), "column numbers");
+    FOVEA_REFUSES(parse_table(",0.1,0.01\n16,5,6\n"), "header over an index");
+    FOVEA_REFUSES(parse_table("train loss\n0,5\n0,25\n0,75\n"), "decimal comma");
+    FOVEA_REFUSES(parse_table(",a\ncat,1\n% err,2\n"), "line 3");
+    for (const char* lost : {"v\n#DIV/0!\n1", "a,b\n-,-\n1,2", "a,b\n1,?\n?,?\n3,4", "1.5x\n2.5",
+                             "1,2,x\n\n3,4,5", "a,b\n5%,6%", "n,a\ncat,1\nTotal\n,4"})
+      FOVEA_REFUSES(parse_table(lost), "is not a number");
+    FOVEA_SAME(parse_table(",Results,\n0,1,2\n3,4,5\n"), ramp({2, 3}, DType::float64));
     FOVEA_REFUSES(parse_table("y,x\n"), "no row of numbers");
     FOVEA_REFUSES(parse_pasted_text("[0 1 ... 9]"), "left out");
     const MemoryLimit limit(100);
@@ -87,8 +106,8 @@ class TableTest : public QObject {
   void named_columns_are_honoured_as_offsets() {
     const Tensor image = ramp({1, 20, 30, 1});
     const Tensor want = extract_glimpse(image, parse_literal("[[-0.4,0.2]]"), {.size = {4, 4}});
-    for (const char* text :
-         {"x,y\n0.2,-0.4", "Y;X\n-0,4;0,2", "score,x,t,y\n9,0.2,0,-0.4", "# x y\n0.2 -0.4"}) {
+    for (const char* text : {"x,y\n0.2,-0.4", "Y;X\n-0,4;0,2", "score,x,t,y\n9,0.2,0,-0.4", "# x y\n0.2 -0.4",
+                             "label,x,y\ncat,0.2,-0.4"}) {
       for (const Convention convention : {Convention::tf1, Convention::ram})
         FOVEA_SAME(extract_glimpse(image, parse_table(text), {.size = {4, 4}, .convention = convention}),
                    want);
@@ -96,8 +115,9 @@ class TableTest : public QObject {
     const Tensor batch = ramp({2, 20, 30, 1});
     const Tensor paths =
         extract_glimpse(batch, parse_literal("[[[0,0.1],[0,0.2]],[[0,0.3],[0,0.4]]]"), {.size = {4, 4}});
-    for (const char* text :
-         {"image,x,y\n0,.1,0\n0,.2,0\n1,.3,0\n1,.4,0", "t,image,x,y\n0,4,.1,0\n0,7,.3,0\n1,4,.2,0\n1,7,.4,0"})
+    for (const char* text : {"image,x,y\n0,.1,0\n0,.2,0\n1,.3,0\n1,.4,0",
+                             "file,x,y\nb.png,.1,0\nb.png,.2,0\na.png,.3,0\na.png,.4,0",
+                             "t,image,x,y\n0,4,.1,0\n0,7,.3,0\n1,4,.2,0\n1,7,.4,0"})
       FOVEA_SAME(extract_glimpse(batch, parse_table(text), {.size = {4, 4}}), paths);
     for (const char* text : {"image,x,y\n0,0,0\n0,0,0\n1,0,0", "image,x,y\n1,0,0\n0,0,0",
                              "image,t,x,y\n0,1,0,0\n0,0,0,0\n1,0,0,0\n1,1,0,0"})

@@ -71,6 +71,19 @@ for name in types:
     loads("types.pt:" + name, whole.numpy().astype(name))
 for key, word in [("sparse", "dense"), ("complex", "complex"), ("negated", "negation"), ("eight", "float8_e5m2")]:
     refused("types.pt:" + key, word)
+Pair = collections.namedtuple("Pair", "first second")
+torch.save({"pair": Pair(t, 1), "top": t.max(0), "queue": collections.deque([t]), 0.5: t}, "tuples.pt")
+for key, value in [("pair.0", x), ("top.0", x.max(0)), ("queue.0", x), ("item3", x)]:
+    loads("tuples.pt:" + key, value)
+torch.save({"complex": t.cfloat(), "real": t}, "old-complex.pth", _use_new_zipfile_serialization=False)
+loads("old-complex.pth:real", x)
+torch.save({"a": t[0], "b": t[1]}, "flipped.pt")
+write("flipped.pt", open("flipped.pt", "rb").read().replace(x[0, 0].tobytes(), x[0, 1].tobytes()))
+refused("flipped.pt:a", "damaged")
+torch.serialization.set_crc32_options(False)
+torch.save(t, "no-checksum.pt")
+torch.serialization.set_crc32_options(True)
+loads("no-checksum.pt", x)
 torch.save(torch.nn.Linear(2, 2), "model.pt")
 refused("model.pt", "state_dict")
 write("cut-short.pth", open("old.pth", "rb").read()[:-3])
@@ -114,6 +127,17 @@ turned = small.swapaxes(0, 1)
 for code, value in enumerate([small[:, ::-1], small[::-1, ::-1], small[::-1], turned, turned[:, ::-1], turned[::-1, ::-1], turned[::-1]], 2):
     tifffile.imwrite("turned-%d.tif" % code, small, extratags=[(274, "H", 1, code, True)])
     loads("turned-%d.tif" % code, value[None])
+exif = Image.Exif()
+exif[274] = 6
+for name in ["turned.png", "turned.webp"]:
+    Image.fromarray(small).save(name, exif=exif, lossless=True)
+    loads(name, turned[None, :, ::-1])
+tifffile.imwrite("imagej.tif", x, imagej=True, truncate=True, byteorder=">")
+loads("imagej.tif", x[..., None])
+tifffile.imwrite("one-directory.tif", x, truncate=True, photometric="minisblack")
+refused("one-directory.tif", "truncate")
+tifffile.imwrite("narrow-palette.tif", small[..., 0], photometric="palette", colormap=np.tile(np.arange(256, dtype="u2"), (3, 1)))
+loads("narrow-palette.tif", small[None, ..., :1].repeat(3, -1))
 with tifffile.TiffWriter("unlike.tif") as file:
     for page in [deep, deep + 1, x[0]]:
         file.write(page, metadata=None)

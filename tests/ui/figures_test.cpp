@@ -182,6 +182,19 @@ class FiguresTest : public QObject {
     QVERIFY(shell("ls x.*").status != 0);
   }
 
+  void the_frames_of_a_sweep_share_their_colour_range() {
+    QCOMPARE(
+        shell(
+            rendering(
+                "8",
+                "--step=1 --views=Output --sweep=alpha --from=100 --to=0 --frames=2 --numbered -o alpha.svg"))
+            .error,
+        "");
+    // With alpha at 0 the output is the input, whose largest magnitude is 1.7.
+    for (const char* frame : {"alpha-000.svg", "alpha-001.svg"})
+      QVERIFY(SvgContents(frame).text.contains("-1.7\n1.7\n"));
+  }
+
   void the_window_exports_what_render_draws() {
     Driver driver;
     driver.choose("Open samples");

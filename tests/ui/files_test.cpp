@@ -46,7 +46,7 @@ class FilesTest : public QObject {
     QVERIFY(driver.text("Dialog note").startsWith("float32 2×3×5"));
     QVERIFY(driver.find("Preview").grab().toImage() != blank);
     driver.press("Accept");
-    FOVEA_SAME(driver.output(), load_tensor(source_path("tests/files/corpus/float32.npy")));
+    FOVEA_SAME(driver.output(), load_tensor(source_path("tests/files/corpus/version-2.npy")));
   }
 
   void images_of_one_size_become_a_batch() {

@@ -87,6 +87,26 @@ class PathsTest : public QObject {
     QVERIFY(driver.text("Message").contains("[4,T,2] or [T,4,2]"));
   }
 
+  void a_run_opens_in_one_step_and_a_retina_takes_it_over() {
+    const auto open_run = [](Driver& driver, const Tensor& locations) {
+      save_tensor(ramp({2, 28, 28}), scratch_path("a.npy"));
+      save_tensor(locations, scratch_path("b.npy"));
+      driver.window.importer().open(
+          {QString::fromStdString(scratch_path("a.npy")), QString::fromStdString(scratch_path("b.npy"))});
+      Driver::settle();
+    };
+    Driver driver;
+    open_run(driver, ramp({5, 3, 2}));
+    QVERIFY(driver.text("Message").contains("has shape [5,3,2]"));
+    open_run(driver, two_paths());
+    const Tensor offsets = driver.session.glimpses.offsets();
+    QCOMPARE(offsets.dims(), (Dims{2, 3, 2}));
+    driver.click(driver.canvas("Input"), driver.place_of("Input", {0, 26, 1}));
+    QVERIFY(!driver.window.isWindowModified());
+    driver.choose("retina");
+    FOVEA_SAME(driver.output(), retina(ramp({2, 28, 28, 1}), offsets, {.size = {8, 8}}));
+  }
+
   void the_timeline_plays_and_the_seen_image_grows() {
     Driver driver;
     load_run(driver, 2, two_paths());

@@ -80,6 +80,14 @@ x += 1)"),
     disconnect(&driver.session.document, nullptr, this, nullptr);
   }
 
+  void the_last_frame_of_a_forked_worker_arrives() {
+    Listening driver;
+    QCOMPARE(python("import multiprocessing\nmultiprocessing.Process(target=fovea.show, "
+                    "args=(np.arange(4.0), 'child')).start()"),
+             "");
+    FOVEA_SAME(driver.named("child"), ramp({4}, DType::float64));
+  }
+
   void glimpses_and_comparisons_open_their_views() {
     Listening driver;
     QCOMPARE(python(R"(
@@ -102,6 +110,12 @@ for x in (0, 0.5):
     QVERIFY(
         python("fovea.show(np.ones((1, 9, 9, 1)), glimpses=np.ones((2, 2)), size=0); print(fovea.flush())")
             .contains(QRegularExpression("size: got '0,0'.*\nFalse")));
+    QVERIFY(python(R"(
+for locations in np.ones((3, 5, 3)), np.zeros((3, 2, 2)):
+    fovea.show(np.ones((2, 9, 9, 1)), "retried", glimpses=locations, size=np.array(2))
+    print(fovea.flush()))")
+                .endsWith("False\nTrue"));
+    FOVEA_SAME(driver.session.glimpses.offsets(), Tensor::from({2, 3, 2}, std::vector<double>(12)));
     const MemoryLimit limit(1 << 20);
     const QString said =
         python("fovea.show(np.ones(1 << 20), 'huge'); fovea.flush(); fovea.show(np.ones(2), 'next')");

@@ -164,6 +164,9 @@ class WorkspacesTest : public QObject {
     driver.answer_dialog(scratch_path("elsewhere/b.npy"));
     FOVEA_SAME(driver.output(), wanted);
     QVERIFY(!driver.shows("Prompt: missing sources") && !driver.shows("Prompt: changed sources"));
+    driver.choose("Undo");
+    QVERIFY(driver.shows("Prompt: missing sources"));
+    driver.key(Qt::Key_Y, Qt::ControlModifier);
     driver.key(Qt::Key_S, Qt::ControlModifier);
 
     save_tensor(parse_literal("[0,1,3]"), scratch_path("elsewhere/b.npy"));
@@ -262,6 +265,19 @@ class WorkspacesTest : public QObject {
     QCOMPARE(ui::read_workspace(scratch_path("closing.fovea"), host_backends(), {})
                  .snapshot.workspace.steps.size(),
              2);
+  }
+
+  void saving_over_someone_elses_save_asks_first() {
+    Driver driver;
+    driver.choose("Open samples");
+    save_workspace_as(driver, scratch_path("shared.fovea"));
+    ui::write_workspace(keeping(ramp({2})), scratch_path("shared.fovea"), {});
+    driver.choose("Save");
+    answer_question(driver, QMessageBox::Cancel);
+    FOVEA_SAME(kept_in(scratch_path("shared.fovea")), ramp({2}));
+    driver.choose("Save");
+    answer_question(driver, QMessageBox::Yes);
+    QCOMPARE(kept_in(scratch_path("shared.fovea")).rank(), 4);
   }
 
   void a_failed_save_keeps_the_window_open_and_the_work_unsaved() {

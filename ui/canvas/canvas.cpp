@@ -155,6 +155,17 @@ void Canvas::request_frame() {
   });
 }
 
+CellBlock Canvas::visible_cells() const {
+  CellBlock cells = camera_.viewport(rect(), 1).cells();
+  if (!is_sheet() || !is_drawing_figure()) return cells;
+  // A figure has whole rows of a sheet, and none cut by its margins.
+  const PlaneSide& down = plane().down();
+  const Index last = (std::min(cells.rows.stop, down.length()) - down.extent) / down.pitch();
+  cells.rows = {down.tile(ceil_div(std::max<Index>(0, cells.rows.start), down.pitch())).start,
+                down.tile(last).stop};
+  return cells;
+}
+
 std::optional<Dims> Canvas::element_at(QPointF point) const {
   const QPointF cell = camera_.to_plane(point);
   const std::optional<Index> flat =
@@ -180,7 +191,9 @@ void Canvas::paint_scene(QPainter& painter, bool exporting) {
 
 void Canvas::paint_figure(QPainter& painter, bool labels) {
   const QScopedValueRollback drawing(figure_labels_, std::optional(labels));
+  painter.setClipRect(camera_.rect_of(visible_cells()));
   draw_cells(painter, picture_, camera_);
+  painter.setClipping(false);
   paint_cell_numbers(painter, picture_, camera_, visible_cells());
   paint_layers(painter, true);
 }

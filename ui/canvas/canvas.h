@@ -51,7 +51,7 @@ class Canvas : public QWidget {
   void set_fit_room(QMarginsF pixels, QSizeF cells);
   void zoom_to(double scale, std::optional<QPointF> anchor = std::nullopt);
 
-  CellBlock visible_cells() const { return camera_.viewport(rect(), 1).cells(); }
+  CellBlock visible_cells() const;
   /// The index of the element at a point, with the first channel.
   std::optional<Dims> element_at(QPointF point) const;
 

@@ -25,7 +25,10 @@ std::string fitted_number(const Scalar& value, int room) {
         replace_all(replace_all(fmt::format("{:.{}g}", value.to_double(), digits), "e-0", "e-"), "e+0", "e");
     if (std::ssize(text) <= room) return text;
   }
-  return {};
+  // As a last resort, -0.003 loses its leading zero.
+  if (const std::size_t zero = text.starts_with("-0.") ? 1 : 0; text.substr(zero).starts_with("0."))
+    text.erase(zero, 1);
+  return std::ssize(text) <= room ? text : "";
 }
 
 QString symbol_of(Mark mark) { return QStringList{"", "+", "↷", "×"}[static_cast<int>(mark)]; }

@@ -99,7 +99,8 @@ void Manual::polish_page() {
 
 QVariant Manual::loadResource(int type, const QUrl& name) {
   if (type != QTextDocument::ImageResource) return QTextBrowser::loadResource(type, name);
-  QImage image(source().resolved(name).toLocalFile());
+  QImage image(document()->baseUrl().resolved(name).toLocalFile());
+  if (image.isNull()) return {};
   const double ratio = devicePixelRatioF();
   image = image.scaledToWidth(qRound(std::min(image.width(), kManualImageWidth) * ratio),
                               Qt::SmoothTransformation);

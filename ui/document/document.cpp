@@ -48,7 +48,8 @@ void Document::restore(const Workspace& workspace, NodeId selected) {
   const NodeId last_id = std::max(workspace_.last_id, workspace.last_id);
   workspace_ = workspace;
   for (LoadedTensor& loaded : workspace_.tensors) {
-    if (refreshed_.contains(loaded.id)) loaded = refreshed_.at(loaded.id);
+    if (refreshed_.contains(loaded.id) && refreshed_.at(loaded.id).origin == loaded.origin)
+      loaded = refreshed_.at(loaded.id);
   }
   workspace_.last_id = last_id;
   plans_ = plan_workspace(workspace_);

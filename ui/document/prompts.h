@@ -4,6 +4,8 @@
 #include <functional>
 #include <map>
 
+#include "core/engine/workspace.h"
+
 namespace fovea::ui {
 
 struct Answer {
@@ -14,6 +16,7 @@ struct Answer {
 struct Prompt {
   QString text;
   std::vector<Answer> answers;
+  std::vector<NodeId> about;  ///< It lapses when one of these is removed.
   bool outlasts_workspace = false;
 };
 
@@ -31,6 +34,14 @@ class Prompts : public QObject {
 
   void withdraw(const QString& topic) {
     if (prompts_.erase(topic) > 0) emit changed();
+  }
+
+  void follow(const Workspace& workspace) {
+    const auto is_gone = [&](NodeId id) { return !workspace.tensor(id) && !workspace.step(id); };
+    if (std::erase_if(prompts_, [&](const auto& entry) {
+          return std::ranges::any_of(entry.second.about, is_gone);
+        }) > 0)
+      emit changed();
   }
 
   void leave_workspace() {

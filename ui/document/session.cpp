@@ -2,6 +2,10 @@
 
 namespace fovea::ui {
 
+Session::Session(const Backend& backend) : results(document, backend) {
+  QObject::connect(&document, &Document::changed, &prompts, [this] { prompts.follow(document.workspace()); });
+}
+
 Snapshot Session::snapshot() const {
   return {document.workspace(), document.current(),  &results.backend(),   view,
           glimpses.image(),     glimpses.selected(), picker.pinned_pick(), comparison.request()};

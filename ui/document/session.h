@@ -22,7 +22,7 @@ struct Snapshot {
 
 /// The state that the panels of one window share. They talk to it, never to each other.
 struct Session {
-  explicit Session(const Backend& backend) : results(document, backend) {}
+  explicit Session(const Backend& backend);
 
   ViewState view;
   Prompts prompts;

@@ -17,6 +17,18 @@ QStringList names_of_views(const std::vector<std::pair<QString, QWidget*>>& view
   return names;
 }
 
+QRectF cells_in_figure(TensorView& view) {
+  return view.canvas().figure_cells(view.framing() ? std::optional(view.framing()->cells) : std::nullopt);
+}
+
+Colouring covering(const Colouring& a, const Colouring& b) {
+  const double lo = std::min(a.lo, b.lo);
+  const double hi = std::max(a.hi, b.hi);
+  if (a.map == b.map || (a.map != ColourMap::diverging && b.map != ColourMap::diverging))
+    return {a.map, lo, hi};
+  return {ColourMap::diverging, -std::max(-lo, hi), std::max(-lo, hi)};
+}
+
 // What the sliders say on screen.
 QString slice_text(const Plane& plane) {
   QStringList parts;
@@ -114,32 +126,59 @@ void Backstage::require_results() const {
   }
 }
 
-Panel Backstage::panel_of(TensorView& view, const FigureOptions& options) {
+void Backstage::survey() {
+  for (const auto& named : views_within(root_)) {
+    if (auto* view = qobject_cast<TensorView*>(named.second))
+      extremes_[{session_.document.current(), view}] = {view->canvas().plane().dims(), cells_in_figure(*view),
+                                                        view->canvas().picture().colouring};
+  }
+}
+
+// `level_with` is an image of the same height and width, whose scale and rows the view takes.
+void Backstage::frame(TensorView& view, const FigureOptions& options, const Canvas* level_with) {
+  constexpr double kLargestCell = 48;
   Canvas& canvas = view.canvas();
-  const Picture picture = canvas.picture();
-  const QRectF cells = view.framing() ? canvas.figure_cells(view.framing()->cells) : canvas.figure_cells();
+  const Place place{session_.document.current(), &view};
+  QRectF cells = cells_in_figure(view);
+  Colouring colouring = canvas.picture().colouring;
+  if (const auto other = extremes_.find(place); other != extremes_.end()) {
+    if (other->second.dims == canvas.plane().dims()) cells |= other->second.cells;
+    colouring = covering(colouring, other->second.colouring);
+  }
   const QMarginsF room = options.labels ? canvas.fit_room() : QMarginsF(6, 6, 6, 6);
   const QSizeF most = options.every_step ? QSizeF(400, 240) : QSizeF(620, 360);
-  double scale = std::min({most.width() / cells.width(), most.height() / cells.height(), 48.0});
+  double scale = std::min({most.width() / cells.width(), most.height() / cells.height(), kLargestCell});
   // Cells of a whole number of units come out equally large.
   if (scale >= 2) scale = std::round(scale);
+  if (level_with) scale = level_with->camera().scale;
   const QSizeF size = (cells.size() * scale).expandedTo({8, 8}).grownBy(room);
-
-  const Held fresh{{qCeil(size.width()), qCeil(size.height())},
-                   picture.plane.dims(),
-                   Camera::fitting(cells, QRectF({}, size) - room, scale)};
-  Held& held = held_.try_emplace({session_.document.current(), &view}, fresh).first->second;
-  const Camera camera = held.dims == fresh.dims
-                            ? held.camera
-                            : Camera::fitting(cells, QRectF({}, QSizeF(held.size)) - room, 48);
+  Held fresh{{qCeil(size.width()), qCeil(size.height())},
+             canvas.plane().dims(),
+             Camera::fitting(cells, QRectF({}, size) - room, scale),
+             colouring};
+  if (level_with) {
+    fresh.size.setHeight(level_with->height());
+    fresh.camera.origin.setY(level_with->camera().origin.y());
+  }
+  const Held& held = held_.try_emplace(place, fresh).first->second;
   canvas.setFixedSize(held.size);
-  canvas.set_camera(camera);
+  canvas.set_camera(held.dims == fresh.dims
+                        ? held.camera
+                        : Camera::fitting(cells, QRectF({}, QSizeF(held.size)) - room, kLargestCell));
+}
+
+Panel Backstage::panel_of(const TensorView& view, const FigureOptions& options) const {
+  Canvas& canvas = view.canvas();
+  Picture picture = canvas.picture();
+  const auto put_back = qScopeGuard([&canvas, own = picture] { canvas.set_picture(own, true); });
+  picture.colouring = held_.at({session_.document.current(), &view}).colouring;
+  canvas.set_picture(picture, true);
 
   Colouring colouring = picture.colouring;
   if (picture.plane.channels() > 1) colouring.map = ColourMap::grey;
   const bool is_plain_photo = picture.plane.channels() > 1 && colouring.lo == 0 && colouring.hi == 255;
   return {view.title().left(1).toUpper() + view.title().mid(1), view.detail() + slice_text(picture.plane),
-          Drawing::record(held.size, figure_font(),
+          Drawing::record(canvas.size(), figure_font(),
                           [&](QPainter& painter) { canvas.paint_figure(painter, options.labels); }),
           is_plain_photo ? std::nullopt : std::optional(colouring)};
 }
@@ -148,9 +187,17 @@ std::vector<Panel> Backstage::panels(const FigureOptions& options) {
   require_results();
   const QStringList wanted = options.views.isEmpty() ? stage_views() : options.views;
   std::vector<Panel> panels;
+  const Canvas* whole_image = nullptr;
   for (const auto& [name, widget] : views_within(root_)) {
     if (!wanted.contains(name, Qt::CaseInsensitive)) continue;
     auto* view = qobject_cast<TensorView*>(widget);
+    if (view) {
+      const bool may_lie_level = session_.attention.output_mode() != OutputMode::patches &&
+                                 !session_.comparison.is_open() && !view->framing() &&
+                                 !view->canvas().is_sheet();
+      frame(*view, options, may_lie_level ? whole_image : nullptr);
+      whole_image = may_lie_level ? &view->canvas() : nullptr;
+    }
     panels.push_back(view ? panel_of(*view, options) : plot_panel(static_cast<Plot&>(*widget), options));
   }
   if (panels.empty() && available_views().isEmpty())

@@ -7,6 +7,7 @@
 
 namespace fovea::ui {
 
+class Canvas;
 class TensorView;
 
 /// The window's own views over a session of their own, never shown. A figure is what they paint, so it does
@@ -24,20 +25,34 @@ class Backstage {
 
   /// The wanted views as they stand. Refuses a step or comparison that has failed.
   std::vector<Panel> panels(const FigureOptions& options);
-  /// From now on, each panel keeps the size and camera that it first gets, as the frames of an animation
-  /// must.
-  void hold_framing() { held_.clear(); }
+  /// From now on each panel keeps the size, camera and colour range that it next gets, as the frames of an
+  /// animation must.
+  void hold_framing() {
+    held_.clear();
+    extremes_.clear();
+  }
+  /// Notes how far the views reach now, in space and in value, for what is held next to cover that too.
+  void survey();
 
  private:
   struct Held {
     QSize size;
     Dims dims;
     Camera camera;
+    Colouring colouring;
   };
+
+  struct Extremes {
+    Dims dims;
+    QRectF cells;
+    Colouring colouring;
+  };
+  using Place = std::pair<NodeId, const TensorView*>;
 
   std::vector<std::pair<QString, QWidget*>> views_within(const QWidget& part) const;
   void require_results() const;
-  Panel panel_of(TensorView& view, const FigureOptions& options);
+  void frame(TensorView& view, const FigureOptions& options, const Canvas* level_with);
+  Panel panel_of(const TensorView& view, const FigureOptions& options) const;
 
   std::vector<Job*> other_jobs_ = Job::all();
   Session session_;
@@ -45,7 +60,8 @@ class Backstage {
   QWidget* stage_;
   QWidget* compare_stage_;
   std::vector<Job*> jobs_;
-  std::map<std::pair<NodeId, const TensorView*>, Held> held_;
+  std::map<Place, Held> held_;
+  std::map<Place, Extremes> extremes_;
 };
 
 }  // namespace fovea::ui

@@ -23,7 +23,8 @@ struct Drawing {
     QColor colour;
   };
   /// A tensor's cells, which become pixels only when the resolution is known.
-  struct Cells {
+  struct Cells {  // NOLINT(bugprone-exception-escape): moving copies a tensor's shape, which can only run out
+                  // of memory
     Picture picture;
     Camera camera;
   };

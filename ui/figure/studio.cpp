@@ -90,6 +90,14 @@ Index Studio::frame_count(const FigureOptions& options, const Context& context) 
   return frames;
 }
 
+void Studio::arrange(NodeId node, const FigureOptions& options, std::optional<Index> frame,
+                     const Context& context) {
+  on_gui_thread(this, context, [=, this] { pose(node, options, frame); });
+  settle(context);
+  on_gui_thread(this, context, [=, this] { pose_in_time(options, frame); });
+  settle(context);
+}
+
 Drawing Studio::draw(const FigureOptions& options, std::optional<Index> frame, const Context& context) {
   if (frame.value_or(0) == 0) {
     frame_size_.reset();
@@ -98,10 +106,11 @@ Drawing Studio::draw(const FigureOptions& options, std::optional<Index> frame, c
   const std::vector<NodeId> nodes = shown_nodes(options);
   std::vector<Block> blocks;
   for (const NodeId node : nodes) {
-    on_gui_thread(this, context, [=, this] { pose(node, options, frame); });
-    settle(context);
-    on_gui_thread(this, context, [=, this] { pose_in_time(options, frame); });
-    settle(context);
+    if (frame == 0) {
+      arrange(node, options, options.sweep ? options.sweep->frames - 1 : kMostFrames, context);
+      on_gui_thread(this, context, [this] { backstage_.survey(); });
+    }
+    arrange(node, options, frame, context);
     blocks.push_back({{}, on_gui_thread(this, context, [=, this] {
                         const ThemeOverride colours(figure_theme(options.background));
                         return backstage_.panels(options);

@@ -17,7 +17,8 @@ class Studio : public QObject {
 
   /// How many frames the sweep or else the path has; 1 where there is neither.
   Index frame_count(const FigureOptions& options, const Context& context);
-  /// One frame, or with none the still. Frames keep the layout of the last frame 0.
+  /// One frame, or with none the still. Frame 0 settles a layout and colour ranges that cover it and the
+  /// last.
   Drawing draw(const FigureOptions& options, std::optional<Index> frame, const Context& context);
 
   struct ViewNames {
@@ -32,6 +33,7 @@ class Studio : public QObject {
 
   void settle(const Context& context);
   std::vector<NodeId> shown_nodes(const FigureOptions& options) const;
+  void arrange(NodeId node, const FigureOptions& options, std::optional<Index> frame, const Context& context);
   void pose(NodeId node, const FigureOptions& options, std::optional<Index> frame);
   void pose_in_time(const FigureOptions& options, std::optional<Index> frame);
 

@@ -9,6 +9,7 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/io/orientation.h"
 #include "core/io/streams.h"
 
 namespace fovea::ui {
@@ -55,7 +56,20 @@ void require_whole_jpeg(QFile& file) {
   fail("the file is cut short");
 }
 
-Tensor read_with_qt(const QByteArray& codec, const std::filesystem::path& path, const Context& /*context*/) {
+// Qt reads the orientation of a JPEG, but not of a WebP.
+int webp_orientation(QFile& file) {
+  constexpr qint64 kMostExifBytes = 1 << 16;
+  for (qint64 at = 12; file.seek(at) && file.bytesAvailable() >= 8;) {
+    const QByteArray chunk = file.read(8).leftJustified(8, '\0');
+    const qint64 bytes = qFromLittleEndian<quint32>(chunk.constData() + 4);
+    if (chunk.startsWith("EXIF"))
+      return exif_orientation(file.read(std::min(bytes, kMostExifBytes)).toStdString());
+    at += 8 + bytes + bytes % 2;
+  }
+  return 1;
+}
+
+Tensor read_with_qt(const QByteArray& codec, const std::filesystem::path& path, const Context& context) {
   QFile file(path);
   if (!file.open(QIODevice::ReadOnly)) fail("{}", file.errorString().toStdString());
   Lines messages;
@@ -79,7 +93,7 @@ Tensor read_with_qt(const QByteArray& codec, const std::filesystem::path& path, 
   if (image.isNull())
     fail("the image is damaged or cut short: {}",
          messages.empty() ? reader.errorString().toStdString() : messages.back());
-  return tensor_from_image(image);
+  return turned_upright(tensor_from_image(image), codec == "webp" ? webp_orientation(check) : 1, context);
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ const Op& glimpse_op_for(const Arguments& parameters) {
   });
   Lines names;
   for (const auto& entry : parameters) names.push_back(entry.first);
-  if (found == all_ops().end()) fail("no glimpse op takes all of {}", join(names, ", "));
+  if (found == all_ops().end())
+    fail("{}: no glimpse op has such parameters; fovea run retina --help lists them", join(names, ", "));
   return *found;
 }
 
@@ -34,7 +35,12 @@ void show_glimpses(Session& session, const Arguments& parameters, NodeId images,
                          !plan_step(document.workspace(), document.plans(), step).error;
   if (!is_linked) {
     const Spec& data = document.workspace().tensor(images)->tensor.spec();
-    step.inputs[op.input_with(InputRole::offsets)] = starting_offsets(geometry_on(op, step.arguments, data));
+    const GlimpseGeometry geometry = geometry_on(op, step.arguments, data);
+    if (const auto error =
+            misfit_of(document.workspace().label(locations),
+                      document.workspace().tensor(locations)->tensor.spec(), geometry.in.images))
+      throw Error(*error);
+    step.inputs[op.input_with(InputRole::offsets)] = starting_offsets(geometry);
     step.reading = {};
   }
   if (step.id == 0) {

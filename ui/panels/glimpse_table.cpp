@@ -5,6 +5,7 @@
 #include <QHeaderView>
 #include <QTableView>
 
+#include "ui/canvas/cell_numbers.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/theme.h"
 
@@ -33,10 +34,13 @@ QVariant GlimpseModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::TextAlignmentRole)
     return ((index.column() == kNumber ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
   if (role == Qt::DecorationRole && index.column() == kNumber) return glimpse_colour(index.row());
-  if (role != Qt::DisplayRole && role != Qt::EditRole) return {};
+  if (role != Qt::DisplayRole && role != Qt::EditRole && role != Qt::ToolTipRole) return {};
   if (index.column() == kNumber) return index.row();
-  if (index.column() != kInside)
-    return qs(editor_.offsets().flat_at(2 * glimpse + index.column() - kFirst).text());
+  if (index.column() != kInside) {
+    constexpr int kMostCharacters = 8;
+    const Scalar value = editor_.offsets().flat_at(2 * glimpse + index.column() - kFirst);
+    return qs(role == Qt::DisplayRole ? fitted_number(value, kMostCharacters) : value.text());
+  }
   const std::optional<Window> window = editor_.window(glimpse);
   const double share = window ? share_inside(*window, editor_.geometry().in) : 0;
   // 0% and 100% are kept for none and all.
@@ -86,6 +90,7 @@ GlimpseTable::GlimpseTable(Document& document, GlimpseEditor& editor) {
   table->setModel(model);
   table->setFont(fixed_font());
   table->setShowGrid(false);
+  table->setWordWrap(false);
   table->setIconSize({10, 10});
   table->setTabKeyNavigation(false);
   table->setSelectionBehavior(QAbstractItemView::SelectRows);

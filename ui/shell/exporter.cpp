@@ -41,7 +41,10 @@ void Exporter::ask_and_write(const QString& name, const QString& filter, const W
           write(path.toStdString(), context);
           return path;
         },
-        [this](const QString& written) { emit done(tr("Wrote %1").arg(written)); });
+        [this](const QString& written) {
+          emit done(
+              (QFileInfo::exists(written) ? tr("Wrote %1") : tr("Wrote numbered files for %1")).arg(written));
+        });
   };
   ask_where_to_save(window_, tr("Export"), name, filter, start, replaces);
 }
@@ -114,7 +117,10 @@ void Exporter::export_figure(bool animated) {
   const Snapshot snapshot = session_.snapshot();
   auto* dialog = new FigureDialog(snapshot, animated, window_);
   connect(dialog, &QDialog::accepted, this, [=, this] {
-    const FigureOptions options = session_.view.figure = dialog->options();
+    const FigureOptions options = dialog->options();
+    // They are what `fovea render` would draw from the file.
+    if (std::exchange(session_.view.figure, options) != options && session_.document.has_file())
+      session_.document.history().resetClean();
     const bool numbered = dialog->is_numbered();
     const auto write = [=, studio = Studio::make(snapshot, this)](const std::filesystem::path& path,
                                                                   const Context& context) {

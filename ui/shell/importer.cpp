@@ -20,7 +20,7 @@ namespace {
 Index images_in(const Spec& spec) {
   constexpr Index kLeastSide = 8;
   const std::optional<Layout> layout = guess_layout(spec);
-  if (!layout || layout == Layout::hw || has_pairs(spec)) return 0;
+  if (!layout || has_pairs(spec)) return 0;
   const ImageGeometry images = image_geometry(spec.shape, *layout);
   return spec.axes == ImageAxes::image_file ||
                  (images.channels <= 4 && std::min(images.height, images.width) >= kLeastSide)
@@ -32,7 +32,7 @@ Index images_in(const Spec& spec) {
 // read all of it, which opening a file must not do unasked.
 bool deserves_glimpses(const Tensor& tensor) {
   const Index images = images_in(tensor.spec());
-  return images == 1 || (images > 1 && tensor.size() <= 2 * kMostShownAtOnce);
+  return tensor.rank() > 2 && (images == 1 || (images > 1 && tensor.size() <= 2 * kMostShownAtOnce));
 }
 
 }  // namespace
@@ -175,16 +175,14 @@ void Importer::add(const std::vector<LoadedTensor>& tensors) {
   }
   document_.edit(tr("Open %1").arg(qs(tensors[0].name)), workspace, is_run ? step : selected);
 
-  const auto fits = [&](NodeId id) {
-    return pairs != 0 && !readings_for(document_, id, workspace.tensor(pairs)->tensor.spec()).empty();
-  };
-  if (is_run && fits(step)) {
+  if (is_run) {
     report(use_locations(session_, step, pairs));
-  } else if (fits(before)) {
+  } else if (pairs != 0 && !readings_for(document_, before, workspace.tensor(pairs)->tensor.spec()).empty()) {
     session_.prompts.ask(
         "locations",
         {tr("%1 could be the locations of %2.").arg(qs(workspace.label(pairs)), qs(workspace.label(before))),
-         {{tr("Use as locations"), [=, this] { report(use_locations(session_, before, pairs)); }}}});
+         {{tr("Use as locations"), [=, this] { report(use_locations(session_, before, pairs)); }}},
+         {before, pairs}});
   }
   offer_other_joining(added);
   if (stays_clean) document_.history().setClean();
@@ -207,11 +205,11 @@ void Importer::offer_other_joining(const std::vector<NodeId>& added) {
     for (const NodeId id : replaced) document_.remove(id);
     open(files, nullptr, is_batch ? Joining::never : Joining::always);
   };
-  session_.prompts.ask(
-      "joining", is_batch
-                     ? Prompt{tr("%1 images of one size were opened as a batch.").arg(files.size()),
-                              {{tr("Open them separately"), reopen}}}
-                     : Prompt{tr("These two images have one size."), {{tr("Join them as a batch"), reopen}}});
+  session_.prompts.ask("joining",
+                       {is_batch ? tr("%1 images of one size were opened as a batch.").arg(files.size())
+                                 : tr("These two images have one size."),
+                        {{is_batch ? tr("Open them separately") : tr("Join them as a batch"), reopen}},
+                        replaced});
 }
 
 void Importer::add_locations(const Loaded& loaded, NodeId target) {

@@ -1,6 +1,5 @@
 #include "ui/shell/keeper.h"
 
-#include <QMessageBox>
 #include <QPushButton>
 
 #include "ui/shell/recent_files.h"
@@ -30,11 +29,22 @@ Keeper::Keeper(Session& session, std::vector<const Backend*> backends, QWidget* 
 
 void Keeper::take_path(const QString& path) {
   path_ = path;
+  stamp_ = FileStamp::of(path.toStdString());
   session_.document.set_has_file(!path.isEmpty());
   // Qt reads [*] as the place of its mark for unsaved work, and a doubled one as text.
   const QString name = path.isEmpty() ? tr("Untitled") : QFileInfo(path).fileName().replace("[*]", "[*][*]");
   window_->setWindowTitle(name + "[*] – Fovea");
   if (!path.isEmpty()) note_recent_file(path);
+}
+
+QMessageBox* Keeper::make_question(const QString& title, const QString& text,
+                                   QMessageBox::StandardButtons answers) {
+  auto* box = new QMessageBox(QMessageBox::NoIcon, title, text, answers | QMessageBox::Cancel, window_);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->setTextFormat(Qt::PlainText);
+  box->setDefaultButton(QMessageBox::Save);
+  for (QAbstractButton* button : box->buttons()) button->setIcon({});
+  return box;
 }
 
 void Keeper::once_safe(const std::function<void()>& then) {
@@ -43,14 +53,12 @@ void Keeper::once_safe(const std::function<void()>& then) {
     return;
   }
   if (!has_unsaved_work()) return then();
-  auto* box = new QMessageBox(QMessageBox::NoIcon, tr("Unsaved work"), {},
-                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
-  box->setAttribute(Qt::WA_DeleteOnClose);
-  box->setTextFormat(Qt::PlainText);
-  box->setText(path_.isEmpty() ? tr("Save this workspace first?")
-                               : tr("Save the changes to %1 first?").arg(QFileInfo(path_).fileName()));
+  QMessageBox* box =
+      make_question(tr("Unsaved work"),
+                    path_.isEmpty() ? tr("Save this workspace first?")
+                                    : tr("Save the changes to %1 first?").arg(QFileInfo(path_).fileName()),
+                    QMessageBox::Save | QMessageBox::Discard);
   box->button(QMessageBox::Discard)->setText(tr("&Discard"));
-  box->setDefaultButton(QMessageBox::Save);
   connect(
       box, &QDialog::finished, this,
       [this, then](int answer) {
@@ -97,7 +105,11 @@ void Keeper::show(const QString& path, Kind kind, OpenedWorkspace workspace) {
   session_.restore(workspace.snapshot);
   take_path(kind == Kind::own_file ? QFileInfo(path).absoluteFilePath()
                                    : (kind == Kind::recovered ? qs(workspace.stands_for) : ""));
-  if (kind == Kind::recovered) session_.document.history().resetClean();
+  if (kind == Kind::recovered) {
+    session_.document.history().resetClean();
+    // The file may have been saved again since the crash.
+    if (QFileInfo(path_).lastModified() > QFileInfo(path).lastModified()) stamp_.reset();
+  }
   if (!session_.view.caption.isEmpty()) session_.prompts.ask("caption", {session_.view.caption});
   if (!workspace.changed.empty())
     session_.prompts.ask("changed sources",
@@ -106,7 +118,25 @@ void Keeper::show(const QString& path, Kind kind, OpenedWorkspace workspace) {
   emit opened(path, workspace);
 }
 
-void Keeper::save(const std::function<void()>& then) { path_.isEmpty() ? save_as(then) : write(path_, then); }
+void Keeper::save(const std::function<void()>& then) {
+  if (path_.isEmpty()) return save_as(then);
+  const std::optional<FileStamp> now = FileStamp::of(path_.toStdString());
+  if (!now || now == stamp_ || saving_.busy()) return write(path_, then);
+  QMessageBox* box = make_question(
+      tr("Changed on disk"),
+      tr("Something else has saved %1 since this window read it.").arg(QFileInfo(path_).fileName()),
+      QMessageBox::Save | QMessageBox::Yes);
+  box->button(QMessageBox::Save)->setText(tr("Save &as…"));
+  box->button(QMessageBox::Yes)->setText(tr("&Replace it"));
+  connect(
+      box, &QDialog::finished, this,
+      [this, then](int answer) {
+        if (answer == QMessageBox::Save) save_as(then);
+        if (answer == QMessageBox::Yes) write(path_, then);
+      },
+      Qt::QueuedConnection);
+  box->open();
+}
 
 void Keeper::save_as(const std::function<void()>& then) {
   ask_where_to_save(window_, tr("Save workspace"), path_.isEmpty() ? "workspace.fovea" : path_,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QMessageBox>
 #include <QWidget>
 
 #include "ui/document/job_queue.h"
@@ -35,6 +36,7 @@ class Keeper : public QObject {
   void opened(const QString& path, const OpenedWorkspace& workspace);
 
  private:
+  QMessageBox* make_question(const QString& title, const QString& text, QMessageBox::StandardButtons answers);
   void write(const QString& path, const std::function<void()>& then);
   void show(const QString& path, Kind kind, OpenedWorkspace workspace);
   void take_path(const QString& path);
@@ -43,6 +45,7 @@ class Keeper : public QObject {
   std::vector<const Backend*> backends_;
   QWidget* window_;
   QString path_;
+  std::optional<FileStamp> stamp_;  ///< Of the file as this window last knew it.
   std::function<void()> after_saving_;
   JobQueue saving_{tr("Saving")};
   Job opening_{tr("Opening")};

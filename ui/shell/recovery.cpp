@@ -86,6 +86,7 @@ void Recovery::offer() {
                                      .arg(QLocale().toString(copy.lastModified(), QLocale::ShortFormat)),
                                  {{tr("Recover"), [this] { keeper_.open(found_, Keeper::Kind::recovered); }},
                                   {tr("Delete it"), [this] { forget_found(); }}},
+                                 {},
                                  true});
   }
 }

@@ -64,16 +64,17 @@ void Relinker::link(const LoadedTensor& chosen, const QStringList& paths) {
         return found;
       },
       [this](const std::vector<Relinked>& found) {
-        std::vector<LoadedTensor> fresh;
-        fresh.reserve(found.size());
-        for (const Relinked& each : found) fresh.push_back(each.loaded);
-        session_.document.refresh_tensors(fresh);
-        session_.document.history().resetClean();
+        Workspace workspace = session_.document.workspace();
+        for (const Relinked& each : found) {
+          const auto old = std::ranges::find(workspace.tensors, each.loaded.id, &LoadedTensor::id);
+          if (old != workspace.tensors.end()) *old = each.loaded;
+        }
+        session_.document.edit(tr("Relink"), workspace, session_.document.current());
         emit relinked();
         if (!found[0].same)
           session_.prompts.ask("changed sources",
                                {tr("The file now linked to %1 has other values than the one that was saved.")
-                                    .arg(qs(fresh[0].name))});
+                                    .arg(qs(found[0].loaded.name))});
       });
 }
 

@@ -28,14 +28,8 @@ Reloader::Reloader(Document& document) : document_(document) {
     job_.start(std::bind_front(&Reloader::poll, document_.workspace().tensors, sightings_),
                [this](const Poll& done) {
                  sightings_ = done.sightings;
-                 // A source that was relinked meanwhile keeps its new file.
-                 std::vector<LoadedTensor> fresh = done.fresh;
-                 std::erase_if(fresh, [this](const LoadedTensor& loaded) {
-                   const LoadedTensor* now = document_.workspace().tensor(loaded.id);
-                   return now && now->origin != loaded.origin;
-                 });
-                 if (!fresh.empty()) document_.refresh_tensors(fresh);
-                 for (const LoadedTensor& loaded : fresh) emit reloaded(qs(loaded.name));
+                 if (!done.fresh.empty()) document_.refresh_tensors(done.fresh);
+                 for (const LoadedTensor& loaded : done.fresh) emit reloaded(qs(loaded.name));
                  for (const std::string& failure : done.failures) emit failed(qs(failure));
                });
   });

@@ -1,5 +1,6 @@
 #include "ui/storage/kept_values.h"
 
+#include <fmt/format.h>
 #include <QByteArray>
 #include <cstring>
 
@@ -31,6 +32,8 @@ TableColumns read_table_columns(const Field& field, const Dims& dims) {
 }
 
 }  // namespace
+
+std::string dims_text(const Dims& dims) { return fmt::to_string(fmt::join(dims, ",")); }
 
 DType read_dtype(const Field& field) {
   Lines names;

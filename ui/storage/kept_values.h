@@ -13,6 +13,6 @@ WrittenJson kept_values_json(const Tensor& tensor);
 Tensor read_kept_values(const Field& field);
 
 DType read_dtype(const Field& field);
-inline std::string dims_text(const Dims& dims) { return fmt::to_string(fmt::join(dims, ",")); }
+std::string dims_text(const Dims& dims);
 
 }  // namespace fovea::ui

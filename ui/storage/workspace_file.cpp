@@ -136,6 +136,8 @@ OpenedWorkspace read_workspace(const std::filesystem::path& path, const std::vec
 
 Relinked relink(LoadedTensor missing, const FileOrigin& origin, const Context& context) {
   const std::string saved = std::exchange(missing.missing, std::nullopt).value_or("");
+  if (missing.name == std::filesystem::path(missing.origin.paths.at(0)).filename())
+    missing.name = std::filesystem::path(origin.paths.at(0)).filename();
   missing.origin = origin;
   missing.stamp = origin.stamp();
   missing.tensor = origin.load(context);

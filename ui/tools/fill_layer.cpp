@@ -8,6 +8,17 @@
 
 namespace fovea::ui {
 
+namespace {
+
+// Zero fill would otherwise pass for more of a dark image.
+void mark_edge(QPainter& painter, const QRectF& image, const QRectF& patch) {
+  painter.setClipRect(patch);
+  painter.setPen(QColor(255, 255, 255, 150));
+  painter.drawRect(image.adjusted(-0.5, -0.5, 0.5, 0.5));
+}
+
+}  // namespace
+
 FillLayer::FillLayer(Canvas& canvas, Session& session) : canvas_(canvas), session_(session) {
   // The editor follows the document and the results, so its signal stands for theirs too.
   connect(&session.glimpses, &GlimpseEditor::changed, this, &FillLayer::refresh);
@@ -101,6 +112,7 @@ void FillLayer::paint_figure(QPainter& painter) const {
       painter.setClipRect(side);
       draw_cells(painter, patch.picture, patch.camera);
     }
+    mark_edge(painter, image, patch.camera.rect_of(patch.picture.plane.all()));
   }
 }
 
@@ -116,6 +128,9 @@ void FillLayer::paint(QPainter& painter) {
     const QRectF target(camera.to_screen(patch.cells.topLeft()), camera.to_screen(patch.cells.bottomRight()));
     if (target.width() < 30000) painter.drawImage(target, patch.image);
   }
+  for (const Patch& patch : patches_)
+    mark_edge(painter, camera.rect_of(canvas_.plane().all()),
+              {camera.to_screen(patch.cells.topLeft()), camera.to_screen(patch.cells.bottomRight())});
 }
 
 }  // namespace fovea::ui

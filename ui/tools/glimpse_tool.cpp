@@ -100,11 +100,21 @@ void GlimpseTool::paint_glimpse(QPainter& painter, const ImageTile& tile, Index 
   if (all.size() <= kMostNumbered || selected) {
     const QString number = QString::number(glimpse - all.start);
     const QFontMetricsF metrics(painter.font());
-    const QRectF tag(rect.left() - 2, rect.top() - metrics.height() - 3,
-                     metrics.horizontalAdvance(number) + 9, metrics.height() + 1);
+    // A window that has left a fitted view leaves its number at the edge, with an arrow toward it.
+    const QRectF view = QRectF(canvas_.rect()) - canvas_.fit_room();
+    const bool is_away = canvas_.is_fitted() && !rect.intersects(canvas_.rect());
+    const QString arrow = rect.top() > view.bottom()
+                              ? "↓"
+                              : (rect.bottom() < view.top() ? "↑" : (rect.left() > view.right() ? "→" : "←"));
+    const QString label = is_away ? number + arrow : number;
+    QRectF tag(rect.left() - 2, rect.top() - metrics.height() - 3, metrics.horizontalAdvance(label) + 9,
+               metrics.height() + 1);
+    if (is_away)
+      tag.moveTo(std::max(view.left(), std::min(tag.left(), view.right() - tag.width())),
+                 std::max(view.top(), std::min(tag.top(), view.bottom() - tag.height())));
     painter.fillRect(tag, colour);
     painter.setPen(Qt::black);
-    painter.drawText(tag, Qt::AlignCenter, number);
+    painter.drawText(tag, Qt::AlignCenter, label);
   }
 }
 
@@ -200,6 +210,8 @@ bool GlimpseTool::press(const QMouseEvent& event) {
     }
     const QPointF at = canvas_.camera().to_plane(event.position());
     editor_.select(-1);
+    // A path is most often a model's own, which a stray click must not lengthen.
+    if (shows_path() && event.type() != QEvent::MouseButtonDblClick) return false;
     editor_.add(tile.image, offset_for_point(at - tile.corner()), gesture_);
     if (const Index added = editor_.selected(); added >= 0)
       grip_ = Grip{tile, added, editor_.window(added).value(), editor_.offset(added), at};

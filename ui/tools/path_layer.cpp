@@ -41,14 +41,14 @@ void PathLayer::paint_path(QPainter& painter, const ImageTile& tile) const {
   for (const QPen& pen : {QPen(QColor(0, 0, 0, 130), radius / 4 + 1.8), QPen(Qt::white, radius / 4)}) {
     for (std::size_t i = 1; i < nodes.size(); ++i) {
       painter.setPen(QPen(faded(pen.color(), nodes[i].first), pen.widthF()));
-      painter.drawLine(nodes[i - 1].second, nodes[i].second);
+      if (nodes[i].first == nodes[i - 1].first + 1) painter.drawLine(nodes[i - 1].second, nodes[i].second);
     }
   }
   QFont font = painter.font();
   font.setBold(true);
   font.setPixelSize(qRound(radius * 1.35));
   painter.setFont(font);
-  std::ranges::stable_partition(nodes, [&](const auto& node) { return node.first >= taken; });
+  std::stable_partition(nodes.begin(), nodes.end(), [&](const auto& node) { return node.first >= taken; });
   for (const auto& [step, at] : nodes) {
     painter.setPen(QPen(faded(QColor(0, 0, 0, 170), step), 1));
     painter.setBrush(faded(glimpse_colour(step), step));

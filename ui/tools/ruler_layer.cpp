@@ -33,7 +33,7 @@ void RulerLayer::paint(QPainter& painter) {
       draw(std::round(edge + scale.point(tick.value) * camera.scale), tick.label);
     }
   };
-  for_ticks(geometry.in.width, corner.x(), band_width + 8, canvas_.width() - 12, 62,
+  for_ticks(geometry.in.width, corner.x(), band_width + 4, canvas_.width() - 12, 62,
             [&](double x, const QString& label) {
               painter.fillRect(QRectF(x, band_height - 5, 1, 5), theme().muted);
               painter.drawText(QRectF(x - 50, 0, 100, band_height - 5), Qt::AlignCenter, label);

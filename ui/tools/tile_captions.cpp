@@ -20,7 +20,9 @@ void TileCaptions::caption(QPainter& painter, const CellBlock& tile, const QStri
   const QRectF rect = canvas_.camera().rect_of(tile);
   const PlaneSide& down = canvas_.plane().down();
   const QFontMetricsF metrics(painter.font());
-  if (down.tiles > 1 && static_cast<double>(down.gap) * canvas_.camera().scale < metrics.height() + 6) {
+  const double spare =
+      down.tiles > 1 ? static_cast<double>(down.gap) * canvas_.camera().scale - metrics.height() : 8;
+  if (spare < (canvas_.is_sheet() ? -2 : 6)) {
     // With no room below, the shortest text goes into the corner.
     const QRectF tag(rect.topLeft(), QSizeF(metrics.horizontalAdvance(texts.last()) + 6, metrics.height()));
     if (tag.width() > 0.62 * rect.width() || tag.height() > 0.5 * rect.height()) return;
@@ -32,7 +34,8 @@ void TileCaptions::caption(QPainter& painter, const CellBlock& tile, const QStri
       texts, [&](const QString& text) { return metrics.horizontalAdvance(text) <= rect.width() + 4; });
   painter.setPen(theme().muted);
   if (fitting != texts.end())
-    painter.drawText(rect.bottomLeft() + QPointF(0, metrics.ascent() + 4), *fitting);
+    painter.drawText(rect.bottomLeft() + QPointF(0, metrics.ascent() + std::clamp(spare - 2, 0.0, 4.0)),
+                     *fitting);
 }
 
 void TileCaptions::paint_glimpses(QPainter& painter, const StepResult& result) const {

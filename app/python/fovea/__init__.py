@@ -44,5 +44,7 @@ def flush(timeout: float = 30) -> bool:
 def _text(key: str, value: Any) -> str:
     if isinstance(value, str):
         return value
+    if hasattr(value, "shape"):
+        value = snapshot(value).array.tolist()
     numbers = list(value) if hasattr(value, "__len__") else [value] * (2 if key == "size" else 1)
     return ",".join(str(number).lower() for number in numbers)

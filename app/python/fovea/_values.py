@@ -43,6 +43,10 @@ def _from_torch(x: Any) -> Values:
 
 
 def _from_array(x: Any) -> Values:
+    if hasattr(x, "dense_shape"):
+        import tensorflow as tf  # Loaded already, since x is one of its sparse tensors or gradients.
+
+        x = tf.sparse.to_dense(tf.sparse.reorder(x)) if isinstance(x, tf.SparseTensor) else tf.convert_to_tensor(x)
     if hasattr(x, "numpy"):
         x = x.numpy()
     elif hasattr(x, "__cuda_array_interface__") and hasattr(x, "get"):
@@ -53,6 +57,8 @@ def _from_array(x: Any) -> Values:
         return Values(name, np.array(array, order="C").view(np.uint16))
     if name.startswith(("float8", "float4")):
         name = "float32"
+    if name == "object" and array.ndim == 0:
+        raise TypeError(f"a {type(x).__name__} is not a tensor")
     if name not in TYPES:
         raise TypeError(f"the tensor has type {array.dtype}; Fovea takes bools, integers and floats of up to 64 bits")
     return Values(name, np.array(array, np.dtype(name).newbyteorder("<"), order="C"))

@@ -16,6 +16,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 SECONDS_TO_START = 30
+SECONDS_TO_ANSWER = 60
 
 
 def folder() -> Path:
@@ -32,7 +33,7 @@ def folder() -> Path:
 def connect() -> socket.socket | None:
     path = folder() / "socket"
     channel = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
-    channel.settimeout(None)
+    channel.settimeout(SECONDS_TO_ANSWER)
     if channel.connect_ex(str(path)) == 0:
         _, user, _ = struct.unpack("iII", channel.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
         if user == os.geteuid():
@@ -81,7 +82,7 @@ def connect_or_start() -> socket.socket:
             if channel:
                 return channel
         errors.seek(0)
-        said = errors.read().decode(errors="replace").strip()
+        said = errors.read().decode(errors="replace").replace("fovea: ", "", 1).strip()
         raise ConnectionError(f"the window did not open: {said or 'it gave no reason'}")
 
 

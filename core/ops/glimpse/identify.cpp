@@ -19,15 +19,15 @@ constexpr const char* kTellingOffsets =
     "tf1 and tf2 always agree when normalized and centered, and ram differs from them only at odd sizes and "
     "over the top or left edge";
 
-struct Reading {
+struct Interpretation {
   GlimpseGeometry geometry;
   Arguments arguments;
 };
 
 // The ways to read the observed shape as glimpses of the input. Other frameworks drop unit axes freely.
-std::vector<Reading> readings_of(const Clues& clues) {
+std::vector<Interpretation> readings_of(const Clues& clues) {
   const Dims& seen = clues.observed.dims();
-  std::vector<Reading> readings;
+  std::vector<Interpretation> readings;
   for (const Layout layout : possible_layouts(clues.inputs[kImages].spec())) {
     const ImageGeometry in = image_geometry(clues.inputs[kImages].spec().shape, layout);
     for (const int from_end : {3, 2}) {
@@ -81,7 +81,7 @@ struct Trial {
   bool needs_noise = false;
 };
 
-Trial try_windows(const GlimpseLocator& locator, const Reading& reading, Coordinates coordinates,
+Trial try_windows(const GlimpseLocator& locator, const Interpretation& reading, Coordinates coordinates,
                   const std::vector<Tensor>& inputs, const Context& context) {
   GlimpseGeometry geometry = reading.geometry;
   geometry.coordinates = coordinates;
@@ -107,7 +107,7 @@ Trial try_windows(const GlimpseLocator& locator, const Reading& reading, Coordin
   return trial;
 }
 
-void add_by_offsets(const Clues& clues, const Reading& reading, const GlimpseLocator& locator,
+void add_by_offsets(const Clues& clues, const Interpretation& reading, const GlimpseLocator& locator,
                     std::vector<Candidate>& candidates) {
   const Tensor& given = clues.inputs[kOffsets];
   if (given.size() != 2 * reading.geometry.glimpses.images) return;
@@ -138,7 +138,7 @@ void add_by_offsets(const Clues& clues, const Reading& reading, const GlimpseLoc
     candidates.push_back(trials[i].candidate);
 }
 
-void add_by_search(const Clues& clues, const Reading& reading, const GlimpseLocator& locator,
+void add_by_search(const Clues& clues, const Interpretation& reading, const GlimpseLocator& locator,
                    std::vector<Candidate>& candidates) {
   constexpr std::size_t kMostListed = 4;
   const std::vector<Coordinates> allowed = coordinates_allowed(clues);
@@ -179,7 +179,7 @@ void add_by_search(const Clues& clues, const Reading& reading, const GlimpseLoca
 
 std::vector<Candidate> glimpse_candidates(const Clues& clues) {
   std::vector<Candidate> candidates;
-  for (const Reading& reading : readings_of(clues)) {
+  for (const Interpretation& reading : readings_of(clues)) {
     const GlimpseLocator locator(clues.inputs[kImages], clues.observed, reading.geometry, clues.context);
     (clues.inputs[kOffsets] ? add_by_offsets : add_by_search)(clues, reading, locator, candidates);
   }
@@ -189,7 +189,8 @@ std::vector<Candidate> glimpse_candidates(const Clues& clues) {
 std::vector<Candidate> retina_candidates(const Clues& clues) {
   const Tensor& offsets = clues.inputs[kOffsets];
   std::vector<Candidate> candidates;
-  for (const Reading& reading : offsets.size() > 1 ? readings_of(clues) : std::vector<Reading>()) {
+  for (const Interpretation& reading :
+       offsets.size() > 1 ? readings_of(clues) : std::vector<Interpretation>()) {
     const Index scales = reading.geometry.glimpses.images / (offsets.size() / 2);
     for (const Coordinates coordinates :
          scales > 1 ? coordinates_allowed(clues) : std::vector<Coordinates>()) {

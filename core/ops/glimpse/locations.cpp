@@ -14,7 +14,8 @@ Dims pair_dims(const Spec& stored) {
   if (!table) return stored.shape.dims();
   if (table.images < 0)
     refuse("offsets",
-           "the table's rows must go in order, by image or by step, with equally many for each image");
+           "the table's rows must go in order, by image or by step, with equally many for each image and a "
+           "column named image to say which");
   const Index rows = stored.shape[0];
   if (table.images == 0) return {rows, 2};
   return table.steps_first ? Dims{rows / table.images, table.images, 2}
@@ -69,8 +70,7 @@ std::vector<PathAxes> possible_axes(const Spec& stored, Index images) {
   const Dims dims = pair_dims(stored);
   std::vector<PathAxes> possible;
   if (dims.empty() || dims.size() > 3 || dims.back() != 2) return possible;
-  if (images == 1)
-    return {dims.size() == 3 && dims[0] > 1 && dims[1] == 1 ? PathAxes::by_step : PathAxes::by_image};
+  if (images == 1 && (dims.size() < 3 || dims[0] == 1)) return {PathAxes::by_image};
   if (dims.size() > 1 && dims[0] == images) possible.push_back(PathAxes::by_image);
   if (dims.size() == 3 && dims[1] == images) possible.push_back(PathAxes::by_step);
   if (dims.size() == 2) possible.push_back(PathAxes::shared);
