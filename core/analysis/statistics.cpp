@@ -94,7 +94,7 @@ bool measure_range(const Tensor& tensor, Index first, Index count, Statistics& o
   for (Index done = 0; done < count; done += band) {
     const Index length = std::min(band, count - done);
     const simd::Extremes found = simd::extremes(floats_of(tensor, {first + done, length}, scratch), length);
-    if (found.has_nan || std::isinf(found.lo) || std::isinf(found.hi)) return false;
+    if (!found.all_finite()) return false;
     out.merge({.finite = length, .lo = found.lo, .hi = found.hi});
   }
   return true;

@@ -60,21 +60,22 @@ double sum_of_squares_kernel(const float* x, Index count) {
   return (sums[0].total() + sums[1].total()) + (sums[2].total() + sums[3].total());
 }
 
-Extremes extremes_kernel(const float* x, Index count) {
+// Of four runs, `stride` apart and each `count` long, in whole cache lines.
+void extremes_kernel(const float* x, Index count, Index stride, Extremes& found) {
   std::array<Floats, 4> lo;
   std::array<Floats, 4> hi;
-  lo.fill(splat(x[0]));
-  hi.fill(splat(x[0]));
+  lo.fill(splat(found.lo));
+  hi.fill(splat(found.hi));
   FloatMask nan = hn::FirstN(kFloats, 0);
-  for_vectors_in_streams(count, [&](int stream, Index i, auto at) HWY_ATTR {
-    const Floats value = at.padded(at.load(x + i), x[0]);
+  for_lines_in_streams(count, stride, [&](int stream, Index i, Whole at) HWY_ATTR {
+    const Floats value = at.load(x + i);
     lo[stream] = hn::Min(lo[stream], value);
     hi[stream] = hn::Max(hi[stream], value);
     nan = hn::Or(nan, hn::IsNaN(value));
   });
-  return {hn::GetLane(hn::MinOfLanes(kFloats, hn::Min(hn::Min(lo[0], lo[1]), hn::Min(lo[2], lo[3])))),
-          hn::GetLane(hn::MaxOfLanes(kFloats, hn::Max(hn::Max(hi[0], hi[1]), hn::Max(hi[2], hi[3])))),
-          !hn::AllFalse(kFloats, nan)};
+  found = {hn::GetLane(hn::MinOfLanes(kFloats, hn::Min(hn::Min(lo[0], lo[1]), hn::Min(lo[2], lo[3])))),
+           hn::GetLane(hn::MaxOfLanes(kFloats, hn::Max(hn::Max(hi[0], hi[1]), hn::Max(hi[2], hi[3])))),
+           found.has_nan || !hn::AllFalse(kFloats, nan)};
 }
 
 struct LaneSums {
@@ -160,7 +161,20 @@ double sum_of_squares(const float* x, Index count) {
   return HWY_DYNAMIC_DISPATCH(sum_of_squares_kernel)(x, count);
 }
 
-Extremes extremes(const float* x, Index count) { return HWY_DYNAMIC_DISPATCH(extremes_kernel)(x, count); }
+void ExtremesScan::advance(Index count) {
+  const Index quarter = quarter_in_lines(count_);
+  const Index step = std::min(quarter_in_lines(count), quarter - read_of_each_quarter_);
+  if (step > 0) HWY_DYNAMIC_DISPATCH(extremes_kernel)(x_ + read_of_each_quarter_, step, quarter, found_);
+  read_of_each_quarter_ += step;
+}
+
+Extremes ExtremesScan::finish() {
+  advance(count_);
+  for (Index i = 4 * read_of_each_quarter_; i < count_; ++i)
+    found_ = {std::min(found_.lo, x_[i]), std::max(found_.hi, x_[i]), found_.has_nan || std::isnan(x_[i])};
+  // Adding zero drops the sign of a zero, which would depend on the order of reading.
+  return {found_.lo + 0.0F, found_.hi + 0.0F, found_.has_nan};
+}
 
 void add_columns(const float* x, Index rows, Index width, ColumnSums* columns) {
   HWY_DYNAMIC_DISPATCH(add_columns_kernel)(x, rows, width, columns);

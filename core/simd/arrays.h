@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "core/simd/stores.h"
@@ -30,9 +31,28 @@ struct Extremes {
   float lo;
   float hi;
   bool has_nan;  ///< The other two then mean nothing.
+
+  bool all_finite() const { return !has_nan && std::isfinite(lo) && std::isfinite(hi); }
 };
 
-Extremes extremes(const float* x, Index count);
+/// Finds the extremes of an array in steps. Memory delivers the next step while the caller does other work.
+class ExtremesScan {
+ public:
+  /// The array must not be empty.
+  ExtremesScan(const float* x, Index count) : x_(x), count_(count), found_{x[0], x[0], false} {}
+
+  /// Reads about `count` more elements, if there are as many left.
+  void advance(Index count);
+  Extremes finish();
+
+ private:
+  const float* x_;
+  Index count_;
+  Index read_of_each_quarter_ = 0;
+  Extremes found_;
+};
+
+inline Extremes extremes(const float* x, Index count) { return ExtremesScan(x, count).finish(); }
 
 /// The widest vector, in floats.
 inline constexpr Index kMostLanes = 16;

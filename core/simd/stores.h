@@ -4,6 +4,11 @@
 
 namespace fovea::simd {
 
+inline constexpr Index kLineFloats = 16;
+
+/// A quarter of this many floats, rounded down to whole cache lines.
+constexpr Index quarter_in_lines(Index count) { return count / (4 * kLineFloats) * kLineFloats; }
+
 /// Streamed stores go past the cache, which saves reading each line before it is overwritten.
 enum class Stores { cached, streamed };
 

@@ -140,18 +140,24 @@ HWY_INLINE Floats exp_of(Floats x) {
   return hn::IfThenZeroElse(x < splat(-104), series * power);
 }
 
-/// Calls `step(stream, position, access)` for each vector, going through four quarters of the array side by
-/// side. One core draws far more from memory that way than from a single stream.
+/// Calls `step(stream, position, access)` for each vector of four runs that start `stride` apart, going
+/// through them side by side. One core draws far more from memory that way than from a single stream.
 template <class Step>
-HWY_INLINE void for_vectors_in_streams(Index count, Step&& step) {
-  constexpr Index kLine = 16;
-  const Index quarter = count / (4 * kLine) * kLine;
-  for (Index i = 0; i < quarter; i += kLine) {
+HWY_INLINE void for_lines_in_streams(Index length, Index stride, Step&& step) {
+  for (Index i = 0; i < length; i += kLineFloats) {
 #pragma GCC unroll 4
     for (int stream = 0; stream < 4; ++stream) {
-      for (Index lane = 0; lane < kLine; lane += kLanes) step(stream, stream * quarter + i + lane, Whole{});
+      for (Index lane = 0; lane < kLineFloats; lane += kLanes)
+        step(stream, stream * stride + i + lane, Whole{});
     }
   }
+}
+
+/// The same for a whole array, by quarters.
+template <class Step>
+HWY_INLINE void for_vectors_in_streams(Index count, Step&& step) {
+  const Index quarter = quarter_in_lines(count);
+  for_lines_in_streams(quarter, quarter, step);
   for_vectors(count - 4 * quarter, [&](Index i, auto at) HWY_ATTR { step(0, 4 * quarter + i, at); });
 }
 

@@ -123,6 +123,28 @@ class AccuracyTest : public QObject {
     simd::on_every_instruction_set([&] { FOVEA_SAME(extract_glimpse(images, offsets, options), want); });
   }
 
+  // The next image's range is found in steps, between this image's runs of fill.
+  void uniform_fills_of_many_float_images_equal_the_reference() {
+    constexpr Index kImages = 70;
+    constexpr Index kImageSize = Index{37} * 37 * 3;
+    const Tensor normals = stateless_random_normal({.shape = {kImages * kImageSize}});
+    std::vector<float> values(normals.data<float>(), normals.data<float>() + normals.size());
+    const std::array outliers = {50.0F, -50.0F, std::nanf(""), 60.0F, std::numeric_limits<float>::infinity()};
+    for (Index image = 0; image < kImages; ++image)
+      values[(image + 1) * kImageSize - 1 - image * image % kImageSize] = outliers[image % 5];
+    const Tensor offsets = stateless_random_normal({.shape = {kImages, 2, 2}});
+    for (const Layout layout : {Layout::nhwc, Layout::nchw}) {
+      const Dims shape = layout == Layout::nhwc ? Dims{kImages, 37, 37, 3} : Dims{kImages, 3, 37, 37};
+      const Tensor images = Tensor::from<float>(shape, values);
+      const GlimpseOptions options{.size = {9, 13}, .noise = Noise::uniform, .layout = layout};
+      const Tensor want = extract_glimpse(images, offsets, options, {.backend = &reference_backend()});
+      simd::on_every_instruction_set([&] {
+        for (const int threads : {1, 3})
+          FOVEA_SAME(extract_glimpse(images, offsets, options, {.threads = threads}), want);
+      });
+    }
+  }
+
   // Outputs this large are written past the cache, by other code.
   void streamed_outputs_equal_the_reference() {
     const Tensor deep = stateless_random_normal({.shape = {1, 411, 427, 48}});

@@ -74,6 +74,7 @@ void Manual::polish_page() {
     QTextCursor cursor(block);
     QTextBlockFormat format = block.blockFormat();
     if (format.hasProperty(QTextFormat::BlockCodeFence)) format.setBackground(theme().canvas);
+    format.setNonBreakableLines(false);
     if (format.headingLevel() > 1) format.setTopMargin(20);
     if (format.headingLevel() > 0) format.setBottomMargin(8);
     cursor.setBlockFormat(format);

@@ -23,11 +23,12 @@ struct Drawing {
     QColor colour;
   };
   /// A tensor's cells, which become pixels only when the resolution is known.
-  struct Cells {  // NOLINT(bugprone-exception-escape): moving copies a tensor's shape, which can only run out
-                  // of memory
+  struct Cells {
     Picture picture;
     Camera camera;
   };
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving copies a tensor's shape, which can only run out of
+  // memory
   struct Mark {
     std::variant<Shape, Text, Cells> what;
     QRectF clip;

@@ -144,7 +144,7 @@ QWidget* MainWindow::make_left() {
     list->setSizePolicy(QSizePolicy::Preferred,
                         kind == NodeList::Kind::tensors ? QSizePolicy::Maximum : QSizePolicy::Expanding);
     column->addWidget(heading);
-    column->addWidget(list);
+    column->addWidget(list, kind == NodeList::Kind::steps ? 1 : 0);
   }
   return panel;
 }

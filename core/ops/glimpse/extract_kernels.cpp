@@ -1,19 +1,28 @@
 #include <cstring>
+#include <optional>
 
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/windows.h"
+#include "core/simd/arrays.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
 namespace {
 
+// A run of fill is drawn in about the time that the processor's prefetcher can work ahead.
+constexpr Index kInterleavedRun = 96;
+constexpr Index kReadPerFilled = 20;
+
 class RowWriter {
  public:
-  RowWriter(const Tensor& input, const GlimpseGeometry& geometry, const Fill& fill, TensorBuilder& out)
+  /// `next_image`, if given, is advanced between short runs of fill.
+  RowWriter(const Tensor& input, const GlimpseGeometry& geometry, const Fill& fill, TensorBuilder& out,
+            simd::ExtremesScan* next_image = nullptr)
       : input_(input),
         geometry_(geometry),
         drawer_(fill, out.dtype()),
         out_(out),
+        next_image_(next_image),
         planes_(geometry.in.channels_first ? geometry.in.channels : 1),
         pixel_bytes_(geometry.in.x_stride() * size_of(input.dtype())) {}
 
@@ -50,9 +59,12 @@ class RowWriter {
       return;
     }
     const Index channels = shape.channels;
-    for (Index at = pixels.start * channels; at < pixels.stop * channels; at += FillDrawer::kMostAtOnce) {
-      const Index count = std::min(FillDrawer::kMostAtOnce, pixels.stop * channels - at);
+    const Index run = next_image_ ? kInterleavedRun : FillDrawer::kMostAtOnce;
+    for (Index at = pixels.start * channels, count = 0; at < pixels.stop * channels; at += count) {
       const Pixel first{glimpse, 0, at / channels, at % channels};
+      // Runs end with a block of the generator, so that none is drawn twice.
+      count = std::min(run - geometry_.draw_index(first) % kPerBlock<float>, pixels.stop * channels - at);
+      if (next_image_) next_image_->advance(count * kReadPerFilled);
       if (planes_ > 1) {
         write_planes(glimpse, at, count, drawer_.draw(first, count));
       } else if (out_.dtype() == DType::float32) {
@@ -76,11 +88,46 @@ class RowWriter {
   const GlimpseGeometry& geometry_;
   FillDrawer drawer_;
   TensorBuilder& out_;
+  simd::ExtremesScan* next_image_;
   Index planes_;
   Index pixel_bytes_;
 
   std::array<double, FillDrawer::kMostAtOnce> plane_;
 };
+
+// Each image is measured and then cut while it is still in cache. Finding the range of float32 only waits for
+// memory, so that is done for the next image while this one's fill is drawn.
+void extract_image_by_image(const Tensor& input, const GlimpseGeometry& geometry,
+                            const std::vector<Window>& windows, Range images, TensorBuilder& out) {
+  const Index image_size = geometry.in.image_size();
+  const bool reads_ahead =
+      geometry.noise == Noise::uniform && input.dtype() == DType::float32 && image_size > 0;
+  const auto needs_fill = [&](Index image) {
+    const Range own = geometry.glimpses_of(image);
+    return !std::all_of(windows.begin() + own.start, windows.begin() + own.stop,
+                        [&](const Window& window) { return window.is_inside(geometry.in); });
+  };
+  std::optional<simd::ExtremesScan> scan;
+  for (Index image = images.start; image < images.stop; ++image) {
+    FillRanges ranges;
+    if (const auto found = scan ? std::optional(scan->finish()) : std::nullopt;
+        found && found->all_finite()) {
+      ranges =
+          std::make_shared<std::vector<FillRange>>(geometry.in.channels, FillRange{found->lo, found->hi});
+    } else if (needs_fill(image)) {
+      ranges = image_fill_ranges(input, geometry, image, {.threads = 1});
+    }
+    scan.reset();
+    if (reads_ahead && images.contains(image + 1) && needs_fill(image + 1))
+      scan.emplace(input.data<float>() + (image + 1) * image_size, image_size);
+
+    const Fill fill(geometry, ranges, image);
+    RowWriter writer(input, geometry, fill, out, scan ? &*scan : nullptr);
+    const Range own = geometry.glimpses_of(image);
+    for (Index glimpse = own.start; glimpse < own.stop; ++glimpse)
+      writer.write(glimpse, windows[glimpse], {0, geometry.glimpses.height});
+  }
+}
 
 }  // namespace
 
@@ -109,21 +156,12 @@ void extract_glimpse_cpu(const Call& call, TensorBuilder& out, const Context& co
   const GlimpseGeometry geometry = call.op->windows(call);
   const std::vector<Window> windows = all_windows(geometry, call.inputs[kOffsets], context);
   const ImageGeometry& shape = geometry.glimpses;
-  // With enough images to share out, each is measured and then cut while it is still in cache.
   constexpr Index kLeastImagesToShare = 64;
-  if (!context.cache && geometry.noise != Noise::zero && geometry.in.images >= kLeastImagesToShare) {
-    context.for_chunks(geometry.in.images, items_per_chunk(geometry.in.image_size()), [&](Range images) {
-      for (Index image = images.start; image < images.stop; ++image) {
-        const Range own = geometry.glimpses_of(image);
-        const bool inside = std::all_of(&windows[own.start], &windows[own.start] + own.size(),
-                                        [&](const Window& window) { return window.is_inside(geometry.in); });
-        const Fill fill(geometry,
-                        inside ? nullptr : image_fill_ranges(input, geometry, image, {.threads = 1}), image);
-        RowWriter writer(input, geometry, fill, out);
-        for (Index glimpse = own.start; glimpse < own.stop; ++glimpse)
-          writer.write(glimpse, windows[glimpse], {0, shape.height});
-      }
-    });
+  const Index images = geometry.in.images;
+  if (!context.cache && geometry.noise != Noise::zero && images >= kLeastImagesToShare) {
+    const Index in_a_row = std::clamp<Index>(images / (8 * Index{context.thread_count()}), 1, 16);
+    context.for_chunks(images, std::max(in_a_row, items_per_chunk(geometry.in.image_size())),
+                       [&](Range chunk) { extract_image_by_image(input, geometry, windows, chunk, out); });
     return;
   }
   const Fill fill(geometry, fill_ranges(input, geometry, windows, context));
