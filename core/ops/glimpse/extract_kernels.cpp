@@ -11,13 +11,17 @@ namespace {
 
 // A run of fill is drawn in about the time that the processor's prefetcher can work ahead.
 constexpr Index kInterleavedRun = 96;
-constexpr Index kReadPerFilled = 20;
+// The scan of the next image, spread evenly over the fill of this one.
+struct ReadAhead {
+  simd::ExtremesScan scan;
+  Index elements_per_cell;
+};
 
 class RowWriter {
  public:
   /// `next_image`, if given, is advanced between short runs of fill.
   RowWriter(const Tensor& input, const GlimpseGeometry& geometry, const Fill& fill, TensorBuilder& out,
-            simd::ExtremesScan* next_image = nullptr)
+            ReadAhead* next_image = nullptr)
       : input_(input),
         geometry_(geometry),
         drawer_(fill, out.dtype()),
@@ -64,7 +68,7 @@ class RowWriter {
       const Pixel first{glimpse, 0, at / channels, at % channels};
       // Runs end with a block of the generator, so that none is drawn twice.
       count = std::min(run - geometry_.draw_index(first) % kPerBlock<float>, pixels.stop * channels - at);
-      if (next_image_) next_image_->advance(count * kReadPerFilled);
+      if (next_image_) next_image_->scan.advance(count * next_image_->elements_per_cell);
       if (planes_ > 1) {
         write_planes(glimpse, at, count, drawer_.draw(first, count));
       } else if (out_.dtype() == DType::float32) {
@@ -88,7 +92,7 @@ class RowWriter {
   const GlimpseGeometry& geometry_;
   FillDrawer drawer_;
   TensorBuilder& out_;
-  simd::ExtremesScan* next_image_;
+  ReadAhead* next_image_;
   Index planes_;
   Index pixel_bytes_;
 
@@ -102,27 +106,32 @@ void extract_image_by_image(const Tensor& input, const GlimpseGeometry& geometry
   const Index image_size = geometry.in.image_size();
   const bool reads_ahead =
       geometry.noise == Noise::uniform && input.dtype() == DType::float32 && image_size > 0;
-  const auto needs_fill = [&](Index image) {
+  const auto filled_cells = [&](Index image) {
     const Range own = geometry.glimpses_of(image);
-    return !std::all_of(windows.begin() + own.start, windows.begin() + own.stop,
-                        [&](const Window& window) { return window.is_inside(geometry.in); });
+    Index cells = own.size() * geometry.glimpses.image_size();
+    for (Index glimpse = own.start; glimpse < own.stop; ++glimpse) {
+      const Window inside = windows[glimpse].cut_to(geometry.in);
+      cells -= inside.rows.size() * inside.columns.size() * geometry.in.channels;
+    }
+    return cells;
   };
-  std::optional<simd::ExtremesScan> scan;
+  std::optional<ReadAhead> ahead;
   for (Index image = images.start; image < images.stop; ++image) {
+    const Index cells = filled_cells(image);
+    const auto found = ahead ? std::optional(ahead->scan.finish()) : std::nullopt;
     FillRanges ranges;
-    if (const auto found = scan ? std::optional(scan->finish()) : std::nullopt;
-        found && found->all_finite()) {
+    if (found && found->all_finite()) {
       ranges =
           std::make_shared<std::vector<FillRange>>(geometry.in.channels, FillRange{found->lo, found->hi});
-    } else if (needs_fill(image)) {
+    } else if (cells > 0) {
       ranges = image_fill_ranges(input, geometry, image, {.threads = 1});
     }
-    scan.reset();
-    if (reads_ahead && images.contains(image + 1) && needs_fill(image + 1))
-      scan.emplace(input.data<float>() + (image + 1) * image_size, image_size);
+    ahead.reset();
+    if (reads_ahead && cells > 0 && images.contains(image + 1) && filled_cells(image + 1) > 0)
+      ahead = {{input.data<float>() + (image + 1) * image_size, image_size}, ceil_div(image_size, cells)};
 
     const Fill fill(geometry, ranges, image);
-    RowWriter writer(input, geometry, fill, out, scan ? &*scan : nullptr);
+    RowWriter writer(input, geometry, fill, out, ahead ? &*ahead : nullptr);
     const Range own = geometry.glimpses_of(image);
     for (Index glimpse = own.start; glimpse < own.stop; ++glimpse)
       writer.write(glimpse, windows[glimpse], {0, geometry.glimpses.height});
