@@ -149,6 +149,9 @@ class OpPropertiesTest : public QObject {
     const Op& op = op_of_row();
     QVERIFY2(read_whole_file(source_path("docs/ops/" + op.name + ".md")) == reference_page(op),
              "run ./dev reference");
+    QVERIFY2(read_whole_file(source_path("docs/ops/README.md")).find(op.name + ".md) | " + op.summary) !=
+                 std::string::npos,
+             "run ./dev reference");
     QVERIFY(exists(source_path("docs/" + op.family + ".md")));
   }
 };
