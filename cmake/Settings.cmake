@@ -26,6 +26,14 @@ function(fovea_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Without the sources as dependencies, moc would not run for a file that only the glob has added.
+function(fovea_run_moc target)
+  get_target_property(sources ${target} SOURCES)
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
+  set_target_properties(${target} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF AUTOGEN_TARGET_DEPENDS "${sources}")
+  add_dependencies(lint_inputs ${target}_autogen)
+endfunction()
+
 set(FOVEA_COMMON_HEADERS
     <algorithm> <any> <array> <cmath> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <string>
     <variant> <vector> <fmt/format.h>)

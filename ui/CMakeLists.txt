@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 fovea_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 add_library(fovea_ui STATIC ${sources} ${headers})
-set_target_properties(fovea_ui PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+fovea_run_moc(fovea_ui)
 target_link_libraries(fovea_ui PUBLIC fovea_core Qt6::Widgets PRIVATE GIF::GIF nlohmann_json::nlohmann_json)
 target_compile_definitions(fovea_ui PUBLIC QT_NO_FOREACH QT_NO_CAST_TO_ASCII)
 target_precompile_headers(fovea_ui PRIVATE ${FOVEA_COMMON_HEADERS} <QtWidgets>)
@@ -13,6 +13,3 @@ target_compile_options(fovea_ui PRIVATE $<$<CONFIG:Release>:-O1>)
 
 file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(fovea_ui look PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${icons} ${PROJECT_SOURCE_DIR}/resources/style.qss)
-
-
-add_dependencies(lint_inputs fovea_ui_autogen)

@@ -1,7 +1,10 @@
-# One program a parser. They share a source, and each knows its parser by the name that it is built with.
-foreach(parser gzip idx literal npy pickle pnm safetensors table tiff torch)
-  add_executable(fuzz_${parser} fuzzer.cpp)
-  target_compile_definitions(fuzz_${parser} PRIVATE FOVEA_PARSER="${parser}")
-  target_link_libraries(fuzz_${parser} PRIVATE fovea_core)
+# One program a parser. They share their code, and each knows its parser by its own name.
+add_library(fuzzer OBJECT fuzzer.cpp)
+target_link_libraries(fuzzer PUBLIC fovea_ui)
+foreach(parser exif gzip idx literal message npy photo pickle png pnm safetensors table tiff torch workspace)
+  add_executable(fuzz_${parser})
+  target_link_libraries(fuzz_${parser} PRIVATE fuzzer)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  list(APPEND fuzzers fuzz_${parser})
 endforeach()
+add_custom_target(fuzzers DEPENDS ${fuzzers})

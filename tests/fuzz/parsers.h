@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/io/format.h"
 #include "core/io/literal.h"
+#include "core/io/orientation.h"
 #include "core/io/streams.h"
 #include "core/io/table.h"
 #include "core/io/torch_index.h"
@@ -49,10 +50,14 @@ inline void read_every_entry(const Format& format, std::string_view bytes) {
   }
 }
 
+using Parser = std::function<void(std::string_view)>;
+
 /// By the name of its fuzzer.
-inline std::map<std::string, std::function<void(std::string_view)>> all_parsers() {
+inline std::map<std::string, Parser> core_parsers() {
   const auto reading = [](const Format& format) { return std::bind_front(read_every_entry, format); };
   return {
+      {"exif", exif_orientation},
+      {"png", reading(png_format())},
       {"gzip", reading(gzip_format())},
       {"idx", reading(idx_format())},
       {"npy", reading(npy_format())},
