@@ -26,11 +26,10 @@ function(fovea_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Without the sources as dependencies, moc would not run for a file that only the glob has added.
 function(fovea_run_moc target)
-  get_target_property(sources ${target} SOURCES)
-  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]")
-  set_target_properties(${target} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF AUTOGEN_TARGET_DEPENDS "${sources}")
+  set_target_properties(${target} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+  # CMake 3.25 keeps this stamp when a glob finds a new file, and moc would then skip that file.
+  file(REMOVE ${CMAKE_CURRENT_BINARY_DIR}/${target}_autogen/timestamp)
   add_dependencies(lint_inputs ${target}_autogen)
 endfunction()
 
