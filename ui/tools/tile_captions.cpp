@@ -15,9 +15,19 @@ const StepResult* TileCaptions::shown_glimpses() const {
   return glimpses && result->output.dims() == canvas_.plane().dims() ? result : nullptr;
 }
 
-void TileCaptions::caption(QPainter& painter, const CellBlock& tile, const QStringList& texts) const {
+void TileCaptions::paint_captions(QPainter& painter, const std::vector<Caption>& captions) const {
   if (!canvas_.shows_labels()) return;
-  const QRectF rect = canvas_.camera().rect_of(tile);
+  // All take the same form, so that they read alike.
+  const QFontMetricsF metrics(painter.font());
+  qsizetype form = 0;
+  for (const auto& [rect, texts] : captions) {
+    while (form + 1 < texts.size() && metrics.horizontalAdvance(texts[form]) > rect.width()) ++form;
+  }
+  for (const Caption& caption : captions) paint_caption(painter, caption, form);
+}
+
+void TileCaptions::paint_caption(QPainter& painter, const Caption& caption, qsizetype form) const {
+  const auto& [rect, texts] = caption;
   const PlaneSide& down = canvas_.plane().down();
   const QFontMetricsF metrics(painter.font());
   const double spare =
@@ -30,17 +40,16 @@ void TileCaptions::caption(QPainter& painter, const CellBlock& tile, const QStri
     painter.setPen(Qt::white);
     return painter.drawText(tag, Qt::AlignCenter, texts.last());
   }
-  const auto fitting = std::ranges::find_if(
-      texts, [&](const QString& text) { return metrics.horizontalAdvance(text) <= rect.width() + 4; });
+  if (metrics.horizontalAdvance(texts[form]) > rect.width() + 4) return;
   painter.setPen(theme().muted);
-  if (fitting != texts.end())
-    painter.drawText(rect.bottomLeft() + QPointF(0, metrics.ascent() + std::clamp(spare - 2, 0.0, 4.0)),
-                     *fitting);
+  painter.drawText(rect.bottomLeft() + QPointF(0, metrics.ascent() + std::clamp(spare - 2, 0.0, 4.0)),
+                   texts[form]);
 }
 
 void TileCaptions::paint_glimpses(QPainter& painter, const StepResult& result) const {
   const GlimpseGeometry geometry = result.call.op->windows(result.call);
   const Tensor& offsets = result.call.inputs[result.call.op->input_with(InputRole::offsets)];
+  std::vector<Caption> captions;
   for (const ImageTile& tile : image_tiles(canvas_, geometry.stacked())) {
     const Index glimpse = tile.image / geometry.scales;
     const Index level = tile.image % geometry.scales;
@@ -68,24 +77,28 @@ void TileCaptions::paint_glimpses(QPainter& painter, const StepResult& result) c
     QString name = geometry.per_image == 1 && geometry.in.images > 1 ? tr("image %1").arg(glimpse)
                                                                      : QString::number(number);
     if (geometry.scales > 1) name += QString(" ×%1").arg(1 << level);
-    caption(painter, tile.cells,
-            {tr("%1  row %2, col %3").arg(name).arg(window.rows.start).arg(window.columns.start),
-             QString("%1  %2, %3").arg(name).arg(window.rows.start).arg(window.columns.start), name});
+    captions.push_back(
+        {rect,
+         {tr("%1  row %2, col %3").arg(name).arg(window.rows.start).arg(window.columns.start),
+          QString("%1  %2, %3").arg(name).arg(window.rows.start).arg(window.columns.start), name}});
   }
+  paint_captions(painter, captions);
 }
 
 void TileCaptions::paint_indices(QPainter& painter) const {
   const Plane& plane = canvas_.plane();
   if (plane.down().gap == 0 || static_cast<double>(plane.across().extent) * canvas_.camera().scale < 24)
     return;
+  std::vector<Caption> captions;
   for (const CellBlock& tile : plane.blocks_of(Box::of_all(plane.dims()), canvas_.visible_cells())) {
     const Dims index = unflatten(plane.dims(), plane.flat_at(tile.rows.start, tile.columns.start).value());
     QStringList positions;
     for (std::size_t axis = 0; axis < index.size(); ++axis) {
       if (plane.arrangement().roles[axis] == AxisRole::grid) positions << QString::number(index[axis]);
     }
-    caption(painter, tile, {positions.join(", ")});
+    captions.push_back({canvas_.camera().rect_of(tile), {positions.join(", ")}});
   }
+  paint_captions(painter, captions);
 }
 
 void TileCaptions::paint(QPainter& painter) {

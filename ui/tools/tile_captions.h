@@ -15,12 +15,17 @@ class TileCaptions : public Layer {
   bool press(const QMouseEvent& event) override;
 
  private:
+  struct Caption {
+    QRectF tile;
+    QStringList texts;  ///< From the longest form to the shortest.
+  };
   /// Null unless the canvas shows the glimpses of this result.
   const StepResult* shown_glimpses() const;
   void paint_glimpses(QPainter& painter, const StepResult& result) const;
   void paint_indices(QPainter& painter) const;
-  /// Writes the first text that fits under the tile.
-  void caption(QPainter& painter, const CellBlock& tile, const QStringList& texts) const;
+  /// Writes the longest form that fits under every tile.
+  void paint_captions(QPainter& painter, const std::vector<Caption>& captions) const;
+  void paint_caption(QPainter& painter, const Caption& caption, qsizetype form) const;
 
   Canvas& canvas_;
   Session& session_;
