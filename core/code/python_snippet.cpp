@@ -75,7 +75,8 @@ class PythonScript {
     const std::string path = quoted_string(origin.path);
     const std::string extension = lower_case(std::filesystem::path(origin.path).extension().string());
     if (extension == ".npy") return fmt::format("np.load({})", path);
-    if (extension == ".npz") return fmt::format("np.load({})[{}]", path, quoted_string(origin.entry));
+    if (extension == ".npz" && !origin.entry.ends_with('*'))
+      return fmt::format("np.load({})[{}]", path, quoted_string(origin.entry));
     // Pillow gives the stored values only for 8-bit colour.
     if (origin.entry.empty() && !extension.empty() && spec.axes == ImageAxes::image_file &&
         spec.dtype == DType::uint8 && spec.shape[0] == 1 && spec.shape[3] >= 3) {

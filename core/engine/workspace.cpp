@@ -98,9 +98,11 @@ StepPlan plan_step(const Workspace& workspace, const Plans& earlier, const Step&
       result.specs[i] = bound_spec(workspace, earlier, step.inputs[i], step.op->inputs[i].name);
     if (const int offsets = step.op->input_with(InputRole::offsets); offsets >= 0 && result.specs[offsets]) {
       result.locations = result.specs[offsets];
-      if (const std::optional<Spec>& data = result.specs[step.op->input_with(InputRole::data)])
+      if (const std::optional<Spec>& data = result.specs[step.op->input_with(InputRole::data)]) {
+        places_in_batch(*result.locations, *data);
         result.specs[offsets] =
             offsets_spec(*result.locations, step.reading, geometry_on(*step.op, step.arguments, *data));
+      }
     }
     for (std::size_t i = 0; i < step.inputs.size(); ++i) {
       if (const auto* gradient = std::get_if<GradientPattern>(&step.inputs[i])) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include <map>
 #include "core/base/error.h"
 #include "core/io/tensor_file.h"
 
@@ -21,11 +22,52 @@ std::string natural_key(const std::string& name) {
   return key;
 }
 
+void require_alike(const Entry& part, const Spec& spec, const Entry& first, const Spec& first_spec) {
+  if (spec.dtype != first_spec.dtype || spec.shape != first_spec.shape)
+    fail("{} is {}, and {} is {}; a batch needs one size and type", part.name, spec_text(spec), first.name,
+         spec_text(first_spec));
+}
+
+Spec joined_spec(const Spec& part, Index count, FileNames files = nullptr) {
+  Dims dims = part.shape.dims();
+  if (part.axes != ImageAxes::image_file) dims.insert(dims.begin(), 1);
+  dims[0] = multiply_dims(dims[0], count, "the batch");
+  return {.dtype = part.dtype, .shape = Shape(dims), .axes = part.axes, .files = std::move(files)};
+}
+
+Tensor load_joined(const std::vector<Entry>& parts, const FileNames& files, const Context& context) {
+  Context each = context.in_order().unreported();
+  each.least_mapped_bytes = kMaxIndex;
+  const Tensor first = parts.at(0).load(each);
+  TensorBuilder batch(joined_spec(first.spec(), std::ssize(parts), files), "the batch");
+  context.for_chunks(std::ssize(parts), items_per_chunk(first.size()), [&](Range chunk) {
+    for (Index i = chunk.start; i < chunk.stop; ++i) {
+      const Tensor part = i == 0 ? first : parts[i].load(each);
+      require_alike(parts[i], part.spec(), parts[0], first.spec());
+      std::memcpy(batch.bytes(i * first.size()), part.bytes(), part.byte_size());
+    }
+  });
+  return batch.finish();
+}
+
+Entry stack_of(const std::string& name, const std::vector<Entry>& parts) {
+  return {name, [parts](const Context& context) { return load_joined(parts, nullptr, context.in_order()); },
+          [parts] {
+            const Spec first = parts[0].spec();
+            for (const Entry& part : parts) require_alike(part, part.spec(), parts[0], first);
+            return joined_spec(first, std::ssize(parts));
+          }};
+}
+
 }  // namespace
 
-bool is_image_file(const std::filesystem::path& path) {
+bool is_image_name(std::string_view name) {
   const Lines endings = {".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"};
-  if (std::ranges::count(endings, lower_case(path.extension().string())) > 0) return true;
+  return std::ranges::count(endings, lower_case(std::filesystem::path(name).extension().string())) > 0;
+}
+
+bool is_image_file(const std::filesystem::path& path) {
+  if (is_image_name(path.native())) return true;
   try {
     const Format* format = format_of(path);
     return format && format->is_image;
@@ -55,24 +97,32 @@ Lines batch_files(const std::filesystem::path& folder) {
 }
 
 Tensor load_batch(const Lines& files, const Context& context) {
-  Context each = context.in_order().unreported();
-  each.least_mapped_bytes = kMaxIndex;
-  const Tensor first = load_tensor(files.at(0), each);
-  Dims dims = first.dims();
-  if (first.spec().axes != ImageAxes::image_file) dims.insert(dims.begin(), 1);
-  dims[0] = multiply_dims(dims[0], std::ssize(files), "the batch");
-  TensorBuilder batch({first.dtype(), Shape(dims), first.spec().axes}, "the batch");
-  context.for_chunks(std::ssize(files), items_per_chunk(first.size()), [&](Range chunk) {
-    for (Index i = chunk.start; i < chunk.stop; ++i) {
-      const Tensor part = i == 0 ? first : load_tensor(files[i], each);
-      if (part.dtype() != first.dtype() || part.dims() != first.dims())
-        fail("{} is {}, and {} is {}; a batch needs one size and type",
-             std::filesystem::path(files[i]).filename().string(), spec_text(part.spec()),
-             std::filesystem::path(files[0]).filename().string(), spec_text(first.spec()));
-      std::memcpy(batch.bytes(i * first.size()), part.bytes(), part.byte_size());
-    }
-  });
-  return batch.finish();
+  std::vector<Entry> parts;
+  const auto names = std::make_shared<Lines>();
+  for (const std::string& file : files)
+    parts.push_back({names->emplace_back(std::filesystem::path(file).filename()),
+                     [&file](const Context& each) { return load_tensor(file, each); }});
+  return load_joined(parts, names, context);
+}
+
+std::string stack_name(const std::string& entry) {
+  const std::size_t stem = entry.find_last_not_of("0123456789") + 1;
+  return stem < entry.size() && (stem == 0 || entry[stem - 1] == '.') ? entry.substr(0, stem) + "*" : "";
+}
+
+std::vector<Entry> stacked_lists(const std::vector<Entry>& entries) {
+  std::map<std::string, std::map<std::string, const Entry*>> lists;
+  for (const Entry& entry : entries) {
+    if (const std::string name = stack_name(entry.name); !name.empty() && entry.spec)
+      lists[name][natural_key(entry.name)] = &entry;
+  }
+  std::vector<Entry> stacks;
+  for (const auto& [name, members] : lists) {
+    std::vector<Entry> parts;
+    for (const auto& member : members) parts.push_back(*member.second);
+    stacks.push_back(stack_of(name, parts));
+  }
+  return stacks;
 }
 
 }  // namespace fovea

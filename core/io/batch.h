@@ -2,11 +2,13 @@
 
 #include <filesystem>
 
-#include "core/base/context.h"
 #include "core/base/text.h"
-#include "core/tensor/tensor.h"
+#include "core/io/format.h"
 
 namespace fovea {
+
+/// Whether the name ends as an image file's does.
+bool is_image_name(std::string_view name);
 
 /// Whether the file is an image by its content or, if that is damaged, by its name.
 bool is_image_file(const std::filesystem::path& path);
@@ -17,5 +19,10 @@ Lines batch_files(const std::filesystem::path& folder);
 
 /// Joins images along their first axis, and stacks other tensors along a new one. All must be alike.
 Tensor load_batch(const Lines& files, const Context& context);
+
+/// For each list among a file's entries, such as `steps.0` and `steps.1`, an entry `steps.*` that stacks it.
+std::vector<Entry> stacked_lists(const std::vector<Entry>& entries);
+/// The name of the stack that an entry would be part of; empty if it is in no list.
+std::string stack_name(const std::string& entry);
 
 }  // namespace fovea

@@ -21,12 +21,18 @@ void add_format(Format format) { known_formats().insert(known_formats().end() - 
 
 const Format* format_of(const std::filesystem::path& path) {
   constexpr Index kHeadBytes = 512;
+  constexpr Index kBytesOfSecondLook = 1 << 16;
   FileSource source(path);
   if (source.remaining() == 0) fail("the file is empty");
-  const std::string head = source.read_text(std::min(source.remaining(), kHeadBytes));
+  std::string head = source.read_text(std::min(source.remaining(), kHeadBytes));
   const auto found =
       std::ranges::find_if(known_formats(), [&](const Format& format) { return format.recognises(head); });
-  return found == known_formats().end() ? nullptr : &*found;
+  if (found == known_formats().end()) return nullptr;
+  // A file that is named as a table is one, and its damage is best reported by line.
+  const Lines tables = {".csv", ".tsv", ".txt"};
+  if (!found->is_easily_mistaken || std::ranges::count(tables, extension_of(path)) > 0) return &*found;
+  head += source.read_text(std::min(source.remaining(), kBytesOfSecondLook));
+  return found->recognises(head) ? &*found : nullptr;
 }
 
 std::string format_names() {

@@ -53,8 +53,8 @@ class RowReader {
   /// An index of names may have one that starts as a comment does.
   void require_not_a_row(const TableLine& comment) {
     split_cells(comment.text, head_.separator, cells_);
-    if (head_.first_column > 0 && cells_.size() == head_.width && !cells_.back().empty() &&
-        cell_number(cells_.back()))
+    if ((head_.first_column > 0 || head_.is_label[0]) && cells_.size() == head_.width &&
+        !cells_.back().empty() && cell_number(cells_.back()))
       fail("line {}: it could be a comment or a row; remove it, or quote its first cell", comment.number);
   }
 
@@ -151,22 +151,26 @@ class RowReader {
                 (!step || at(row, *step) > at(row - next_step, *step));
     }
     if (!regular) columns.images = -1;
+    columns.one_each = columns.images == rows_ && !step;
+    if (regular && head_.is_label[image]) columns.names = labels_in(image);
     return columns;
   }
 
+  FileNames labels_in(std::size_t column) const {
+    std::map<std::size_t, std::string_view> by_number;
+    for (const auto& [label, number] : labels_) {
+      if (label.first == column) by_number[number] = label.second;
+    }
+    const auto names = std::make_shared<Lines>();
+    for (const auto& numbered : by_number) names->emplace_back(numbered.second);
+    return names;
+  }
+
   TableColumns named_columns(const std::vector<std::size_t>& kept) const {
-    const auto find = [&](const Lines& names) -> std::optional<std::size_t> {
-      const auto found = std::ranges::find_first_of(head_.names, names);
-      return found == head_.names.end() ? std::nullopt : std::optional(found - head_.names.begin());
-    };
-    const std::optional<std::size_t> y = find({"y"});
-    const std::optional<std::size_t> x = find({"x"});
-    if (!y || !x) return {};
-    const TableColumns columns{std::ranges::find(kept, *y) - kept.begin(),
-                               std::ranges::find(kept, *x) - kept.begin()};
-    const std::optional<std::size_t> image =
-        find({"image", "img", "image_id", "img_id", "sample", "sample_id", "file", "filename"});
-    const std::optional<std::size_t> step = find({"step", "t", "glimpse"});
+    if (!head_.locations) return {};
+    const auto& [y, x, image, step] = *head_.locations;
+    TableColumns columns{std::ranges::find(kept, y) - kept.begin(),
+                         std::ranges::find(kept, x) - kept.begin()};
     if (image) return with_images(columns, *image, step);
     // Steps that start again belong to several paths, which nothing here tells apart.
     for (Index row = 1; step && row < rows_; ++row) {
@@ -274,10 +278,17 @@ Format table_format() {
     const auto is_control = [](unsigned char c) {
       return (c < ' ' && (c < '\t' || c > '\r') && c != 0x1a) || c == 0x7f;
     };
+    // Bright uint8 pixels hold no control character either, but nor do they break into lines.
+    constexpr std::size_t kLongestLineOfWords = 4096;
     const auto zeros = static_cast<std::size_t>(std::ranges::count(head, '\0'));
-    return starts_as_utf16(head) ? 3 * zeros > head.size()
-                                 : std::ranges::none_of(head, is_control) &&
-                                       head.find_first_of("0123456789 \n\r") != std::string_view::npos;
+    if (starts_as_utf16(head)) return 3 * zeros > head.size();
+    const std::string_view line = head.substr(0, head.find_first_of("\n\r"));
+    const auto high =
+        static_cast<std::size_t>(std::ranges::count_if(line, [](unsigned char c) { return c >= 0x80; }));
+    return std::ranges::none_of(head, is_control) &&
+           head.find_first_of("0123456789 \n\r") != std::string_view::npos &&
+           (line.size() <= kLongestLineOfWords || 4 * high < line.size() ||
+            line.find_first_of(",;\t") != std::string_view::npos);
   };
   return {.name = "a text table",
           .recognises = is_text,

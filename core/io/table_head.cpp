@@ -17,6 +17,12 @@ bool is_number_cell(std::string_view cell) { return cell_number(cell).has_value(
 bool is_filled(std::string_view cell) { return !cell.empty(); }
 bool is_unnamed(std::string_view name) { return name.empty() || lower_case(name).starts_with("unnamed: "); }
 
+Lines in_lower_case(const Cells& cells) {
+  Lines lowered;
+  for (const std::string_view cell : cells) lowered.push_back(lower_case(cell));
+  return lowered;
+}
+
 // The separators that the line could have, likeliest first.
 std::string separators_in(std::string_view line) {
   std::string separators;
@@ -139,8 +145,7 @@ class HeadReader {
       const TableLine& line = above_[above_.size() - 1 - i];
       const std::optional<Cells> names = names_in(line, separator, row);
       if (!names) continue;
-      if (std::ranges::any_of(*names, [](std::string_view name) { return name == "x" || name == "X"; }))
-        return std::pair(line, *names);
+      if (location_columns(in_lower_case(*names), row)) return std::pair(line, *names);
       if (!header && !line.is_comment) header = {line, *names};
     }
     return header;
@@ -153,22 +158,19 @@ class HeadReader {
       const auto header = header_for(separator, row);
       if (!header && heads_an_index(line, row, next_cells(rows, separator))) return std::nullopt;
       const std::size_t first = header ? index_columns(header->second, row) : 0;
-      TableHead head{separator,
-                     row.size(),
-                     Lines(row.size()),
-                     first,
-                     std::vector<bool>(row.size()),
-                     header ? header->first.text : "",
-                     rows};
-      for (std::size_t i = first; header && i < row.size(); ++i)
-        head.names[i] = lower_case(header->second[i]);
-      const bool has_locations =
-          std::ranges::count(head.names, "x") > 0 && std::ranges::count(head.names, "y") > 0;
+      TableHead head{.separator = separator,
+                     .width = row.size(),
+                     .names = header ? in_lower_case(header->second) : Lines(row.size()),
+                     .first_column = first,
+                     .is_label = std::vector<bool>(row.size()),
+                     .header = header ? header->first.text : "",
+                     .rows = rows};
+      const std::optional<LocationColumns>& locations = head.locations = location_columns(head.names, row);
+      if (locations && locations->image) head.first_column = std::min(first, *locations->image);
       bool is_row = std::ranges::any_of(row, is_filled);
-      for (std::size_t i = first; i < row.size(); ++i) {
-        head.is_label[i] = !is_number_cell(row[i]);
-        if (head.is_label[i] && (!has_locations || head.names[i] == "x" || head.names[i] == "y"))
-          is_row = false;
+      for (std::size_t i = head.first_column; i < row.size(); ++i) {
+        head.is_label[i] = i < first || !is_number_cell(row[i]);
+        if (head.is_label[i] && (!locations || i == locations->x || i == locations->y)) is_row = false;
       }
       if (!is_row) continue;
       require_no_lost_row(line, separator, row, first);

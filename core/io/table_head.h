@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/base/text.h"
-#include "core/io/table_cells.h"
+#include "core/io/location_columns.h"
 
 namespace fovea {
 
@@ -15,6 +15,7 @@ struct TableHead {
   std::size_t first_column = 0;  ///< Those before it are an unnamed index.
   /// Columns of text, such as file names, which a table of locations may have beside its `x` and `y`.
   std::vector<bool> is_label;
+  std::optional<LocationColumns> locations;
   std::string_view header;
   TableLines rows;  ///< From the first row on.
 };

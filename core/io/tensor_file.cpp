@@ -90,6 +90,8 @@ TensorFile open_tensor_file(const std::string& reference, const Context& context
   if (file.entries.empty()) refuse(file.path.string(), "it holds no tensor");
   if (length < reference.size()) {
     const std::string name = reference.substr(length + 1);
+    for (Entry& stack : name.ends_with('*') ? stacked_lists(file.entries) : std::vector<Entry>())
+      file.entries.push_back(std::move(stack));
     const auto found = std::ranges::find(file.entries, name, &Entry::name);
     if (found == file.entries.end()) {
       refuse(file.path.string(), "it has no tensor '{}'; it holds {}", name,

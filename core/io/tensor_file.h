@@ -8,7 +8,7 @@
 
 namespace fovea {
 
-/// The tensors of `FILE`, or the one of `FILE:NAME`. The format is told by content.
+/// The tensors of `FILE`, the one of `FILE:NAME`, or the stack `FILE:NAME.*`. The format is told by content.
 struct TensorFile {
   std::filesystem::path path;
   std::vector<Entry> entries;

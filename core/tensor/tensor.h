@@ -13,13 +13,18 @@ namespace fovea {
 /// What is known of a tensor's last three axes.
 enum class ImageAxes : std::uint8_t { unknown, image_file, channels_last, channels_first };
 
+/// File names, shared so that a spec stays cheap to copy.
+using FileNames = std::shared_ptr<const std::vector<std::string>>;
+
 /// What the header of a table says of the locations in it.
 struct TableColumns {
   Index y = -1;  ///< The positions of the columns so named, if there are both.
   Index x = -1;
-  Index images =
-      0;  ///< How many a column numbers; 0 without such a column, and -1 if its rows are irregular.
+  /// How many a column numbers or names; 0 without such a column, and -1 if its rows are irregular.
+  Index images = 0;
   bool steps_first = false;  ///< Whether the rows go step by step rather than image by image.
+  bool one_each = false;     ///< Whether each image has one row, and no column counts steps.
+  FileNames names;           ///< Of the images, if the column gives them, in the order of the rows.
 
   explicit operator bool() const { return y >= 0; }
   bool operator==(const TableColumns&) const = default;
@@ -31,6 +36,7 @@ struct Spec {
   Shape shape;
   ImageAxes axes = ImageAxes::unknown;
   TableColumns table;
+  FileNames files;  ///< Those that a batch was loaded from.
 
   bool operator==(const Spec&) const = default;
 };

@@ -123,6 +123,46 @@ class TableTest : public QObject {
                              "image,t,x,y\n0,1,0,0\n0,0,0,0\n1,0,0,0\n1,1,0,0"})
       FOVEA_REFUSES(extract_glimpse(batch, parse_table(text), {.size = {4, 4}}), "must go in order");
   }
+
+  void one_pair_of_other_names_counts_as_x_and_y() {
+    for (const char* header : {"loc_x,loc_y", "cx,cy", "X (px),Y (px)", "col,row", "x0,y0"}) {
+      const TableColumns columns = parse_table(header + std::string("\n0.2,-0.4")).spec().table;
+      QVERIFY2(columns.x == 0 && columns.y == 1, header);
+    }
+    QVERIFY(!parse_table("x0,y0,x1,y1\n1,2,3,4").spec().table);
+  }
+
+  void named_rows_go_to_the_files_of_a_batch() {
+    const std::string folder = scratch_path("pets");
+    std::filesystem::create_directories(folder);
+    const Tensor batch = ramp({3, 8, 8, 1}, DType::uint8);
+    for (const Index i : {0, 1, 2})
+      save_tensor(batch.view({1, 8, 8, 1}, 64 * i), fmt::format("{}/{:c}.png", folder, 'a' + i));
+    const auto glimpses = [&](const char* table) {
+      return extract_glimpse(load_tensor(folder), parse_table(table), {.size = {2, 2}});
+    };
+    for (const char* table :
+         {"file,x,y\nc.png,.5,0\na.png,-.5,0\nb.png,0,0", "image,x,y\nb,0,0\nc,.5,0\na,-.5,0",
+          ",x,y\nC:\\val\\c.jpg,.5,0\nval/b.png,0,0\na.png,-.5,0"})
+      FOVEA_SAME(glimpses(table),
+                 extract_glimpse(batch, parse_literal("[[0,-0.5],[0,0],[0,0.5]]"), {.size = {2, 2}}));
+    for (const char* table : {"file,x,y\nc,.5,0\nc,.5,.5\na,-.5,0\na,-.5,.5\nb,0,0\nb,0,.5",
+                              "file,x,y\nc,.5,0\na,-.5,0\nb,0,0\nc,.5,.5\na,-.5,.5\nb,0,.5"})
+      FOVEA_SAME(
+          glimpses(table),
+          extract_glimpse(batch, parse_literal("[[[0,-0.5],[0.5,-0.5]],[[0,0],[0.5,0]],[[0,0.5],[0.5,0.5]]]"),
+                          {.size = {2, 2}}));
+    FOVEA_REFUSES(glimpses("file,x,y\na,0,0\nb,0,0\nd.png,0,0"), "names 'd.png'");
+    FOVEA_REFUSES(glimpses("file,x,y\nval/a,0,0\ntest/a,0,0\nb,0,0"), "does not tell one image");
+  }
+
+  void a_dump_that_starts_like_text_is_no_table() {
+    for (const std::string& bytes :
+         {std::string(600, '7') + std::string(600, '\0'), "7" + std::string(5000, '\xc8')}) {
+      write_file(scratch_path("pixels.dat"), bytes);
+      FOVEA_REFUSES(load_tensor(scratch_path("pixels.dat")), "--raw-dtype");
+    }
+  }
 };
 
 FOVEA_TEST(TableTest)

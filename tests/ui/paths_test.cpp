@@ -1,3 +1,4 @@
+#include <QClipboard>
 #include <QComboBox>
 #include <QScrollBar>
 #include <QSlider>
@@ -76,8 +77,8 @@ class PathsTest : public QObject {
   void a_shape_that_fits_two_readings_asks_and_one_that_fits_none_says_why() {
     Driver driver;
     load_run(driver, 3, ramp({3, 3, 2}));
-    QVERIFY(driver.text("Prompt: locations").contains("How is it to be read"));
-    QVERIFY(std::holds_alternative<Tensor>(driver.step().inputs[1]));
+    QVERIFY(driver.text("Prompt: reading").contains("How is it to be read"));
+    QVERIFY(driver.session.glimpses.offset(1) == (Offset{2, 3}));
     driver.press("[T,N,2]");
     QVERIFY(driver.session.glimpses.offset(1) == (Offset{6, 7}));
     QVERIFY(!driver.session.glimpses.geometry().coordinates.normalized);
@@ -104,7 +105,59 @@ class PathsTest : public QObject {
     driver.click(driver.canvas("Input"), driver.place_of("Input", {0, 26, 1}));
     QVERIFY(!driver.window.isWindowModified());
     driver.choose("retina");
+    QVERIFY(driver.session.attention.input_mode() == ui::InputMode::path);
     FOVEA_SAME(driver.output(), retina(ramp({2, 28, 28, 1}), offsets, {.size = {8, 8}}));
+  }
+
+  void a_table_finds_its_images_by_file_name() {
+    const std::string folder = scratch_path("named");
+    std::filesystem::create_directories(folder);
+    for (const char* name : {"/cat.png", "/dog.png"})
+      save_tensor(ramp({1, 12, 12, 1}, DType::uint8), folder + name);
+    Driver driver;
+    driver.choose("Open a folder");
+    driver.answer_dialog(folder);
+    const NodeId step = driver.session.document.current();
+    QGuiApplication::clipboard()->setText("path,x,y\nval/dog.png,0.5,0.25\nval/cat.png,-0.5,0\n");
+    driver.key(Qt::Key_V, Qt::ControlModifier);
+    driver.press("Use as locations");
+    QCOMPARE(driver.session.document.current(), step);
+    const Tensor want = Tensor::from<double>({2, 2}, {0, -0.5, 0.25, 0.5});
+    FOVEA_SAME(driver.session.glimpses.offsets(), want);
+    FOVEA_SAME(driver.output(), extract_glimpse(load_tensor(folder), want, {.size = {3, 3}}));
+    driver.choose("Save as");
+    driver.answer_dialog(scratch_path("by-name.fovea"));
+    Driver reopened;
+    reopened.open(scratch_path("by-name.fovea"));
+    FOVEA_SAME(reopened.session.glimpses.offsets(), want);
+  }
+
+  void three_grey_images_are_a_batch_if_their_locations_say_so() {
+    Driver driver;
+    driver.open(ramp({3, 28, 28}));
+    save_tensor(ramp({3, 5, 2}), scratch_path("locations.npy"));
+    driver.press("Load locations");
+    driver.answer_dialog(scratch_path("locations.npy"));
+    QCOMPARE(driver.session.glimpses.geometry().in.images, 3);
+    QCOMPARE(driver.session.glimpses.offsets().dims(), (Dims{3, 5, 2}));
+  }
+
+  void a_list_of_steps_in_a_file_is_one_path() {
+    // The images take the first 512 bytes, and each step 16 more.
+    std::string header = R"({"images":{"dtype":"U8","shape":[2,16,16],"data_offsets":[0,512]})";
+    for (int step = 0; step < 12; ++step)
+      header += fmt::format(R"(,"locs.{}":{{"dtype":"F32","shape":[2,2],"data_offsets":[{},{}]}})", step,
+                            512 + 16 * step, 528 + 16 * step);
+    header += "}";
+    const std::uint64_t length = header.size();
+    const std::string path = scratch_path("run.safetensors");
+    write_file(path, std::string(reinterpret_cast<const char*>(&length), 8) + header + std::string(512, 'a') +
+                         std::string(ramp({48}).data<char>(), 192));
+    FOVEA_SAME(load_tensor(path + ":locs.*"), ramp({12, 2, 2}));
+    Driver driver;
+    driver.open(path);
+    QCOMPARE(driver.session.glimpses.offsets().dims(), (Dims{2, 12, 2}));
+    QVERIFY(driver.session.glimpses.offset(10) == (Offset{40, 41}));
   }
 
   void the_timeline_plays_and_the_seen_image_grows() {

@@ -7,6 +7,7 @@
 #include "core/io/literal.h"
 #include "tests/support/testing.h"
 #include "tests/ui/driver.h"
+#include "ui/live/showing.h"
 
 namespace fovea::test {
 namespace {
@@ -102,6 +103,47 @@ for x in (0, 0.5):
     QVERIFY(driver.session.attention.input_mode() == ui::InputMode::path);
     QCOMPARE(python("fovea.compare([1, 2, 3], [1, 2, 5])"), "");
     QVERIFY(driver.text("Comparison").startsWith("1 of 3 elements differ"));
+  }
+
+  void locations_are_read_as_stated_and_as_their_shape_changes() {
+    Listening driver;
+    const auto show = [](const QString& arguments) {
+      return python("x = np.ones((2, 9, 9, 1)); at = np.arange(12, dtype='f').reshape(3, 2, 2) / 16\n" +
+                    arguments);
+    };
+    QCOMPARE(show("fovea.show(x, 'list', glimpses=list(at[:2]), pairs='x,y')"), "");
+    QVERIFY(!driver.shows("Prompt: reading"));
+    QVERIFY(driver.session.glimpses.offset(1) == (Offset{5 / 16.0, 4 / 16.0}));
+    QCOMPARE(show("fovea.show(x, 'square', glimpses=at[:2])"), "");
+    QVERIFY(driver.shows("Prompt: reading"));
+    QCOMPARE(show("fovea.show(x, 'growing', glimpses=at[:2]); fovea.flush(); fovea.show(x, 'growing', "
+                  "glimpses=at)"),
+             "");
+    QVERIFY(!driver.shows("Prompt: reading"));
+    QCOMPARE(driver.session.glimpses.offsets().dims(), (Dims{2, 3, 2}));
+    QVERIFY(show("fovea.show(x, glimpses=at, axes='T,N')").contains("N,T,2"));
+    QVERIFY(show("fovea.show(x, glimpses=at, size=2, scalez=2)").contains("fovea: scalez: no glimpse op"));
+  }
+
+  void an_edit_during_a_loop_is_pointed_out_once() {
+    Driver driver;
+    ui::Message message{
+        ui::Message::View::glimpses, true, {{"x", ramp({1, 9, 9, 1})}, {"at", parse_literal("[[0,0]]")}}};
+    const auto send = [&] {
+      ui::show_message(driver.session, message);
+      message.is_first = false;
+      Driver::settle();
+    };
+    send();
+    for (const char* button : {"Follow again", "Dismiss at"}) {
+      QVERIFY(driver.session.glimpses.offset(0) == (Offset{0, 0}));
+      driver.session.glimpses.move(0, {0.5, 0.5});
+      send();
+      driver.press(button);
+      send();
+      QVERIFY(!driver.shows("Prompt: at"));
+    }
+    QVERIFY(driver.session.glimpses.offset(0) == (Offset{0.5, 0.5}));
   }
 
   void refusals_reach_the_script() {

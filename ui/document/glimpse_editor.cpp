@@ -25,9 +25,12 @@ void GlimpseEditor::refresh() {
     // An earlier step's result may still be on its way.
     if (offsets && offsets.spec() == document_.plans().at(step_).locations) {
       const Reading& reading = document_.current_step()->reading;
-      if (std::exchange(read_from_, {offsets, reading, geometry_.in.images, geometry_.coordinates}) !=
-          read_from_)
-        read_ = offsets_from(offsets, reading, geometry_);
+      const Spec& data = signature->spec(signature->op->input_with(InputRole::data));
+      if (std::exchange(read_from_, {offsets, reading, data, geometry_.in.images, geometry_.coordinates}) !=
+          read_from_) {
+        stored_ = in_batch_order(offsets, data);
+        read_ = offsets_from(stored_, reading, geometry_);
+      }
       offsets_ = read_;
     }
     image_ = std::clamp<Index>(image_, 0, std::max<Index>(0, geometry_.in.images - 1));

@@ -17,7 +17,7 @@ class GlimpseEditor : public QObject {
   const GlimpseGeometry& geometry() const { return geometry_; }
   const Tensor& offsets() const { return offsets_; }
   /// The locations that the offsets are read from.
-  const Tensor& stored() const { return std::get<Tensor>(read_from_); }
+  const Tensor& stored() const { return stored_; }
   Offset offset(Index glimpse) const { return offset_at(offsets_, geometry_.coordinates, glimpse); }
   /// Nothing for an offset that is not finite.
   std::optional<Window> window(Index glimpse, Index level = 0) const;
@@ -56,7 +56,8 @@ class GlimpseEditor : public QObject {
   NodeId step_ = 0;
   GlimpseGeometry geometry_;
   Tensor offsets_;
-  std::tuple<Tensor, Reading, Index, Coordinates> read_from_;
+  std::tuple<Tensor, Reading, Spec, Index, Coordinates> read_from_;
+  Tensor stored_;
   Tensor read_;
   Index image_ = 0;
   Index selected_ = -1;

@@ -11,11 +11,24 @@ NodeId add_glimpse_step(Workspace& workspace, NodeId images);
 /// The readings under which the step could take these locations; none if it has no windows.
 std::vector<PathAxes> readings_for(const Document& document, NodeId step, const Spec& locations);
 
+/// Takes three or four grey images for a batch rather than for the colours of one, if only that suits the
+/// locations.
+void suit_layout(Step& step, const Spec& data, const Spec& locations);
+
 /// Why no reading suits these locations, if none does.
 std::optional<Error> misfit_of(const std::string& name, const Spec& locations, Index images);
 
-/// Makes the step read its offsets from `source`, and shows the path. Asks where two readings fit, and gives
-/// the reason where none does.
-std::optional<Error> use_locations(Session& session, NodeId step, NodeId source);
+/// What the user has said of how to read locations.
+struct StatedReading {
+  std::optional<PathAxes> axes;
+  std::optional<bool> x_first;
+};
+
+/// Makes the step read its offsets from `source`, and shows the path. Where two readings fit it shows the
+/// likelier and asks, and where none does it gives the reason.
+std::optional<Error> use_locations(Session& session, NodeId step, NodeId source, StatedReading stated = {});
+
+/// Gives loaded tensors new values, and reads locations anew where their shape has outgrown a step's reading.
+void refresh_tensors(Session& session, const std::vector<LoadedTensor>& fresh);
 
 }  // namespace fovea::ui

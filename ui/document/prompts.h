@@ -32,6 +32,16 @@ class Prompts : public QObject {
     emit changed();
   }
 
+  /// Asks about something that keeps happening, but only once until it is settled.
+  void remind(const QString& topic, Prompt prompt) {
+    if (reminded_.insert(topic).second) ask(topic, std::move(prompt));
+  }
+
+  void settle(const QString& topic) {
+    reminded_.erase(topic);
+    withdraw(topic);
+  }
+
   void withdraw(const QString& topic) {
     if (prompts_.erase(topic) > 0) emit changed();
   }
@@ -45,6 +55,7 @@ class Prompts : public QObject {
   }
 
   void leave_workspace() {
+    reminded_.clear();
     std::erase_if(prompts_, [](const auto& entry) { return !entry.second.outlasts_workspace; });
     emit changed();
   }
@@ -54,6 +65,7 @@ class Prompts : public QObject {
 
  private:
   std::map<QString, Prompt> prompts_;
+  std::set<QString> reminded_;
 };
 
 }  // namespace fovea::ui

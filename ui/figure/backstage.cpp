@@ -128,9 +128,13 @@ void Backstage::require_results() const {
 
 void Backstage::survey() {
   for (const auto& named : views_within(root_)) {
-    if (auto* view = qobject_cast<TensorView*>(named.second))
-      extremes_[{session_.document.current(), view}] = {view->canvas().plane().dims(), cells_in_figure(*view),
-                                                        view->canvas().picture().colouring};
+    auto* view = qobject_cast<TensorView*>(named.second);
+    if (!view) continue;
+    Extremes now{view->canvas().plane().dims(), cells_in_figure(*view), view->canvas().picture().colouring};
+    const Extremes& before = extremes_.try_emplace({session_.document.current(), view}, now).first->second;
+    if (before.dims == now.dims) now.cells |= before.cells;
+    now.colouring = covering(before.colouring, now.colouring);
+    extremes_[{session_.document.current(), view}] = now;
   }
 }
 

@@ -106,8 +106,11 @@ Drawing Studio::draw(const FigureOptions& options, std::optional<Index> frame, c
   const std::vector<NodeId> nodes = shown_nodes(options);
   std::vector<Block> blocks;
   for (const NodeId node : nodes) {
-    if (frame == 0) {
-      arrange(node, options, options.sweep ? options.sweep->frames - 1 : kMostFrames, context);
+    // A path only adds to its picture, so its last frame covers the others.
+    const Range surveyed =
+        options.sweep ? Range{1, options.sweep->frames} : Range{kMostFrames, kMostFrames + 1};
+    for (Index later = surveyed.stop - 1; frame == 0 && later >= surveyed.start; --later) {
+      arrange(node, options, later, context);
       on_gui_thread(this, context, [this] { backstage_.survey(); });
     }
     arrange(node, options, frame, context);

@@ -2,6 +2,7 @@
 
 #include "core/io/stored_array.h"
 #include "ui/storage/kept_values.h"
+#include "ui/storage/words.h"
 
 namespace fovea::ui {
 
@@ -18,7 +19,15 @@ Message read_message(ByteSource& source, const Context& context) {
 
   Message message{header["view"].word<Message::View>({"tensor", "glimpses", "comparison"}),
                   header["first"].flag()};
-  for (const auto& [name, value] : header["parameters"].members()) message.parameters[name] = value.text();
+  for (const auto& [name, value] : header["parameters"].members()) {
+    if (name == "axes") {
+      message.reading.axes = value.word<PathAxes>(words::kPathAxes);
+    } else if (name == "pairs") {
+      message.reading.x_first = value.word<int>(words::kPairOrders) == 1;
+    } else {
+      message.parameters[name] = value.text();
+    }
+  }
   const std::vector<Field> tensors = header["tensors"].items();
   if (tensors.size() != (message.view == Message::View::tensor ? 1 : 2))
     header["tensors"].reject("as many as the view takes");

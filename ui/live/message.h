@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/io/streams.h"
-#include "core/op/param.h"
+#include "ui/document/locating.h"
 
 namespace fovea::ui {
 
@@ -14,6 +14,7 @@ struct Message {
   bool is_first = false;  ///< Of its name, from its sender.
   std::vector<std::pair<std::string, Tensor>> tensors;
   Arguments parameters;  ///< For the glimpse step.
+  StatedReading reading;
 };
 
 Message read_message(ByteSource& source, const Context& context);

@@ -10,35 +10,44 @@ namespace {
 
 // The first op with windows that has all of these parameters.
 const Op& glimpse_op_for(const Arguments& parameters) {
-  const auto found = std::ranges::find_if(all_ops(), [&](const Op& op) {
-    return op.windows && op.forward.empty() &&
-           std::ranges::all_of(parameters, [&](const auto& entry) { return op.param_named(entry.first); });
-  });
-  Lines names;
-  for (const auto& entry : parameters) names.push_back(entry.first);
-  if (found == all_ops().end())
-    fail("{}: no glimpse op has such parameters; fovea run retina --help lists them", join(names, ", "));
-  return *found;
+  std::optional<Lines> fewest_lacking;
+  for (const Op& op : all_ops()) {
+    if (!op.windows || !op.forward.empty()) continue;
+    Lines lacking;
+    for (const auto& entry : parameters) {
+      if (!op.param_named(entry.first)) lacking.push_back(entry.first);
+    }
+    if (lacking.empty()) return op;
+    if (!fewest_lacking || lacking.size() < fewest_lacking->size()) fewest_lacking = lacking;
+  }
+  fail("{}: no glimpse op has such a parameter; fovea run retina --help lists them",
+       join(fewest_lacking.value_or(Lines()), ", "));
 }
 
-void show_glimpses(Session& session, const Arguments& parameters, NodeId images, NodeId locations) {
+const Step* step_on(const Workspace& workspace, const Op& op, NodeId images) {
+  const auto found = std::ranges::find_if(
+      workspace.steps, [&](const Step& step) { return step.op == &op && step.inputs[0] == Binding(images); });
+  return found == workspace.steps.end() ? nullptr : &*found;
+}
+
+void show_glimpses(Session& session, const Message& message, NodeId images, NodeId locations) {
   Document& document = session.document;
-  const Op& op = glimpse_op_for(parameters);
-  const std::vector<Step>& steps = document.workspace().steps;
-  const auto existing = std::ranges::find_if(
-      steps, [&](const Step& step) { return step.op == &op && step.inputs[0] == Binding(images); });
-  Step step = existing == steps.end() ? new_step(document.workspace(), op, images) : *existing;
+  const Op& op = glimpse_op_for(message.parameters);
+  const Step* existing = step_on(document.workspace(), op, images);
+  Step step = existing ? *existing : new_step(document.workspace(), op, images);
   if (step.inputs[0] != Binding(images))
     fail("{} cannot be read as images", document.workspace().label(images));
-  for (const auto& [name, text] : parameters) step.arguments[name] = text;
+  for (const auto& [name, text] : message.parameters) step.arguments[name] = text;
+  step.reading.axes = message.reading.axes.value_or(step.reading.axes);
+  if (message.reading.x_first) step.reading.x_first = message.reading.x_first;
   const bool is_linked = step.inputs[op.input_with(InputRole::offsets)] == Binding(locations) &&
                          !plan_step(document.workspace(), document.plans(), step).error;
   if (!is_linked) {
-    const Spec& data = document.workspace().tensor(images)->tensor.spec();
+    const Spec& data = message.tensors[0].second.spec();
+    const Spec& stored = message.tensors[1].second.spec();
+    if (!message.parameters.contains("layout")) suit_layout(step, data, stored);
     const GlimpseGeometry geometry = geometry_on(op, step.arguments, data);
-    if (const auto error =
-            misfit_of(document.workspace().label(locations),
-                      document.workspace().tensor(locations)->tensor.spec(), geometry.in.images))
+    if (const auto error = misfit_of(message.tensors[1].first, stored, geometry.in.images))
       throw Error(*error);
     step.inputs[op.input_with(InputRole::offsets)] = starting_offsets(geometry);
     step.reading = {};
@@ -50,8 +59,24 @@ void show_glimpses(Session& session, const Arguments& parameters, NodeId images,
     document.replace_step(QObject::tr("Change %1").arg(qs(op.name)), step);
   }
   if (is_linked) return;
-  if (const std::optional<Error> error = use_locations(session, document.current(), locations))
+  if (const std::optional<Error> error =
+          use_locations(session, document.current(), locations, message.reading))
     throw Error(*error);
+}
+
+// Edited locations stay as they are while new images arrive under them, which is easy to miss.
+void point_out_unfollowed(Session& session, const Message& message, NodeId images, NodeId locations) {
+  const Step* step = step_on(session.document.workspace(), glimpse_op_for(message.parameters), images);
+  const QString name = qs(message.tensors[1].first);
+  if (!step || !std::holds_alternative<Tensor>(step->inputs[step->op->input_with(InputRole::offsets)]))
+    return session.prompts.settle(name);
+  const auto follow = [&session, id = step->id, locations, stated = message.reading] {
+    use_locations(session, id, locations, stated);
+  };
+  session.prompts.remind(name, {QObject::tr("%1 keeps its edited locations, and no longer follows %2.")
+                                    .arg(qs(session.document.workspace().label(step->id)), name),
+                                {{QObject::tr("Follow again"), follow}},
+                                {step->id, locations}});
 }
 
 }  // namespace
@@ -70,12 +95,13 @@ void show_message(Session& session, const Message& message) {
     fresh.id == 0 ? void(ids.back() = workspace.add(fresh)) : replaced.push_back(fresh);
   }
   const bool is_new = replaced.size() < ids.size();
-  if (!replaced.empty()) document.refresh_tensors(replaced);
+  if (!replaced.empty()) refresh_tensors(session, replaced);
   if (is_new) document.edit(QObject::tr("Show %1").arg(qs(message.tensors[0].first)), workspace, ids[0]);
   if (document.history().isClean()) document.history().resetClean();
-  if (!is_new && !message.is_first) return;
+  const bool opens_view = is_new || message.is_first;
   if (message.view == Message::View::glimpses)
-    return show_glimpses(session, message.parameters, ids[0], ids[1]);
+    return (opens_view ? show_glimpses : point_out_unfollowed)(session, message, ids[0], ids[1]);
+  if (!opens_view) return;
 
   // A step that reads the tensor is a way of looking at it too.
   if (message.view == Message::View::comparison || !workspace.needed_for(document.current()).contains(ids[0]))

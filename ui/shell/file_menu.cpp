@@ -26,6 +26,7 @@ class FileMenus {
     QAction* open =
         menu.addAction(tr("&Open…"), QKeySequence::Open, &window, [=] { ask(QFileDialog::ExistingFiles); });
     menu.addAction(tr("Open a &folder as a batch…"), &window, [=] { ask(QFileDialog::Directory); });
+    menu.addAction(tr("Open a headerless &dump…"), &window.importer(), &Importer::ask_for_dump);
     QMenu* recent = menu.addMenu(tr("Open &recent"));
     QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, &window] {
       recent->clear();

@@ -2,6 +2,7 @@
 
 #include <QUrl>
 
+#include <QFileInfo>
 #include "core/io/resources.h"
 #include "core/io/table.h"
 #include "core/io/tensor_file.h"
@@ -92,6 +93,13 @@ void Importer::ask_for_locations() {
             std::bind_front(load_locations, paths.at(0).toStdString()),
             [this, target = document_.current()](const Loaded& loaded) { add_locations(loaded, target); });
       });
+}
+
+void Importer::ask_for_dump() {
+  ask_for_files(window_, tr("Open a headerless dump"), QFileDialog::ExistingFile, {},
+                [this](const QStringList& paths) {
+                  describe_dump(paths.at(0).toStdString(), QFileInfo(paths.at(0)).size());
+                });
 }
 
 bool Importer::accepts(const QMimeData& data) { return data.hasImage() || data.hasUrls() || data.hasText(); }

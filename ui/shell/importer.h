@@ -23,6 +23,8 @@ class Importer : public QObject {
   void open_entry(const std::string& path, const std::string& name);
   /// Asks for a file of locations for the selected glimpse step or images.
   void ask_for_locations();
+  /// Asks for a file and its type and shape, for a dump whose bytes pass for text.
+  void ask_for_dump();
   /// The sample photos, as the start of the history.
   void open_samples();
 

@@ -47,6 +47,30 @@ Catalogue catalogue_of(const TensorFile& file, const Context& context) {
   return catalogue;
 }
 
+bool holds_pairs(const Entry& entry) {
+  try {
+    return entry.spec && has_pairs(entry.spec());
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// A training loop collects its locations as a list, with a tensor for each step.
+TensorFile with_paths_stacked(TensorFile file) {
+  std::map<std::string, Entry> paths;
+  for (Entry& stack : stacked_lists(file.entries)) {
+    if (holds_pairs(stack)) paths.emplace(stack.name, std::move(stack));
+  }
+  std::vector<Entry> entries;
+  std::set<std::string> placed;
+  for (const Entry& entry : file.entries) {
+    const auto path = file.entries.size() > 1 ? paths.find(stack_name(entry.name)) : paths.end();
+    if (path == paths.end() || placed.insert(path->first).second)
+      entries.push_back(path == paths.end() ? entry : path->second);
+  }
+  return {file.path, entries};
+}
+
 void load_reference(const std::string& reference, Loaded& loaded, const Context& context) {
   if (!names_file(reference)) {
     loaded.tensors.push_back({.name = reference.starts_with('@') ? reference : "typed values",
@@ -55,7 +79,7 @@ void load_reference(const std::string& reference, Loaded& loaded, const Context&
     loaded.workspaces.push_back(reference);
   } else if (!context.raw && lacks_header(reference)) {
     loaded.headerless.emplace_back(reference, std::filesystem::file_size(reference));
-  } else if (const TensorFile file = open_tensor_file(reference, context);
+  } else if (const TensorFile file = with_paths_stacked(open_tensor_file(reference, context));
              file.entries.size() > kMostLoadedUnasked) {
     loaded.catalogue = catalogue_of(file, context);
   } else {
@@ -110,14 +134,8 @@ Loaded load_references(const Lines& references, Joining joining, const Context& 
 }
 
 Loaded load_locations(const std::string& reference, const Context& context) {
-  const TensorFile file = open_tensor_file(reference, context);
-  const auto fits = [&](const Entry& entry) {
-    try {
-      return file.entries.size() == 1 || has_pairs(entry.spec());
-    } catch (const Error&) {
-      return false;
-    }
-  };
+  const TensorFile file = with_paths_stacked(open_tensor_file(reference, context));
+  const auto fits = [&](const Entry& entry) { return file.entries.size() == 1 || holds_pairs(entry); };
   const auto found = std::ranges::find_if(file.entries, fits);
   if (found == file.entries.end()) refuse(reference, "none of its tensors has a last axis of 2");
   Loaded loaded{{load_entry(file, *found, context)}};

@@ -58,7 +58,7 @@ class MainWindow : public QMainWindow {
   Keeper keeper_;
   Relinker relinker_{session_, this};
   Recovery recovery_{session_, keeper_};
-  Reloader reloader_{session_.document};
+  Reloader reloader_{session_};
   std::optional<Listener> listener_;
   bool may_close_ = false;
   Banner* banner_;

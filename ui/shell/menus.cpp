@@ -23,6 +23,19 @@
 namespace fovea::ui {
 namespace {
 
+void add_step(Session& session, const Op& op) {
+  Document& document = session.document;
+  const Step* before = document.current_step();
+  const Step step = new_step(document.workspace(), op, document.current());
+  const bool takes_over = before && op.windows && step.inputs == before->inputs;
+  const StepView view = session.view.of(document.current());
+  const Index image = session.glimpses.image();
+  document.add_step(step);
+  if (!takes_over) return;
+  session.attention.set_modes(view.input, view.output);
+  session.glimpses.show_image(image);
+}
+
 class Menus {
   Q_DECLARE_TR_FUNCTIONS(Menus)
 
@@ -60,11 +73,7 @@ class Menus {
     std::string family;
     for (const Op& op : all_ops()) {
       if (std::exchange(family, op.family) != op.family) add->addSeparator();
-      add->addAction(qs(op.name), &window,
-                     [session, &op] {
-                       session->document.add_step(
-                           new_step(session->document.workspace(), op, session->document.current()));
-                     })
+      add->addAction(qs(op.name), &window, [session, &op] { add_step(*session, op); })
           ->setToolTip(qs(op.summary));
     }
     menu->addMenu(backends);

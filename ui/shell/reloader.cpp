@@ -2,6 +2,7 @@
 
 #include "core/io/mapped_file.h"
 #include "core/io/tensor_file.h"
+#include "ui/document/locating.h"
 #include "ui/widgets/parts.h"
 
 namespace fovea::ui {
@@ -22,18 +23,18 @@ bool is_intact(const Tensor& tensor) {
 
 }  // namespace
 
-Reloader::Reloader(Document& document) : document_(document) {
+Reloader::Reloader(Session& session) : session_(session) {
   connect(&timer_, &QTimer::timeout, this, [this] {
     if (job_.busy()) return;
-    job_.start(std::bind_front(&Reloader::poll, document_.workspace().tensors, sightings_),
+    job_.start(std::bind_front(&Reloader::poll, session_.document.workspace().tensors, sightings_),
                [this](const Poll& done) {
                  sightings_ = done.sightings;
-                 if (!done.fresh.empty()) document_.refresh_tensors(done.fresh);
+                 if (!done.fresh.empty()) refresh_tensors(session_, done.fresh);
                  for (const LoadedTensor& loaded : done.fresh) emit reloaded(qs(loaded.name));
                  for (const std::string& failure : done.failures) emit failed(qs(failure));
                });
   });
-  connect(&document, &Document::replaced, this, [this] {
+  connect(&session.document, &Document::replaced, this, [this] {
     job_.cancel();
     sightings_.clear();
   });

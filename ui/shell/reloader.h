@@ -2,8 +2,8 @@
 
 #include <QTimer>
 
-#include "ui/document/document.h"
 #include "ui/document/job.h"
+#include "ui/document/session.h"
 
 namespace fovea::ui {
 
@@ -13,7 +13,7 @@ class Reloader : public QObject {
   Q_OBJECT
 
  public:
-  explicit Reloader(Document& document);
+  explicit Reloader(Session& session);
 
  signals:
   void reloaded(const QString& name);
@@ -35,7 +35,7 @@ class Reloader : public QObject {
   static Poll poll(const std::vector<LoadedTensor>& tensors, const std::map<NodeId, Sighting>& earlier,
                    const Context& context);
 
-  Document& document_;
+  Session& session_;
   std::map<NodeId, Sighting> sightings_;
   QTimer timer_;
   Job job_;

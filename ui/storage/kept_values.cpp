@@ -24,10 +24,16 @@ std::optional<std::string> exact_lists(const Tensor& tensor) {
 TableColumns read_table_columns(const Field& field, const Dims& dims) {
   if (!field) return {};
   if (dims.size() != 2) field.reject("left out of anything but a table");
-  const TableColumns table{field["y"].integer(0, dims[1] - 1), field["x"].integer(0, dims[1] - 1),
-                           field["images"].integer(-1, dims[0], 0), field["steps_first"].flag()};
-  if (table.y == table.x || (table.images > 0 && dims[0] % table.images != 0))
+  TableColumns table{field["y"].integer(0, dims[1] - 1), field["x"].integer(0, dims[1] - 1),
+                     field["images"].integer(-1, dims[0], 0), field["steps_first"].flag(),
+                     field["one_each"].flag()};
+  Lines names;
+  for (const Field& name : field["names"].items()) names.push_back(name.text());
+  if (table.y == table.x || (table.images > 0 && dims[0] % table.images != 0) ||
+      (!names.empty() && std::ssize(names) != table.images) ||
+      (table.one_each && (table.images != dims[0] || table.steps_first)))
     field.reject("true to the table's shape");
+  if (!names.empty()) table.names = std::make_shared<Lines>(std::move(names));
   return table;
 }
 
@@ -46,8 +52,12 @@ WrittenJson kept_values_json(const Tensor& tensor) {
   WrittenJson json = {{"dtype", name_of(spec.dtype)}, {"shape", dims_text(tensor.dims())}};
   if (spec.axes != ImageAxes::unknown) json["axes"] = words::kImageAxes[static_cast<int>(spec.axes)];
   if (const TableColumns& table = spec.table)
-    json["columns"] = {
-        {"y", table.y}, {"x", table.x}, {"images", table.images}, {"steps_first", table.steps_first}};
+    json["columns"] = {{"y", table.y},
+                       {"x", table.x},
+                       {"images", table.images},
+                       {"steps_first", table.steps_first},
+                       {"one_each", table.one_each}};
+  if (spec.table.names) json["columns"]["names"] = *spec.table.names;
   if (const std::optional<std::string> lists = exact_lists(tensor)) {
     json["values"] = *lists;
   } else {

@@ -88,6 +88,7 @@ QPointF Plot::to_value(QPointF screen) const {
 }
 
 void Plot::paint_axes(QPainter& painter) const {
+  constexpr int kLongestLabel = 6;
   const QRectF box = area();
   for (const Tick& tick : ticks_between(y_lo_, y_hi_, (y_hi_ - y_lo_) * 22 / box.height())) {
     const double y = std::round(to_screen({0, tick.value}).y());
@@ -95,7 +96,7 @@ void Plot::paint_axes(QPainter& painter) const {
                      with_alpha(theme().border, tick.value == 0 ? 255 : 110));
     painter.setPen(theme().muted);
     painter.drawText(QRectF(0, y - 10, box.left() - 5, 20), Qt::AlignRight | Qt::AlignVCenter,
-                     QString::number(tick.value, 'g', 4));
+                     tick.label.size() <= kLongestLabel ? tick.label : QString::number(tick.value, 'g', 4));
   }
   const double widest =
       std::max(std::abs(x_lo_), std::abs(x_hi_)) > 1e4 * std::min(1.0, x_hi_ - x_lo_) ? 90 : 44;

@@ -18,14 +18,21 @@ def show(x: Any, name: str = "tensor", glimpses: Any = None, **parameters: Any) 
 
     The same name replaces the tensor in place. With `glimpses`, which are locations shaped [T,2], [N,T,2] or
     [T,N,2] or a list of one [N,2] a step, it shows their paths over the images. `parameters` are then those of
-    extract_glimpse or retina, such as size=(8, 8), convention="ram" or scales=3.
+    extract_glimpse or retina, such as size=(8, 8), convention="ram" or scales=3, and may say how to read the locations:
+    axes="N,T,2", "T,N,2" or "T,2", and pairs="y,x" or "x,y".
     """
     if glimpses is None:
         if parameters:
             raise TypeError(f"{', '.join(parameters)}: parameters apply only with glimpses=")
         sender().post(Frame("tensor", {str(name): snapshot(x)}, {}))
         return
-    tensors = {str(name): snapshot(x), f"{name} locations": snapshot(glimpses)}
+    locations = snapshot(glimpses)
+    shape = locations.array.shape
+    # With as many steps as images, only the list tells which axis is which.
+    if isinstance(glimpses, (list, tuple)) and len(shape) == 3 and shape[0] == shape[1]:
+        if hasattr(glimpses[0], "shape"):
+            parameters.setdefault("axes", "T,N,2")
+    tensors = {str(name): snapshot(x), f"{name} locations": locations}
     sender().post(Frame("glimpses", tensors, {key: _text(key, value) for key, value in parameters.items()}))
 
 

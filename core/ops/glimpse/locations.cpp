@@ -1,5 +1,7 @@
 #include "core/ops/glimpse/locations.h"
 
+#include <cstring>
+#include <unordered_map>
 #include "core/base/error.h"
 #include "core/io/tensor_writer.h"
 #include "core/op/run.h"
@@ -17,10 +19,12 @@ Dims pair_dims(const Spec& stored) {
            "the table's rows must go in order, by image or by step, with equally many for each image and a "
            "column named image to say which");
   const Index rows = stored.shape[0];
-  if (table.images == 0) return {rows, 2};
+  if (table.images == 0 || table.one_each) return {rows, 2};
   return table.steps_first ? Dims{rows / table.images, table.images, 2}
                            : Dims{table.images, rows / table.images, 2};
 }
+
+std::string_view stem_of(std::string_view name) { return name.substr(0, name.rfind('.')); }
 
 Tensor strided_copy(const Tensor& tensor, Index first, const Dims& dims, const Dims& strides) {
   if (first == 0 && strides == strides_of(dims) && dims == tensor.dims() && !tensor.spec().table)
@@ -62,6 +66,48 @@ GlimpseGeometry geometry_on(const Op& op, const Arguments& arguments, const Spec
   return op.windows(signature);
 }
 
+Dims places_in_batch(const Spec& stored, const Spec& data) {
+  if (!stored.table.names || !data.files || std::ssize(*data.files) != stored.table.images) return {};
+  constexpr Index kSeveral = -1;
+  std::unordered_map<std::string_view, Index> places;
+  for (Index i = 0; i < stored.table.images; ++i) {
+    for (const std::string_view key : {std::string_view((*data.files)[i]), stem_of((*data.files)[i])}) {
+      if (const auto place = places.emplace(key, i).first; place->second != i) place->second = kSeveral;
+    }
+  }
+  Dims order;
+  std::vector<bool> taken(data.files->size());
+  for (const std::string_view path : *stored.table.names) {
+    const std::string_view name = path.substr(path.find_last_of("/\\") + 1);
+    const auto place = places.find(places.contains(name) ? name : stem_of(name));
+    if (place == places.end())
+      refuse("offsets", "the table names {}, and the batch has no such file; its first is {}", excerpt(path),
+             excerpt(data.files->front()));
+    if (place->second == kSeveral || taken[place->second])
+      refuse("offsets", "the name {} does not tell one image from the others; number the images instead",
+             excerpt(name));
+    taken[order.emplace_back(place->second)] = true;
+  }
+  return order;
+}
+
+Tensor in_batch_order(const Tensor& stored, const Spec& data) {
+  const Dims places = places_in_batch(stored.spec(), data);
+  if (std::ranges::is_sorted(places)) return stored;
+  Spec spec = stored.spec();
+  spec.table.names = data.files;
+  TensorBuilder ordered(spec, "offsets");
+  const Index rows = stored.dims()[0];
+  const Index width = stored.dims()[1];
+  const Index next_image = spec.table.steps_first ? 1 : rows / spec.table.images;
+  for (Index row = 0; row < rows; ++row) {
+    const Index image = row / next_image % spec.table.images;
+    std::memcpy(ordered.bytes((row + (places[image] - image) * next_image) * width),
+                stored.bytes(row * width), width * size_of(spec.dtype));
+  }
+  return ordered.finish();
+}
+
 std::vector<PathAxes> possible_axes(const Spec& stored, Index images) {
   if (stored.table.images != 0) {
     if (stored.table.images != images) return {};
@@ -80,7 +126,7 @@ std::vector<PathAxes> possible_axes(const Spec& stored, Index images) {
 std::string axes_text(PathAxes axes, const Spec& stored, Index images) {
   if (axes == PathAxes::by_step) return "[T,N,2]";
   if (axes == PathAxes::shared) return "[T,2] for all";
-  if (stored.shape.rank() == 3 || stored.table.images != 0) return "[N,T,2]";
+  if (stored.shape.rank() == 3 || (stored.table.images != 0 && !stored.table.one_each)) return "[N,T,2]";
   return images == 1 ? "[T,2]" : "[N,2], one each";
 }
 

@@ -27,6 +27,12 @@ struct Reading {
 /// The geometry of an op's windows on this data, before it has offsets that fit.
 GlimpseGeometry geometry_on(const Op& op, const Arguments& arguments, const Spec& data);
 
+/// Where each image that a table names is in a batch of files; empty unless both have as many names. Refuses
+/// a name that fits no file, or several.
+Dims places_in_batch(const Spec& stored, const Spec& data);
+/// The table with its rows moved to those places, which is the order that all below takes them in.
+Tensor in_batch_order(const Tensor& stored, const Spec& data);
+
 /// The readings that suit these locations, the likeliest first.
 std::vector<PathAxes> possible_axes(const Spec& stored, Index images);
 /// "[T,N,2]".
@@ -41,7 +47,7 @@ Tensor offsets_from(const Tensor& stored, const Reading& reading, const GlimpseG
 Tensor stored_form(const Tensor& offsets, const Reading& reading, const GlimpseGeometry& geometry,
                    Index image);
 
-/// Writes `.npy` as the locations are stored, or `.csv` with a header that says how to read it.
+/// Writes `.npy` as the locations are stored, or `.csv` with a header that names its columns.
 void save_locations(const Tensor& stored, const Reading& reading, const GlimpseGeometry& geometry,
                     const std::filesystem::path& path, const Context& context);
 
