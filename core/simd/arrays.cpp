@@ -27,30 +27,6 @@ void softsign_grad_kernel(const float* grad, const float* x, Index count, float*
   });
 }
 
-template <Index Bytes>
-HWY_INLINE void stream_runs_of(const Runs& runs, std::byte* out, const std::byte* next) {
-  const hn::CappedTag<std::uint8_t, kStreamedUnit> unit;
-  const Index bytes = Bytes > 0 ? Bytes : runs.bytes;
-  const auto* from = reinterpret_cast<const std::uint8_t*>(runs.base);
-  auto* to = reinterpret_cast<std::uint8_t*>(out);
-  for (const Index start : runs.starts) {
-    if (Bytes > 0) __builtin_prefetch(next, 0, 2);
-    next += Bytes;
-#pragma GCC unroll 4
-    for (Index i = 0; i < bytes; i += hn::MaxLanes(unit), to += hn::MaxLanes(unit))
-      hn::Stream(hn::LoadU(unit, from + start + i), unit, to);
-  }
-}
-
-void stream_runs_kernel(const Runs& runs, std::byte* out, const std::byte* next) {
-  switch (runs.bytes) {
-    case 16: return stream_runs_of<16>(runs, out, next);
-    case 32: return stream_runs_of<32>(runs, out, next);
-    case 48: return stream_runs_of<48>(runs, out, next);
-    default: return stream_runs_of<0>(runs, out, next);
-  }
-}
-
 double sum_of_squares_kernel(const float* x, Index count) {
   std::array<Wide, 4> sums = {Wide::zero(), Wide::zero(), Wide::zero(), Wide::zero()};
   for_vectors_in_streams(count, [&](int stream, Index i, auto at) HWY_ATTR {
@@ -62,6 +38,7 @@ double sum_of_squares_kernel(const float* x, Index count) {
 
 // Of four runs, `stride` apart and each `count` long, in whole cache lines.
 void extremes_kernel(const float* x, Index count, Index stride, Extremes& found) {
+  constexpr Index kPrefetchDistance = 512;
   std::array<Floats, 4> lo;
   std::array<Floats, 4> hi;
   lo.fill(splat(found.lo));
@@ -69,6 +46,8 @@ void extremes_kernel(const float* x, Index count, Index stride, Extremes& found)
   FloatMask nan = hn::FirstN(kFloats, 0);
   for_lines_in_streams(count, stride, [&](int stream, Index i, Whole at) HWY_ATTR {
     const Floats value = at.load(x + i);
+    // The processor's own prefetcher stops while the caller does other work.
+    __builtin_prefetch(x + i + kPrefetchDistance);
     lo[stream] = hn::Min(lo[stream], value);
     hi[stream] = hn::Max(hi[stream], value);
     nan = hn::Or(nan, hn::IsNaN(value));
@@ -136,7 +115,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea::simd {
 
-HWY_EXPORT(stream_runs_kernel);
 HWY_EXPORT(softsign_kernel);
 HWY_EXPORT(softsign_grad_kernel);
 HWY_EXPORT(sum_of_squares_kernel);
@@ -150,12 +128,6 @@ void softsign(const float* x, Index count, float* out, Stores stores) {
 void softsign_grad(const float* grad, const float* x, Index count, float* out, Stores stores) {
   HWY_DYNAMIC_DISPATCH(softsign_grad_kernel)(grad, x, count, out, stores);
 }
-
-void stream_runs(const Runs& runs, std::byte* out, const std::byte* next) {
-  HWY_DYNAMIC_DISPATCH(stream_runs_kernel)(runs, out, next);
-}
-
-void finish_streaming() { hwy::FlushStream(); }
 
 double sum_of_squares(const float* x, Index count) {
   return HWY_DYNAMIC_DISPATCH(sum_of_squares_kernel)(x, count);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <span>
 
 #include "core/simd/stores.h"
 
@@ -10,19 +9,6 @@ namespace fovea::simd {
 
 void softsign(const float* x, Index count, float* out, Stores stores);
 void softsign_grad(const float* grad, const float* x, Index count, float* out, Stores stores);
-
-inline constexpr Index kStreamedUnit = 16;
-
-struct Runs {
-  const std::byte* base;
-  std::span<const Index> starts;
-  Index bytes;  ///< Of each; a multiple of kStreamedUnit.
-};
-
-/// Packs the runs into `out`, which is aligned to kStreamedUnit, and meanwhile fetches as many bytes from
-/// `next`. Call `finish_streaming` before another thread reads them.
-void stream_runs(const Runs& runs, std::byte* out, const std::byte* next);
-void finish_streaming();
 
 /// Accumulated in double.
 double sum_of_squares(const float* x, Index count);

@@ -3,8 +3,11 @@
 #include <cstring>
 #include <map>
 #include <numeric>
+#include <optional>
+#include <span>
 
-#include "core/simd/arrays.h"
+#include "core/simd/line_stream.h"
+#include "core/simd/stores.h"
 
 // A map is a sum of one term an axis, so all rows of the output read the same pattern of offsets from
 // different bases. The pattern is tabulated once a chunk, as runs of adjacent elements.
@@ -42,15 +45,15 @@ RunTable tabulate_runs(const IndexMap& map, int split_axis, Range segment, Index
   return table;
 }
 
-using RunCopier = void (*)(const std::byte*, std::byte*, const RunTable&);
+using RunCopier = void (*)(const std::byte*, std::byte*, std::span<const Index>, Index);
 
 // A size known at compile time turns the copy into a few moves; 0 stands for any other size.
 template <bool Scatter, Index Bytes>
-void copy_runs(const std::byte* in, std::byte* out, const RunTable& table) {
-  const Index bytes = Bytes > 0 ? Bytes : table.run_bytes;
+void copy_runs(const std::byte* in, std::byte* out, std::span<const Index> starts, Index run_bytes) {
+  const Index bytes = Bytes > 0 ? Bytes : run_bytes;
   Index packed = 0;
 #pragma GCC unroll 8
-  for (const Index start : table.starts) {
+  for (const Index start : starts) {
     std::memcpy(out + (Scatter ? start : packed), in + (Scatter ? packed : start), bytes);
     packed += bytes;
   }
@@ -61,6 +64,28 @@ RunCopier copier_among(Index bytes) {
   RunCopier copier = copy_runs<Scatter, 0>;
   ((copier = bytes == Sizes ? copy_runs<Scatter, Sizes> : copier), ...);
   return copier;
+}
+
+template <bool Scatter>
+RunCopier copier_for(Index bytes) {
+  return copier_among<Scatter, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64>(bytes);
+}
+
+// `next` is fetched meanwhile.
+void stream_runs(const std::byte* in, const RunTable& table, simd::LineStream& out, const std::byte* next) {
+  const Index piece = std::min(table.run_bytes, simd::LineStream::kRoomBytes);
+  const Index at_once = simd::LineStream::kRoomBytes / piece;
+  const RunCopier copy = copier_for<false>(table.run_bytes == piece ? piece : 0);
+  for (Index first = 0; first < std::ssize(table.starts); first += at_once) {
+    const auto starts =
+        std::span(table.starts).subspan(first, std::min(at_once, std::ssize(table.starts) - first));
+    for (Index done = 0; done < table.run_bytes; done += piece) {
+      const Index bytes = std::min(piece, table.run_bytes - done);
+      copy(in + done, out.room(), starts, bytes);
+      out.advance(bytes * std::ssize(starts), next);
+      next += bytes * std::ssize(starts);
+    }
+  }
 }
 
 template <bool Scatter>
@@ -84,6 +109,7 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
   const auto copy_items = [&](Range chunk) {
     // Segments that start alike within the period, and are equally long, share a table.
     std::map<std::pair<Index, Index>, RunTable> tables;
+    std::optional<simd::LineStream> stream;
     for (Index item = chunk.start; item < chunk.stop; ++item) {
       const Index first = item % segments * segment_length;
       const Range segment = Range{first, first + segment_length}.cut_to(split.extent);
@@ -91,19 +117,19 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
       if (table.starts.empty()) table = tabulate_runs(map, split_axis, segment, element_bytes);
       const Index packed = item / segments * row_size + first * inner;
       const Index mapped = map.source(packed);
-      if (streams && (table.run_bytes | packed * element_bytes) % simd::kStreamedUnit == 0) {
+      if (streams) {
+        if (!stream) stream.emplace(out.bytes(packed));
         // A block shuffle reads each stretch of its input in several passes, of which only the first would
         // use the memory. Its input and output advance together, so the next stretch is known.
         const Index next = std::min(packed + kLookaheadBytes / element_bytes, in.size());
         const bool advances = std::abs(mapped - packed) * element_bytes < kLookaheadBytes;
-        simd::stream_runs({in.bytes(mapped), table.starts, table.run_bytes}, out.bytes(packed),
-                          in.bytes(advances ? next : mapped));
+        stream_runs(in.bytes(mapped), table, *stream, in.bytes(advances ? next : mapped));
       } else {
-        copier_among<Scatter, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64>(table.run_bytes)(
-            in.bytes(Scatter ? packed : mapped), out.bytes(Scatter ? mapped : packed), table);
+        copier_for<Scatter>(table.run_bytes)(in.bytes(Scatter ? packed : mapped),
+                                             out.bytes(Scatter ? mapped : packed), table.starts,
+                                             table.run_bytes);
       }
     }
-    if (streams) simd::finish_streaming();
   };
   context.for_chunks(out.size() / row_size * segments,
                      kElementsPerChunk / std::min(row_size, segment_length * inner), copy_items);

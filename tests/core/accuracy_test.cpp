@@ -4,6 +4,7 @@
 #include "core/analysis/suite.h"
 #include "core/op/registry.h"
 #include "core/simd/instruction_set.h"
+#include "core/simd/line_stream.h"
 #include "core/tensor/values.h"
 #include "tests/support/properties.h"
 
@@ -145,6 +146,26 @@ class AccuracyTest : public QObject {
     }
   }
 
+  void a_line_stream_writes_its_bytes_and_no_others() {
+    simd::on_every_instruction_set([] {
+      FOVEA_PROPERTY(100, [] {
+        std::vector<std::byte> want(8192, std::byte{255});
+        std::vector<std::byte> got = want;
+        Index at = any_between(0, 130);
+        {
+          simd::LineStream stream(&got[at]);
+          for (Index piece = any_between(0, 7); piece > 0; --piece) {
+            const Index bytes = any_between(0, any_of(std::array{Index{70}, simd::LineStream::kRoomBytes}));
+            for (Index i = 0; i < bytes; ++i, ++at)
+              stream.room()[i] = want[at] = static_cast<std::byte>(at % 251);
+            stream.advance(bytes, want.data());
+          }
+        }
+        RC_ASSERT(std::ranges::equal(got, want));
+      });
+    });
+  }
+
   // Outputs this large are written past the cache, by other code.
   void streamed_outputs_equal_the_reference() {
     const Tensor deep = stateless_random_normal({.shape = {1, 411, 427, 48}});
@@ -152,8 +173,13 @@ class AccuracyTest : public QObject {
     const Context reference{.backend = &reference_backend()};
     const Tensor shuffled = depth_to_space(deep, {.block_size = 4}, reference);
     const Tensor squashed = softsign(odd, reference);
+    const Tensor long_runs = deep.view({1, 41, 42, 4884});
+    const Tensor in_pieces = depth_to_space(long_runs, {.block_size = 2}, reference);
+    const Tensor resampled = periodic_resample(deep, {.shape = {1, 1644, 1708, -1}}, reference);
     simd::on_every_instruction_set([&] {
       FOVEA_SAME(depth_to_space(deep, {.block_size = 4}), shuffled);
+      FOVEA_SAME(depth_to_space(long_runs, {.block_size = 2}), in_pieces);
+      FOVEA_SAME(periodic_resample(deep, {.shape = {1, 1644, 1708, -1}}), resampled);
       QCOMPARE(shortfall(softsign(odd), squashed, op_named("softsign").tolerance), std::string());
     });
   }

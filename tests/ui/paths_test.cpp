@@ -124,7 +124,7 @@ class PathsTest : public QObject {
     QCOMPARE(driver.session.document.current(), step);
     const Tensor want = Tensor::from<double>({2, 2}, {0, -0.5, 0.25, 0.5});
     FOVEA_SAME(driver.session.glimpses.offsets(), want);
-    FOVEA_SAME(driver.output(), extract_glimpse(load_tensor(folder), want, {.size = {3, 3}}));
+    FOVEA_SAME(driver.output(), extract_glimpse(load_tensor(folder), want, {.size = {4, 4}}));
     driver.choose("Save as");
     driver.answer_dialog(scratch_path("by-name.fovea"));
     Driver reopened;
