@@ -78,7 +78,8 @@ QRectF Canvas::plane_cells() const {
 QRectF Canvas::figure_cells(std::optional<QRectF> in_view) const {
   constexpr Index kSheetRows = 4;
   QRectF cells = plane_cells();
-  const QRectF farthest = cells + QMarginsF(cells.width(), cells.height(), cells.width(), cells.height()) / 2;
+  const QRectF farthest =
+      cells + QMarginsF(cells.width(), cells.height(), cells.width(), cells.height()) * 0.75;
   for (const Layer* layer : layers_) cells |= layer->reach() & farthest;
   if (in_view && in_view->intersects(cells)) return *in_view & cells;
   if (is_sheet())

@@ -18,7 +18,10 @@ AttentionPicture attention_picture(const StepResult& result, OutputMode mode, Ra
   const Tensor& offsets = result.call.inputs[result.call.op->input_with(InputRole::offsets)];
   if (mode == OutputMode::seen) {
     const Seen seen = rebuild_seen(geometry, offsets, result.output, glimpses, context);
-    return {mode, seen.image, seen.marks, QObject::tr("%1 of the image").arg(percent_text(seen.share))};
+    const QString image = geometry.in.images > 1 && glimpses.size() > 0
+                              ? QObject::tr("image %1").arg(geometry.image_of(glimpses.start))
+                              : QObject::tr("the image");
+    return {mode, seen.image, seen.marks, QObject::tr("%1 of %2").arg(percent_text(seen.share), image)};
   }
   const Visits visits = count_visits(geometry, offsets, glimpses, context);
   return {mode,

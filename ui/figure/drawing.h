@@ -27,9 +27,8 @@ struct Drawing {
     Picture picture;
     Camera camera;
   };
-  // NOLINTNEXTLINE(bugprone-exception-escape): moving copies a tensor's shape, which can only run out of
-  // memory
-  struct Mark {
+  // Moving copies a tensor's shape, which can only run out of memory.
+  struct Mark {  // NOLINT(bugprone-exception-escape)
     std::variant<Shape, Text, Cells> what;
     QRectF clip;
   };

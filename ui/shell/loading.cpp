@@ -56,7 +56,7 @@ bool holds_pairs(const Entry& entry) {
 }
 
 // A training loop collects its locations as a list, with a tensor for each step.
-TensorFile with_paths_stacked(TensorFile file) {
+TensorFile with_paths_stacked(const TensorFile& file) {
   std::map<std::string, Entry> paths;
   for (Entry& stack : stacked_lists(file.entries)) {
     if (holds_pairs(stack)) paths.emplace(stack.name, std::move(stack));

@@ -68,6 +68,9 @@ Step read_step(const Field& field, Workspace& earlier) {
     if (op.input_named(name) < 0) input.reject("left out, since " + op.name + " has no such input");
   }
   const Field reading = field["locations"];
+  for (const auto& [name, value] : reading.members()) {
+    if (name != "axes" && name != "pairs") value.reject("left out, since locations have only axes and pairs");
+  }
   step.reading.axes = reading["axes"].word<PathAxes>(words::kPathAxes, PathAxes::by_image);
   if (reading["pairs"]) step.reading.x_first = reading["pairs"].word<bool>(words::kPairOrders);
   return step;

@@ -143,6 +143,14 @@ QRectF GlimpseTool::reach() const {
   for (const ImageTile& tile : tiles()) {
     const Range glimpses = drawn_glimpses(tile);
     for (Index glimpse = glimpses.start; glimpse < glimpses.stop; ++glimpse) {
+      if (shows_path() && editor_.selected() < 0) {
+        // Only the path's points are drawn.
+        const QPointF point = tile.corner() + point_of(editor_.offset(glimpse));
+        const double radius = static_cast<double>(editor_.geometry().in.height) / 24;
+        if (editor_.window(glimpse))
+          all |= QRectF(point, QSizeF(0, 0)).adjusted(-radius, -radius, radius, radius);
+        continue;
+      }
       const Window window = editor_.window(glimpse, editor_.geometry().scales - 1).value_or(Window());
       const auto at = [&](Index y, Index x) {
         return tile.corner() + QPointF(static_cast<double>(x), static_cast<double>(y));

@@ -76,11 +76,13 @@ void TileCaptions::paint_glimpses(QPainter& painter, const StepResult& result) c
     painter.drawRect(rect.adjusted(-width / 2, -width / 2, width / 2, width / 2));
     QString name = geometry.per_image == 1 && geometry.in.images > 1 ? tr("image %1").arg(glimpse)
                                                                      : QString::number(number);
-    if (geometry.scales > 1) name += QString(" ×%1").arg(1 << level);
+    const QString widening = QString("×%1").arg(1 << level);
+    const QString shortest = level > 0 ? widening : name;
+    if (geometry.scales > 1) name += " " + widening;
     captions.push_back(
         {rect,
          {tr("%1  row %2, col %3").arg(name).arg(window.rows.start).arg(window.columns.start),
-          QString("%1  %2, %3").arg(name).arg(window.rows.start).arg(window.columns.start), name}});
+          QString("%1  %2, %3").arg(name).arg(window.rows.start).arg(window.columns.start), name, shortest}});
   }
   paint_captions(painter, captions);
 }
