@@ -173,7 +173,7 @@ class HeadReader {
         if (head.is_label[i] && (!locations || i == locations->x || i == locations->y)) is_row = false;
       }
       if (!is_row) continue;
-      require_no_lost_row(line, separator, row, first);
+      require_no_lost_row(line, head, row);
       return head;
     }
     return std::nullopt;
@@ -181,14 +181,17 @@ class HeadReader {
 
   // Rows with slips in them would otherwise pass for titles. All that is below the header, and as wide, is a
   // row.
-  void require_no_lost_row(const TableLine& line, char separator, const Cells& row, std::size_t first) const {
+  void require_no_lost_row(const TableLine& line, const TableHead& head, const Cells& row) const {
+    const char separator = head.separator;
     for (std::size_t i = above_.size(); i-- > 0;) {
       const Cells cells = cells_of(above_[i].text, separator);
       if (above_[i].is_comment || cells.size() != row.size()) continue;
       if (std::ranges::all_of(cells, is_name)) break;
       const bool is_title =
           text_lines_ == 1 && above_[i].number + 1 < line.number && !is_number_cell(cells[0]);
-      if (!is_title) refuse_words(above_[i], {cells.begin() + static_cast<Index>(first), cells.end()});
+      if (is_title) continue;
+      if (head.locations) refuse_words(above_[i], {cells[head.locations->x], cells[head.locations->y]});
+      refuse_words(above_[i], {cells.begin() + static_cast<Index>(head.first_column), cells.end()});
     }
     if (above_.empty() || above_.back().number + 1 < line.number) return;
     const Cells cells = cells_of(above_.back().text, separator);

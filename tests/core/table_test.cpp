@@ -75,6 +75,7 @@ class TableTest : public QObject {
     FOVEA_REFUSES(parse_table("y,x\n1,2o\n3,4\n"), "line 2: '2o'");
     FOVEA_REFUSES(parse_table("1,2\n#DIV/0!,4\n"), "line 2");
     FOVEA_REFUSES(parse_table("file,y\ncat.png,1\n"), "line 2: 'cat.png'");
+    FOVEA_REFUSES(parse_table("file,x,y\ncat.png,1,2o\ndog.png,3,4\n"), "line 2: '2o'");
     FOVEA_REFUSES(parse_table("1,234\t5\n"), "decimals or thousands");
     FOVEA_REFUSES(parse_table("1.234;0,5\n"), "different decimal marks");
     FOVEA_REFUSES(parse_table("y\n1,5\n2,5\n"), "decimal comma");
