@@ -111,7 +111,7 @@ class AttentionTest : public QObject {
         }
         RC_ASSERT(visits.counts.data<Index>()[at.y * geometry.in.width + at.x] == covers);
         RC_ASSERT((seen.marks.data<Mark>()[flat] == Mark::none) == top.has_value());
-        RC_ASSERT(!top || seen.image.flat_at(flat) == *top);
+        if (top) RC_ASSERT(seen.image.flat_at(flat) == *top);
       }
     });
   }
@@ -166,6 +166,12 @@ class AttentionTest : public QObject {
   }
 
   void sweeps_are_exact_at_any_size() {
+    const auto sweep_values = [](const Param& param, const char* from, const char* to, Index frames) {
+      Lines values;
+      for (Index frame = 0; frame < frames; ++frame)
+        values.push_back(sweep_value(param, from, to, frames, frame));
+      return values;
+    };
     const Op& glimpse = op_named("extract_glimpse");
     QCOMPARE(sweep_values(*glimpse.param_named("size"), "8,2", "2,5", 3), (Lines{"8,2", "5,4", "2,5"}));
     QCOMPARE(sweep_values(*glimpse.param_named("seed"), "-9223372036854775808,9223372036854775805",

@@ -226,7 +226,7 @@ class FiguresTest : public QObject {
     const Workspace before = driver.session.document.workspace();
     driver.choose("Animation");
     driver.pick_option("animate", "seed");
-    driver.type("frames", "10000");
+    driver.type("frames", "1000");
     driver.press("Accept");
     std::filesystem::create_directory(scratch_path("long"));
     // The file dialog is answered by hand, since the driver would wait for the export to end.

@@ -52,7 +52,7 @@ void Studio::pose(NodeId node, const FigureOptions& options, std::optional<Index
       refuse("sweep", "{} has no parameter '{}'", workspace.label(id), sweep.parameter);
     if (param)
       *step = with_argument(workspace, *step, param->name,
-                            sweep_values(*param, sweep.from, sweep.to, sweep.frames)[*frame], {}, false);
+                            sweep_value(*param, sweep.from, sweep.to, sweep.frames, *frame), {}, false);
   }
   session.document.edit({}, workspace, node);
   session.document.select(node);

@@ -17,8 +17,7 @@ class Studio : public QObject {
 
   /// How many frames the sweep or else the path has; 1 where there is neither.
   Index frame_count(const FigureOptions& options, const Context& context);
-  /// One frame, or with none the still. Frame 0 settles a layout and colour ranges that cover it and the
-  /// last.
+  /// One frame, or with none the still. Frame 0 settles a layout and colour ranges for all frames.
   Drawing draw(const FigureOptions& options, std::optional<Index> frame, const Context& context);
 
   struct ViewNames {
