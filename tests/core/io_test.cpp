@@ -133,8 +133,9 @@ class IoTest : public QObject {
       for (Index i = any_between(1, 3); !cut && i > 0; --i)
         bytes[any_between(0, std::ssize(bytes) - 1)] = static_cast<char>(any_between(0, 255));
       QFile file(QString::fromStdString(scratch_path("damaged")));
-      RC_ASSERT(file.open(QIODevice::WriteOnly) && file.write(bytes.data(), std::ssize(bytes)) >= 0 &&
-                file.flush());
+      RC_ASSERT(file.open(QIODevice::WriteOnly));
+      RC_ASSERT(file.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes));
+      RC_ASSERT(file.flush());
       const QString refusal = refusal_of([] {
         for (const Entry& entry : open_tensor_file(scratch_path("damaged")).entries) entry.load({});
       });

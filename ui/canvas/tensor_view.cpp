@@ -53,7 +53,8 @@ TensorView::TensorView(const QString& name, ViewState& state)
     bar_->show_zoom(canvas_->camera().scale);
     if (shown_key_.isEmpty() || state_.keeps_framings) return;
     const Camera& camera = canvas_->camera();
-    const Framing framing{camera.scale, {camera.to_plane({}), QSizeF(canvas_->size()) / camera.scale}};
+    const QSizeF cells(canvas_->width() / camera.scale, canvas_->height() / camera.scale);
+    const Framing framing{camera.scale, {camera.to_plane({}), cells}};
     state_.choices[shown_key_].framing = canvas_->is_fitted() ? std::nullopt : std::optional(framing);
   });
   connect_bar();
