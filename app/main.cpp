@@ -4,6 +4,7 @@
 #include "app/cli/parse.h"
 #include "app/cli/progress.h"
 #include "core/base/error.h"
+#include "core/io/files_read.h"
 
 namespace fovea::cli {
 namespace {
@@ -37,6 +38,8 @@ int run_program(Lines words) {
   if (!invocation) return kSuccess;
   const TerminalProgress progress;
   invocation->context.control = &TerminalProgress::control();
+  FilesRead files_read;
+  invocation->context.files_read = &files_read;
   const int status = command->run(*invocation);
   if (std::fflush(stdout) != 0) fail("standard output cannot be written");
   return status;

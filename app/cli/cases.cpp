@@ -18,7 +18,7 @@ Command cases_command() {
         const std::filesystem::path folder = invocation.flags.at("output");
         const std::vector<Recording> cases =
             revealing_cases(op_named(invocation.words[0]), invocation.context);
-        write_suite(folder, cases);
+        write_suite(folder, cases, invocation.context);
         print_lines({fmt::format("Wrote {} cases. Save your result for each as THEIR_DIR/NAME.npy, then run:",
                                  cases.size()),
                      fmt::format("  fovea test {} --outputs=THEIR_DIR",

@@ -3,6 +3,7 @@
 #include "core/analysis/junit.h"
 #include "core/analysis/suite_run.h"
 #include "core/base/job_control.h"
+#include "core/io/files_read.h"
 #include "core/io/streams.h"
 
 namespace fovea::cli {
@@ -15,17 +16,20 @@ int run_suites(const Invocation& invocation) {
   const std::vector<PlannedCase> planned =
       plan_cases({invocation.words,
                   flag("backend") == "all" ? all_backends() : std::vector{&backend_of(invocation.context)},
-                  flag("filter"), flag("outputs")});
+                  flag("filter"), flag("outputs")},
+                 invocation.context);
+  if (invocation.has("junit")) require_unread(flag("junit"), invocation.context);
   std::vector<CaseOutcome> outcomes;
   Json failures = Json::array();
   invocation.context.in_order().for_chunks(std::ssize(planned), 1, [&](Range one) {
     const PlannedCase& next = planned[one.start];
-    const std::string& fault = outcomes.emplace_back(run_case(next, invocation.context.threads)).fault;
+    const std::string& fault = outcomes.emplace_back(run_case(next, invocation.context)).fault;
     if (fault.empty()) return;
     failures.push_back({{"name", next.test.name}, {"backend", next.backend->name()}, {"fault", fault}});
     if (!invocation.has("json")) fmt::print("FAIL {}: {}\n", next.title(), fault);
   });
-  if (invocation.has("junit")) write_file(invocation.flags.at("junit"), junit_report(outcomes));
+  if (invocation.has("junit"))
+    write_file(invocation.flags.at("junit"), junit_report(outcomes), invocation.context);
   const std::size_t passed = outcomes.size() - failures.size();
   invocation.has("json")
       ? print_json({{"passed", passed}, {"failed", failures.size()}, {"failures", failures}})

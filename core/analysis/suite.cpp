@@ -7,6 +7,7 @@
 #include "core/analysis/identify.h"
 #include "core/analysis/plain_differences.h"
 #include "core/base/error.h"
+#include "core/io/files_read.h"
 #include "core/io/resources.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
@@ -40,7 +41,8 @@ void require_known_keys(const Json& object, const Lines& known) {
 
 class SuiteReader {
  public:
-  explicit SuiteReader(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  SuiteReader(std::filesystem::path folder, const Context& context)
+      : folder_(std::move(folder)), context_(context) {}
 
   SuiteCase read_case(const Json& json) {
     require_known_keys(json, {"name", "op", "params", "inputs", "shapes", "expect", "expect_shape", "refuse",
@@ -84,12 +86,13 @@ class SuiteReader {
     std::string reference = (folder_ / relative).string();
     if (known_.contains(reference)) return reference;
     // One look at a file lists all its tensors, which keeps a suite of many cases quick to read.
-    const TensorFile file = open_tensor_file(open_tensor_file(reference).path);
+    const TensorFile file = open_tensor_file(open_tensor_file(reference, context_).path, context_);
     for (const Entry& entry : file.entries) known_.insert(file.reference(entry));
     return reference;
   }
 
   std::filesystem::path folder_;
+  const Context& context_;
   std::set<std::string> known_;
   std::set<std::string> names_;
 };
@@ -134,7 +137,8 @@ Lines shipped_suites() {
   return paths;
 }
 
-std::vector<SuiteCase> read_suite(const std::filesystem::path& path) {
+std::vector<SuiteCase> read_suite(const std::filesystem::path& path, const Context& context) {
+  note_read(path, context);
   std::vector<SuiteCase> cases;
   std::string place = path.string();
   try {
@@ -143,7 +147,7 @@ std::vector<SuiteCase> read_suite(const std::filesystem::path& path) {
     if (json.at("fovea_suite") != 1)
       fail("it has format version {}; this program reads version 1", json["fovea_suite"].dump());
     if (!json.at("cases").is_array() || json["cases"].empty()) fail("it has no cases");
-    SuiteReader reader(path.parent_path());
+    SuiteReader reader(path.parent_path(), context);
     for (const Json& entry : json["cases"]) {
       place = fmt::format("{}, case {}", path.string(), cases.size() + 1);
       cases.push_back(reader.read_case(entry));

@@ -31,7 +31,7 @@ struct SuiteCase {
 Lines shipped_suites();
 
 /// Refuses a suite with no cases, an unknown key or op, or a missing file.
-std::vector<SuiteCase> read_suite(const std::filesystem::path& path);
+std::vector<SuiteCase> read_suite(const std::filesystem::path& path, const Context& context = {});
 
 Call call_of(const SuiteCase& test, const Context& context = {});
 

@@ -3,10 +3,11 @@
 #include <chrono>
 
 #include "core/base/error.h"
+#include "core/io/files_read.h"
 
 namespace fovea {
 
-std::vector<PlannedCase> plan_cases(const SuiteRun& request) {
+std::vector<PlannedCase> plan_cases(const SuiteRun& request, const Context& context) {
   const bool theirs = !request.outputs.empty();
   if (theirs && !std::filesystem::is_directory(request.outputs))
     refuse("outputs", "{} is not a folder", request.outputs.string());
@@ -14,7 +15,7 @@ std::vector<PlannedCase> plan_cases(const SuiteRun& request) {
   std::erase_if(backends, [](const Backend* backend) { return !backend->unavailable_reason().empty(); });
   std::vector<PlannedCase> planned;
   for (const std::string& path : request.suites.empty() ? shipped_suites() : request.suites) {
-    const std::vector<SuiteCase> cases = read_suite(path);
+    const std::vector<SuiteCase> cases = read_suite(path, context);
     for (const Backend* backend : backends) {
       const std::string group =
           std::filesystem::path(path).stem().string() + "." + (theirs ? "outputs" : backend->name());
@@ -23,6 +24,7 @@ std::vector<PlannedCase> plan_cases(const SuiteRun& request) {
         if (!test.matches(request.filter) || (theirs && test.expect.empty())) continue;
         planned.push_back(
             {group, backend, test, theirs ? request.outputs.string() + "/" + test.name + ".npy" : ""});
+        if (theirs) note_read(planned.back().output, context);
       }
     }
   }
@@ -31,9 +33,11 @@ std::vector<PlannedCase> plan_cases(const SuiteRun& request) {
   return planned;
 }
 
-CaseOutcome run_case(const PlannedCase& planned, int threads) {
+CaseOutcome run_case(const PlannedCase& planned, Context context) {
   const auto start = std::chrono::steady_clock::now();
-  const Context context{.backend = planned.backend, .threads = threads};
+  context.backend = planned.backend;
+  context.cache = nullptr;
+  context.reports_progress = false;
   const std::string fault = planned.output.empty() ? judge(planned.test, context)
                                                    : judge_output(planned.test, planned.output, context);
   return {planned.group, planned.test.name, fault,

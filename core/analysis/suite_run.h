@@ -28,8 +28,8 @@ struct PlannedCase {
 };
 
 /// Refuses a run that would hold no case.
-std::vector<PlannedCase> plan_cases(const SuiteRun& request);
+std::vector<PlannedCase> plan_cases(const SuiteRun& request, const Context& context = {});
 
-CaseOutcome run_case(const PlannedCase& planned, int threads);
+CaseOutcome run_case(const PlannedCase& planned, Context context);
 
 }  // namespace fovea

@@ -54,7 +54,8 @@ std::string suite_text(const Lines& cases) {
 }
 
 // The suite itself goes last, and a failure takes back the files that were new.
-void write_with_files(const std::filesystem::path& suite, const std::string& text, const Files& files) {
+void write_with_files(const std::filesystem::path& suite, const std::string& text, const Files& files,
+                      const Context& context) {
   std::vector<std::filesystem::path> created;
   std::error_code ignored;
   try {
@@ -62,9 +63,9 @@ void write_with_files(const std::filesystem::path& suite, const std::string& tex
       const std::filesystem::path path = suite.parent_path() / name;
       if (create_directories(path.parent_path(), ignored)) created.push_back(path.parent_path());
       if (!exists(path, ignored)) created.push_back(path);
-      save_tensor(tensor, path);
+      save_tensor(tensor, path, {}, context.unreported());
     }
-    write_file(suite, text);
+    write_file(suite, text, context);
   } catch (...) {
     std::for_each(created.rbegin(), created.rend(),
                   [&](const std::filesystem::path& path) { std::filesystem::remove(path, ignored); });
@@ -74,7 +75,7 @@ void write_with_files(const std::filesystem::path& suite, const std::string& tex
 
 }  // namespace
 
-std::string add_to_suite(const std::filesystem::path& suite, Recording recording) {
+std::string add_to_suite(const std::filesystem::path& suite, Recording recording, const Context& context) {
   const bool is_new = !names_file(suite);
   const std::vector<SuiteCase> cases = is_new ? std::vector<SuiteCase>() : read_suite(suite);
   const std::string folder = suite.stem().string() + "-data/";
@@ -94,18 +95,19 @@ std::string add_to_suite(const std::filesystem::path& suite, Recording recording
   std::string text = is_new ? suite_text({line}) : read_whole_file(suite);
   // The list of cases is the only one at the top, so the last bracket closes it.
   if (!is_new) text.insert(text.rfind('}', text.rfind(']')) + 1, ",\n" + line);
-  write_with_files(suite, text, files);
+  write_with_files(suite, text, files, context);
   return recording.name;
 }
 
-void write_suite(const std::filesystem::path& folder, const std::vector<Recording>& recordings) {
+void write_suite(const std::filesystem::path& folder, const std::vector<Recording>& recordings,
+                 const Context& context) {
   Files files;
   Lines cases;
   for (const Recording& recording : recordings) cases.push_back(case_line(recording, "", files));
   const std::filesystem::path suite = folder / "suite.json";
   if (names_file(suite) && read_whole_file(suite) != suite_text(cases))
     refuse(suite.string(), "holds other cases; choose another folder, or remove it");
-  write_with_files(suite, suite_text(cases), files);
+  write_with_files(suite, suite_text(cases), files, context);
 }
 
 }  // namespace fovea

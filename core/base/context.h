@@ -10,6 +10,7 @@ namespace fovea {
 
 class Backend;
 class Cache;
+class FilesRead;
 class JobControl;
 struct RawLayout;
 
@@ -35,6 +36,8 @@ struct Context {
   Index least_mapped_bytes = kMaxIndex;
   bool reports_progress = true;
   std::shared_ptr<const RawLayout> raw;  ///< Describes the files that have no header.
+
+  FilesRead* files_read = nullptr;  ///< Readers add to it, and writers refuse what is in it.
 
   int thread_count() const;
 

@@ -4,7 +4,9 @@
 #include <zlib.h>
 
 #include "core/base/cache.h"
+#include "core/base/error.h"
 #include "core/io/batch.h"
+#include "core/io/files_read.h"
 #include "core/io/tensor_file.h"
 
 namespace fovea {
@@ -13,6 +15,16 @@ Tensor FileOrigin::load(Context context) const {
   context.raw = raw ? std::make_shared<RawLayout>(*raw) : nullptr;
   if (paths.size() > 1) return load_batch(paths, context);
   return load_tensor(entry.empty() ? paths.at(0) : paths.at(0) + ":" + entry, context);
+}
+
+void FileOrigin::protect(const Context& context) const {
+  for (const std::string& path : paths) note_read(path, context);
+  if (std::error_code unknown; paths.size() != 1 || !std::filesystem::is_directory(paths[0], unknown)) return;
+  try {
+    for (const std::string& file : batch_files(paths[0])) note_read(file, context);
+  } catch (const Error&) {
+    // A folder that no longer holds a batch has nothing to lose.
+  }
 }
 
 std::optional<FileStamp> FileOrigin::stamp() const {

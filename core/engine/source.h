@@ -17,6 +17,8 @@ struct FileOrigin {
 
   explicit operator bool() const { return !paths.empty(); }
   Tensor load(Context context) const;
+  /// Adds its files, and those of its folder, to what the context's job must not write over.
+  void protect(const Context& context) const;
   /// Changes when any of the files does. Nothing if one is not there.
   std::optional<FileStamp> stamp() const;
   bool operator==(const FileOrigin&) const = default;

@@ -23,7 +23,7 @@ void write_numbered(const std::filesystem::path& path, Index count, bool replace
   }
   std::deque<AtomicFile> files;
   context.in_order().for_chunks(count, 1, [&](Range chunk) {
-    write(chunk.start, files.emplace_back(numbered_path(path, chunk.start, count)));
+    write(chunk.start, files.emplace_back(numbered_path(path, chunk.start, count), context));
     files.back().complete();
   });
   for (AtomicFile& file : files) file.commit();

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/io/files_read.h"
 #include "core/io/mapped_file.h"
 
 namespace fovea {
@@ -66,7 +67,8 @@ void FileSource::read_exactly(void* out, Index count) {
   fail("{}", std::ferror(file_.get()) != 0 ? system_cause() : "the file shrank while it was read");
 }
 
-AtomicFile::AtomicFile(const std::filesystem::path& path) : name_(path.string()) {
+AtomicFile::AtomicFile(const std::filesystem::path& path, const Context& context) : name_(path.string()) {
+  require_unread(path, context);
   std::error_code error;
   // Through a link, it is the link's target that gets replaced.
   target_ = std::filesystem::weakly_canonical(path, error);
@@ -110,8 +112,8 @@ std::string read_whole_file(const std::filesystem::path& path) {
   return source.read_text(source.remaining());
 }
 
-void write_file(const std::filesystem::path& path, std::string_view contents) {
-  AtomicFile file(path);
+void write_file(const std::filesystem::path& path, std::string_view contents, const Context& context) {
+  AtomicFile file(path, context);
   file.write(contents);
   file.commit();
 }

@@ -65,7 +65,8 @@ class FileSource final : public ByteSource {
 /// A file that takes its name only once it is complete, so that a failure harms no existing file.
 class AtomicFile {
  public:
-  explicit AtomicFile(const std::filesystem::path& path);
+  /// Refuses a file that the context's job has read.
+  AtomicFile(const std::filesystem::path& path, const Context& context);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
@@ -93,6 +94,6 @@ class AtomicFile {
 std::string extension_of(const std::filesystem::path& path);
 
 std::string read_whole_file(const std::filesystem::path& path);
-void write_file(const std::filesystem::path& path, std::string_view contents);
+void write_file(const std::filesystem::path& path, std::string_view contents, const Context& context = {});
 
 }  // namespace fovea

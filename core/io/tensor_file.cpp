@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/batch.h"
+#include "core/io/files_read.h"
 #include "core/io/literal.h"
 #include "core/io/raw.h"
 #include "core/io/streams.h"
@@ -68,24 +69,24 @@ std::string entry_names(const std::vector<Entry>& entries) {
   return join(names, ", ");
 }
 
-// Paths and names may both hold colons, so the longest start that is a file is the path.
-std::size_t path_length(const std::string& reference) {
+}  // namespace
+
+std::string file_of_reference(const std::string& reference) {
   for (std::size_t end = reference.size(); end != std::string::npos && end > 0;
        end = reference.rfind(':', end - 1)) {
-    if (path_exists(reference.substr(0, end))) return end;
+    if (path_exists(reference.substr(0, end))) return reference.substr(0, end);
   }
-  return reference.size();
+  return reference;
 }
-
-}  // namespace
 
 std::string TensorFile::reference(const Entry& entry) const {
   return entry.name.empty() ? path.string() : path.string() + ":" + entry.name;
 }
 
 TensorFile open_tensor_file(const std::string& reference, const Context& context) {
-  const std::size_t length = path_length(reference);
-  TensorFile file{reference.substr(0, length)};
+  TensorFile file{file_of_reference(reference)};
+  const std::size_t length = file.path.native().size();
+  note_read(file.path, context);
   file.entries = blaming(file.path, [&] { return entries_of(file.path, context); });
   if (file.entries.empty()) refuse(file.path.string(), "it holds no tensor");
   if (length < reference.size()) {
@@ -126,7 +127,7 @@ bool is_dump(const std::filesystem::path& path, const RawLayout& raw) {
          (raw.dims_in(FileSource(path).remaining()) && std::ranges::count(telling, extension) == 0);
 }
 
-bool names_file(const std::string& text) { return path_exists(text.substr(0, path_length(text))); }
+bool names_file(const std::string& text) { return path_exists(file_of_reference(text)); }
 
 Tensor tensor_from_argument(const std::string& argument, const Context& context) {
   if (!names_file(argument)) {

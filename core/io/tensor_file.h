@@ -23,6 +23,9 @@ TensorFile open_tensor_file(const std::string& reference, const Context& context
 /// Whether the file would be read by this description, for lack of a header.
 bool is_dump(const std::filesystem::path& path, const RawLayout& raw);
 
+/// The `FILE` of `FILE:NAME`. Both may hold colons, so it is the longest start that exists.
+std::string file_of_reference(const std::string& reference);
+
 /// Whether the text is `FILE` or `FILE:NAME` for a file that exists.
 bool names_file(const std::string& text);
 

@@ -51,7 +51,7 @@ void save_tensor(const Tensor& tensor, const std::filesystem::path& path, const 
   };
 
   if (!options.numbered) {
-    AtomicFile file(path);
+    AtomicFile file(path, context);
     write(values, file, context);
     require_intact(tensor, "the tensor");
     return file.commit();

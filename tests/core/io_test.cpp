@@ -115,7 +115,7 @@ class IoTest : public QObject {
     create_directory(path.parent_path());
     write_file(path, "old");
     FOVEA_REFUSES(save_tensor(ramp({0, 3}), path), "empty");
-    AtomicFile(path).write("never committed");
+    AtomicFile(path, {}).write("never committed");
     QCOMPARE(read_whole_file(path), "old");
     QCOMPARE(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}), 1);
     FOVEA_REFUSES(save_tensor(ramp({2}), scratch_path("no/folder.npy")), "No such file");

@@ -26,9 +26,10 @@ class Document : public QObject {
   /// Null also when the selected step does not fit its inputs.
   const Signature* current_signature() const;
 
-  /// Whether the workspace has been saved as a file, or came from one.
-  bool has_file() const { return has_file_; }
-  void set_has_file(bool has_file) { has_file_ = has_file; }
+  /// The file that the workspace came from or was saved as; empty if there is none.
+  const std::filesystem::path& file() const { return file_; }
+  bool has_file() const { return !file_.empty(); }
+  void set_file(std::filesystem::path file) { file_ = std::move(file); }
 
   /// Whether a form holds a refused value. Any change drops it.
   bool has_draft() const { return has_draft_; }
@@ -67,7 +68,7 @@ class Document : public QObject {
   NodeId current_ = 0;
   int last_gesture_ = 0;
   bool has_draft_ = false;
-  bool has_file_ = false;
+  std::filesystem::path file_;
   std::map<NodeId, LoadedTensor> refreshed_;
   QUndoStack history_;
 };

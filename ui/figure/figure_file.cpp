@@ -59,7 +59,7 @@ void write_figure(Studio& studio, const FigureOptions& options, const FigureTarg
                                           within_frame);
                           });
   }
-  AtomicFile file(target.path);
+  AtomicFile file(target.path, context);
   if (extension_of(target.path) == ".gif") {
     GifWriter gif(file, options.frames_per_second, options.background == Background::transparent);
     context.in_order().for_chunks(studio.frame_count(options, context), 1, [&](Range frame) {

@@ -51,7 +51,8 @@ TestsPanel::TestsPanel(Comparison& comparison, std::vector<const Backend*> backe
 
   connect(go, &QPushButton::clicked, this, &TestsPanel::start);
   connect(filter_, &QLineEdit::returnPressed, this, &TestsPanel::start);
-  connect(report_, &QPushButton::clicked, this, [this] { emit report_asked(junit_report(outcomes_)); });
+  connect(report_, &QPushButton::clicked, this,
+          [this] { emit report_asked(junit_report(outcomes_), files_read_); });
   connect(&job_, &Job::failed, this,
           [this](const QString& message) { set_note(tally_, tr("Error: %1").arg(message)); });
   connect(&job_, &Job::cancelled, this, [this] { show_tally(tr(", stopped")); });
@@ -98,12 +99,14 @@ void TestsPanel::start() {
   request_.filter = filter_->text().trimmed().toStdString();
   request_.backends =
       backend_->currentIndex() == 0 ? backends_ : std::vector{backends_[backend_->currentIndex() - 1]};
-  job_.stream([this, request = request_](const Context& context, const Job::Post& post) {
+  files_read_ = std::make_shared<FilesRead>();
+  job_.stream([this, request = request_, files_read = files_read_](Context context, const Job::Post& post) {
+    context.files_read = files_read.get();
     if (request.backends.size() == 1) require_available(*request.backends[0]);
-    const std::vector<PlannedCase> planned = plan_cases(request);
+    const std::vector<PlannedCase> planned = plan_cases(request, context);
     post([this, count = static_cast<int>(planned.size())] { progress_->setMaximum(count); });
     context.in_order().for_chunks(std::ssize(planned), 1, [&](Range one) {
-      post([this, test = planned[one.start], outcome = run_case(planned[one.start], context.threads)] {
+      post([this, test = planned[one.start], outcome = run_case(planned[one.start], context)] {
         record(test, outcome);
       });
     });

@@ -3,6 +3,7 @@
 #include <QWidget>
 
 #include "core/analysis/suite_run.h"
+#include "core/io/files_read.h"
 #include "ui/document/comparison.h"
 
 class QComboBox;
@@ -23,7 +24,7 @@ class TestsPanel : public QWidget {
   TestsPanel(Comparison& comparison, std::vector<const Backend*> backends);
 
  signals:
-  void report_asked(const std::string& junit);
+  void report_asked(const std::string& junit, const std::shared_ptr<FilesRead>& suites);
 
  private:
   QMenu* make_suites_menu();
@@ -33,6 +34,7 @@ class TestsPanel : public QWidget {
 
   std::vector<const Backend*> backends_;
   SuiteRun request_;
+  std::shared_ptr<FilesRead> files_read_;
   std::vector<CaseOutcome> outcomes_;
   std::vector<PlannedCase> failures_;
   QComboBox* backend_;

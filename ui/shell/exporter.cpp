@@ -22,6 +22,18 @@ QString filter_for(const QString& suffix) {
   return QObject::tr("%1 file (*.%2)").arg(suffix.toUpper(), suffix);
 }
 
+// All that the session shows was read from these files.
+std::vector<FileOrigin> files_behind(const Session& session) {
+  std::vector<FileOrigin> origins = {{{session.document.file()}}};
+  for (const LoadedTensor& loaded : session.document.workspace().tensors) origins.push_back(loaded.origin);
+  if (const std::optional<ComparisonRequest> request = session.comparison.request()) {
+    const PlannedCase& compared = request->planned;
+    origins.push_back({{compared.output, file_of_reference(compared.test.expect)}});
+    for (const auto& input : compared.test.inputs) origins.push_back({{file_of_reference(input.second)}});
+  }
+  return origins;
+}
+
 auto values_writer(const Tensor& tensor, const SaveOptions& options = {}) {
   return [=](const std::filesystem::path& path, const Context& context) {
     save_tensor(tensor, path, options, context);
@@ -37,7 +49,10 @@ Exporter::Exporter(Session& session, QWidget* window) : session_(session), windo
 void Exporter::ask_and_write(const QString& name, const QString& filter, const Writer& write, bool replaces) {
   const auto start = [this, write](const QString& path) {
     queue_.enqueue(
-        [=](const Context& context) {
+        [=, origins = files_behind(session_)](Context context) {
+          FilesRead sources;
+          context.files_read = &sources;
+          for (const FileOrigin& origin : origins) origin.protect(context);
           write(path.toStdString(), context);
           return path;
         },
@@ -56,10 +71,12 @@ void Exporter::export_error_map() {
   ask_and_write("errors.npy", filter_for("npy"), values_writer(contrast->errors));
 }
 
-void Exporter::export_report(const std::string& junit) {
-  ask_and_write(
-      "report.xml", tr("JUnit XML (*.xml)"),
-      [junit](const std::filesystem::path& path, const Context& /*context*/) { write_file(path, junit); });
+void Exporter::export_report(const std::string& junit, const std::shared_ptr<FilesRead>& suites) {
+  ask_and_write("report.xml", tr("JUnit XML (*.xml)"),
+                [=](const std::filesystem::path& path, const Context& context) {
+                  suites->require_other(path);
+                  write_file(path, junit, context);
+                });
 }
 
 void Exporter::save_test_case() {
@@ -68,7 +85,7 @@ void Exporter::save_test_case() {
     return emit failed(tr("Select a step that has its result."));
   const auto add = [call = result->call](const std::filesystem::path& path, Context context) {
     context.backend = &reference_backend();
-    add_to_suite(path, {call.op->name, call, run(call, context), "Fovea reference"});
+    add_to_suite(path, {call.op->name, call, run(call, context), "Fovea reference"}, context);
   };
   ask_and_write("suite.json", tr("Suites (*.json)"), add, false);
 }
@@ -77,7 +94,7 @@ void Exporter::write_revealing_cases() {
   const Step* step = session_.document.current_step();
   if (!step) return emit failed(tr("Select a step of the op that the cases are for."));
   const auto write = [op = step->op](const std::filesystem::path& folder, const Context& context) {
-    write_suite(folder, revealing_cases(*op, context));
+    write_suite(folder, revealing_cases(*op, context), context);
   };
   ask_and_write(qs(step->op->name) + "-cases", {}, write, false);
 }

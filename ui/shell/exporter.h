@@ -3,6 +3,7 @@
 #include <QWidget>
 #include <filesystem>
 
+#include "core/io/files_read.h"
 #include "ui/canvas/canvas.h"
 #include "ui/document/job_queue.h"
 #include "ui/document/session.h"
@@ -25,7 +26,7 @@ class Exporter : public QObject {
   void export_edited_input();
   std::optional<int> edited_input() const;
   void export_error_map();
-  void export_report(const std::string& junit);
+  void export_report(const std::string& junit, const std::shared_ptr<FilesRead>& suites);
   /// Adds the selected step to a suite, with the result of `reference` as what is expected.
   void save_test_case();
   void write_revealing_cases();

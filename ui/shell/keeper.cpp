@@ -30,7 +30,7 @@ Keeper::Keeper(Session& session, std::vector<const Backend*> backends, QWidget* 
 void Keeper::take_path(const QString& path) {
   path_ = path;
   stamp_ = FileStamp::of(path.toStdString());
-  session_.document.set_has_file(!path.isEmpty());
+  session_.document.set_file(path.toStdString());
   // Qt reads [*] as the place of its mark for unsaved work, and a doubled one as text.
   const QString name = path.isEmpty() ? tr("Untitled") : QFileInfo(path).fileName().replace("[*]", "[*][*]");
   window_->setWindowTitle(name + "[*] – Fovea");

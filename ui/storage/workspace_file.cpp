@@ -1,6 +1,7 @@
 #include "ui/storage/workspace_file.h"
 
 #include "core/base/memory.h"
+#include "core/io/files_read.h"
 #include "ui/storage/nodes_json.h"
 #include "ui/storage/view_json.h"
 #include "ui/storage/words.h"
@@ -64,6 +65,7 @@ void read_source(LoadedTensor& loaded, const std::filesystem::path& folder, Open
 
 OpenedWorkspace open_workspace(const std::filesystem::path& path, const std::vector<const Backend*>& backends,
                                const Context& context) {
+  note_read(path, context);
   const nlohmann::json json = parse_workspace(path);
   if (!json.is_object() || !json.contains(words::kVersionKey)) fail("it is not a Fovea workspace");
   const Field root(&json);
@@ -122,7 +124,10 @@ void write_workspace(const Snapshot& snapshot, const std::filesystem::path& path
   // What could not be opened again must not replace what can.
   require_memory(4.0 * static_cast<double>(text.size()), path.string(), "opening this workspace");
   context.check();
-  write_file(path, text);
+  FilesRead sources;
+  const Context guarded{.files_read = &sources};
+  for (const LoadedTensor& loaded : workspace.tensors) loaded.origin.protect(guarded);
+  write_file(path, text, guarded);
 }
 
 OpenedWorkspace read_workspace(const std::filesystem::path& path, const std::vector<const Backend*>& backends,

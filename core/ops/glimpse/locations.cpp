@@ -174,7 +174,7 @@ void save_locations(const Tensor& stored, const Reading& reading, const GlimpseG
   const bool numbered =
       pairs.rank() == 3 && (geometry.in.images > 1 || std::min(pairs.dims()[0], pairs.dims()[1]) == 1);
   const bool by_step = settled.axes == PathAxes::by_step;
-  AtomicFile file(path);
+  AtomicFile file(path, context);
   if (numbered) file.write(by_step || pairs.dims()[0] != geometry.in.images ? "step,image," : "image,step,");
   file.write(settled.is_x_first(geometry.coordinates) ? "x,y\n" : "y,x\n");
   context.in_order().for_chunks(pairs.size() / 2, kChunkElements, [&](Range rows) {

@@ -1,0 +1,46 @@
+#include "tests/app/program.h"
+
+namespace fovea::test {
+
+class OverwritingTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void no_command_writes_over_what_it_reads_data() {
+    QTest::addColumn<QString>("command");
+    for (const char* command :
+         {"convert a.npy -o a.npy", "convert a.npy -o ./link.npy", "convert link.npy -o hard.npy",
+          "convert b.npy a.npy -o a.npy", "convert frames -o frames/f-001.png",
+          "convert frames --numbered -o frames/f.png", "run softsign --features=a.npy -o a.npy",
+          "diff a.npy b.npy -o b.npy", "test suite.json --junit=suite.json", "test suite.json --junit=b.npy",
+          "test suite.json --outputs=theirs --junit=theirs/one.npy", "render w.fovea -o a.npy",
+          "render w.fovea -o frames/f-000.png", "render w.png -o w.png"})
+      QTest::newRow(command) << command;
+  }
+
+  void no_command_writes_over_what_it_reads() {
+    QFETCH(QString, command);
+    write_file(scratch_path("suite.json"), R"({"fovea_suite": 1, "cases": [{"name": "one", "op": "softsign",
+        "inputs": {"features": "a.npy"}, "expect": "b.npy"}]})");
+    write_file(scratch_path("w.fovea"), R"({"fovea_workspace": 1, "steps": [], "tensors": [
+        {"id": 1, "name": "frames", "path": "frames"}, {"id": 2, "name": "a", "path": "a.npy"}]})");
+    QCOMPARE(shell("mkdir -p frames theirs; cp w.fovea w.png; fovea convert @ramp:2,5,5,1 --numbered -o "
+                   "frames/f.png\n"
+                   "for name in a b theirs/one; do fovea convert @ramp:5,5 -o $name.npy; done\n"
+                   "ln -sf a.npy link.npy; ln -f a.npy hard.npy")
+                 .error,
+             "");
+    const QString listing = "find . -type f -printf '%p %i\\n' | sort";
+    const QString before = shell(listing).out;
+    const Outcome outcome = shell("fovea " + command);
+    if (outcome.error.contains("FOVEA_GUI=OFF")) QSKIP("this build draws no figures");
+    QVERIFY2(outcome.refuses("would be lost"), qPrintable(outcome.error));
+    QCOMPARE(shell(listing).out, before);
+  }
+};
+
+FOVEA_TEST(OverwritingTest)
+
+}  // namespace fovea::test
+
+#include "overwriting_test.moc"
