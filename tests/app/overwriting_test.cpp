@@ -37,6 +37,17 @@ class OverwritingTest : public QObject {
     QVERIFY2(outcome.refuses("would be lost"), qPrintable(outcome.error));
     QCOMPARE(shell(listing).out, before);
   }
+
+  void a_series_is_replaced_whole_or_not_at_all() {
+    const auto series_of = [](int count) {
+      return QString("fovea convert @ramp:%1,2,2,1 --numbered -o series/n.npy").arg(count);
+    };
+    QCOMPARE(shell("mkdir series; touch series/n-2024.npy series/n-007.png; " + series_of(5)).error, "");
+    FOVEA_COMMAND_REFUSES(series_of(3), "series/n-003.npy: it and 1 more would be left");
+    FOVEA_COMMAND_REFUSES(series_of(1001), "series/n-000.npy");
+    QCOMPARE(shell("ls series | wc -l").out, "7\n");
+    QCOMPARE(shell(series_of(5) + "; " + series_of(6) + "; ls series | wc -l").out, "8\n");
+  }
 };
 
 FOVEA_TEST(OverwritingTest)
