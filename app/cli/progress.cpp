@@ -1,21 +1,24 @@
 #include "app/cli/progress.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <condition_variable>
 #include <csignal>
+#include <cstdio>
 #include <mutex>
+
+#include "app/cli/stop_signals.h"
 
 namespace fovea::cli {
 namespace {
 
 volatile std::sig_atomic_t received_signal = SIGINT;
 
+// A closing terminal sends SIGHUP twice, so only a second Ctrl+C ends the program without tidying up.
 void cancel_on_signal(int signal) {
   received_signal = signal;
   TerminalProgress::control().cancel();
-  std::signal(signal, SIG_DFL);
+  if (signal == SIGINT) std::signal(signal, SIG_DFL);
 }
 
 void paint_progress(const std::stop_token& stop) {
@@ -24,10 +27,11 @@ void paint_progress(const std::stop_token& stop) {
   std::condition_variable_any wake;
   std::unique_lock lock(mutex);
   while (!wake.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); })) {
-    // The cursor goes back to the start, so that real output overwrites the figure.
-    fmt::print(stderr, "{:3.0f}%\r", 100 * TerminalProgress::control().progress());
+    // The cursor goes back to the start, so that real output overwrites the figure. Not through fmt, which
+    // throws once the terminal has closed.
+    std::fprintf(stderr, "%3.0f%%\r", 100 * TerminalProgress::control().progress());
   }
-  fmt::print(stderr, "\033[K");
+  std::fputs("\033[K", stderr);
 }
 
 }  // namespace
@@ -39,17 +43,12 @@ JobControl& TerminalProgress::control() {
 
 TerminalProgress::TerminalProgress() {
   control();
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, cancel_on_signal);
+  handle_stop_signals(cancel_on_signal);
   if (isatty(STDERR_FILENO) != 0) painter_ = std::jthread(paint_progress);
 }
 
-TerminalProgress::~TerminalProgress() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
-}
+TerminalProgress::~TerminalProgress() { handle_stop_signals(SIG_DFL); }
 
-void TerminalProgress::exit_as_interrupted() {
-  std::raise(received_signal);
-  std::_Exit(128 + received_signal);
-}
+void TerminalProgress::exit_as_interrupted() { exit_by_signal(received_signal); }
 
 }  // namespace fovea::cli

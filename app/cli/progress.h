@@ -6,8 +6,8 @@
 
 namespace fovea::cli {
 
-/// While it lives, shows the progress of long work on standard error if that is a terminal, and turns the
-/// first Ctrl+C into a cancellation, so that no half-written file is left.
+/// While it lives, shows the progress of long work on standard error if that is a terminal, and turns a
+/// signal to stop into a cancellation, so that no half-written file is left.
 class TerminalProgress {
  public:
   TerminalProgress();

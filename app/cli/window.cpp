@@ -1,8 +1,13 @@
+#include <sys/eventfd.h>
+
 #include <QApplication>
+#include <QSocketNotifier>
+#include <cstdlib>
 
 #include "app/backends.h"
 #include "app/cli/command.h"
 #include "app/cli/qt_application.h"
+#include "app/cli/stop_signals.h"
 #include "core/io/literal.h"
 #include "core/io/tensor_file.h"
 #include "ui/imaging/qt_images.h"
@@ -11,6 +16,28 @@
 
 namespace fovea::cli {
 namespace {
+
+// An export or a save that is cancelled takes its unfinished file away. The copy for recovery stays.
+void stop_all_work() {
+  for (ui::Job* job : std::vector(ui::Job::all())) job->abandon();
+}
+
+void stop_work_before_exiting(QObject* owner) {
+  static const int kWakeUp = eventfd(0, EFD_CLOEXEC);
+  static volatile std::sig_atomic_t received = 0;
+  handle_stop_signals([](int signal) {
+    received = signal;
+    eventfd_write(kWakeUp, 1);
+    if (signal == SIGINT) std::signal(signal, SIG_DFL);
+  });
+  QObject::connect(new QSocketNotifier(kWakeUp, QSocketNotifier::Read, owner), &QSocketNotifier::activated,
+                   [] {
+                     stop_all_work();
+                     exit_by_signal(received);
+                   });
+  // Qt calls exit when the display goes away.
+  std::atexit(stop_all_work);
+}
 
 int open_window(const Invocation& invocation) {
   QStringList references;
@@ -32,6 +59,7 @@ int open_window(const Invocation& invocation) {
   if (references.isEmpty() && !invocation.has("empty")) window.importer().open_samples();
   window.recovery().offer();
   window.listen();
+  stop_work_before_exiting(&window);
   window.show();
   return QApplication::exec();
 }

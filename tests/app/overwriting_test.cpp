@@ -38,6 +38,16 @@ class OverwritingTest : public QObject {
     QCOMPARE(shell(listing).out, before);
   }
 
+  void a_signal_to_stop_leaves_no_partial_file() {
+    for (const QString signal : {"HUP", "TERM"}) {
+      const Outcome outcome = shell(QString("mkdir %1; cd %1; fovea convert @random:8000,8000 -o out.csv & \n"
+                                            "until [ -n \"$(ls -A)\" ]; do sleep 0.01; done\n"
+                                            "kill -%1 $!; wait $! || kill -l $?; ls -A")
+                                        .arg(signal));
+      QCOMPARE(outcome.out, signal + "\n");
+    }
+  }
+
   void a_series_is_replaced_whole_or_not_at_all() {
     const auto series_of = [](int count) {
       return QString("fovea convert @ramp:%1,2,2,1 --numbered -o series/n.npy").arg(count);

@@ -32,8 +32,11 @@ class Job : public QObject {
   /// For work that has several results: `post` runs a function on the GUI thread.
   void stream(std::function<void(const Context&, const Post&)> work);
   void cancel();
-  /// For after `cancel`, where the work must really have ended. It blocks.
-  void wait() { lane_.wait_until_idle(); }
+  /// Cancels, and blocks until the work has really ended.
+  void abandon() {
+    cancel();
+    lane_.wait_until_idle();
+  }
 
   bool busy() const { return finished_ != requested_; }
   const QString& activity() const { return activity_; }

@@ -60,8 +60,7 @@ void Recovery::write_copy() {
 
 void Recovery::drop_copy() {
   timer_.stop();
-  job_.cancel();
-  job_.wait();
+  job_.abandon();
   QFile::remove(path_);
   if (is_recovering_) forget_found();
 }
