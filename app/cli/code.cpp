@@ -20,13 +20,12 @@ int print_code(const Invocation& invocation) {
     const int input = call.op->input_named(name);
     if (names_file(argument)) {
       const TensorFile file = open_tensor_file(argument, invocation.context);
-      FileOrigin origin{{file.path}, file.entries[0].name};
-      if (invocation.context.raw && is_dump(file.path, *invocation.context.raw))
-        origin.raw = *invocation.context.raw;
       // The call's own offsets are no longer the table that they may have come from.
       const bool is_offsets = call.op->inputs[input].role == InputRole::offsets;
+      const Tensor tensor = is_offsets ? file.entries[0].load(invocation.context) : call.inputs[input];
       step.inputs[input] = workspace.add(
-          {.origin = origin, .tensor = is_offsets ? origin.load(invocation.context) : call.inputs[input]});
+          {.origin = {{file.path}, file.entries[0].name, reading_used(file.path, tensor, invocation.context)},
+           .tensor = tensor});
     } else if (const std::optional<Pattern> pattern = parse_pattern(argument)) {
       step.inputs[input] = *pattern;
     } else {

@@ -10,6 +10,7 @@ int print_info(const Invocation& invocation) {
   std::vector<Lines> rows = {{"name", "type", "shape", "min", "max", "mean", "NaN", "Inf"}};
   Json tensors = Json::array();
   Lines failures;
+  Lines notes;
   for (const Entry& entry : file.entries) {
     const std::string name = entry.name.empty() ? file.path.filename().string() : entry.name;
     try {
@@ -27,7 +28,10 @@ int print_info(const Invocation& invocation) {
                          {"max", range ? json_number(range->second) : Json()},
                          {"mean", range ? json_number(mean) : Json()},
                          {"nan", s.nans},
-                         {"inf", s.infinities}});
+                         {"inf", s.infinities},
+                         {"set_aside", report_of(tensor).set_aside}});
+      for (const std::string& what : report_of(tensor).set_aside)
+        notes.push_back(fmt::format("Set aside: {}{}", entry.name.empty() ? "" : entry.name + ": ", what));
     } catch (const Error& error) {
       failures.emplace_back(error.what());
       tensors.push_back({{"name", name}, {"error", error.what()}});
@@ -35,10 +39,12 @@ int print_info(const Invocation& invocation) {
   }
   if (failures.size() == file.entries.size()) fail("{}", failures[0]);
   if (invocation.has("json")) {
-    print_json({{"tensors", tensors}});
+    print_json({{"tensors", tensors}, {"set_aside", file.set_aside}});
   } else {
     print_lines(table_lines(rows));
     print_lines(failures);
+    for (const std::string& what : file.set_aside) notes.push_back("Set aside: " + what);
+    print_lines(notes);
   }
   return kSuccess;
 }

@@ -6,7 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/code/reference_page.h"
-#include "core/io/raw.h"
+#include "core/io/reading.h"
 #include "core/op/registry.h"
 
 namespace fovea::cli {
@@ -101,19 +101,40 @@ Index parse_byte_size(const std::string& text) {
   return static_cast<Index>(bytes);
 }
 
+void add_reading_flags(CLI::App& app, Invocation& invocation) {
+  for (const Flag& flag :
+       {Flag{"raw_dtype", "TYPE", "The element type, such as float32."},
+        Flag{"raw_shape", "DIMS", "The shape; one axis may be -1 for as many as there are."},
+        Flag{"raw_offset", "BYTES", "How much to skip at the start. [0]"},
+        Flag{"raw_big_endian", "", "The most significant byte comes first."}})
+    add_flag(app, flag, "Headerless files", invocation.flags);
+  for (const ReadingChoice& choice : reading_choices())
+    add_flag(app, {choice.name, join(choice.answers, "|"), choice.help}, "Files with two readings",
+             invocation.flags);
+}
+
+FileReading reading_from_flags(const Invocation& invocation) {
+  FileReading reading;
+  for (const ReadingChoice& choice : reading_choices()) {
+    if (!invocation.has(choice.name)) continue;
+    const Param param{
+        .name = flag_of(choice.name).substr(2), .kind = ParamKind::choice, .choices = choice.answers};
+    reading.choices[choice.name] =
+        choice.answers[param.parse_integers(invocation.flags.at(choice.name), Unknowns::refused)[0]];
+  }
+  if (std::ranges::none_of(invocation.flags, [](const auto& flag) { return flag.first.starts_with("raw_"); }))
+    return reading;
+  if (!invocation.has("raw_dtype") || !invocation.has("raw_shape"))
+    fail("a headerless file needs both --raw-dtype and --raw-shape");
+  reading.raw = RawLayout::parse(invocation.flags.at("raw_dtype"), invocation.flags.at("raw_shape"),
+                                 invocation.has("raw_offset") ? invocation.flags.at("raw_offset") : "0",
+                                 invocation.has("raw_big_endian"));
+  return reading;
+}
+
 void apply_common_flags(const Command& command, Invocation& invocation) {
   if (invocation.has("max_memory")) set_memory_limit(parse_byte_size(invocation.flags["max_memory"]));
-  const auto raw_flag = [&](const char* name, const char* absent) {
-    return invocation.has(name) ? invocation.flags[name] : absent;
-  };
-  if (invocation.has("raw_dtype") || invocation.has("raw_shape") || invocation.has("raw_offset") ||
-      invocation.has("raw_big_endian")) {
-    if (!invocation.has("raw_dtype") || !invocation.has("raw_shape"))
-      fail("a headerless file needs both --raw-dtype and --raw-shape");
-    invocation.context.raw = std::make_shared<RawLayout>(
-        RawLayout::parse(raw_flag("raw_dtype", ""), raw_flag("raw_shape", ""), raw_flag("raw_offset", "0"),
-                         invocation.has("raw_big_endian")));
-  }
+  invocation.context = with_reading(invocation.context, reading_from_flags(invocation));
   if (invocation.has("threads")) {
     const Param threads{.name = "threads", .min = 1, .max = kMostThreads};
     invocation.context.threads =
@@ -161,13 +182,7 @@ std::optional<Invocation> parse(const Command& command, Lines words, const std::
            "Options", invocation.flags);
   add_flag(app, {"max_memory", "SIZE", "Refuse any tensor larger than this, such as 8G. [half of RAM]"},
            "Options", invocation.flags);
-  for (const Flag& flag :
-       {Flag{"raw_dtype", "TYPE", "The element type, such as float32."},
-        Flag{"raw_shape", "DIMS", "The shape; one axis may be -1 for as many as there are."},
-        Flag{"raw_offset", "BYTES", "How much to skip at the start. [0]"},
-        Flag{"raw_big_endian", "", "The most significant byte comes first."}}) {
-    if (command.reads_tensors) add_flag(app, flag, "Headerless files", invocation.flags);
-  }
+  if (command.reads_tensors) add_reading_flags(app, invocation);
 
   const bool lacks_op = op_word == " OP";
   const std::string see_help = fmt::format("see {}{} --help", trim("fovea " + command.name), op_word);

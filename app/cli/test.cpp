@@ -50,7 +50,6 @@ Command test_command() {
                     {"junit", "FILE", "Also write the results as JUnit XML."},
                     json_flag()},
           .takes_all_backends = true,
-          .reads_tensors = false,
           .run = run_suites};
 }
 

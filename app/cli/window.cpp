@@ -55,7 +55,7 @@ int open_window(const Invocation& invocation) {
   ui::apply_saved_theme();
   ui::Job::set_thread_count(invocation.context.threads);
   ui::MainWindow window(all_backends(), backend_of(invocation.context));
-  if (!references.isEmpty()) window.importer().open(references, invocation.context.raw);
+  if (!references.isEmpty()) window.importer().open(references, reading_of(invocation.context));
   if (references.isEmpty() && !invocation.has("empty")) window.importer().open_samples();
   window.recovery().offer();
   window.listen();

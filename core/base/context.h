@@ -12,7 +12,7 @@ class Backend;
 class Cache;
 class FilesRead;
 class JobControl;
-struct RawLayout;
+struct FileReading;
 
 /// Elements in one chunk of parallel work: enough to hide scheduling, few enough to stay in cache.
 inline constexpr Index kChunkElements = Index{1} << 15;
@@ -35,7 +35,7 @@ struct Context {
   /// Arrays in files are mapped rather than read from this size on; see `core/io/mapped_file.h`.
   Index least_mapped_bytes = kMaxIndex;
   bool reports_progress = true;
-  std::shared_ptr<const RawLayout> raw;  ///< Describes the files that have no header.
+  std::shared_ptr<const FileReading> reading;  ///< For files that have no header, or two readings.
 
   FilesRead* files_read = nullptr;  ///< Readers add to it, and writers refuse what is in it.
 

@@ -65,6 +65,12 @@ std::string one_of(const Lines& words) {
   return join({words.begin(), words.end() - 1}, ", ") + " or " + words.back();
 }
 
+std::string first_few(const Lines& words, std::size_t most) {
+  if (words.size() <= most) return join(words, ", ");
+  return fmt::format("{} and {} more", join({words.begin(), words.begin() + static_cast<Index>(most)}, ", "),
+                     words.size() - most);
+}
+
 std::vector<std::string_view> list_entries(std::string_view text) {
   text = trim(text);
   if ((text.starts_with('[') && text.ends_with(']')) || (text.starts_with('(') && text.ends_with(')'))) {

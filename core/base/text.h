@@ -21,6 +21,9 @@ std::string excerpt(std::string_view text);
 /// "a, b or c".
 std::string one_of(const Lines& words);
 
+/// "a, b, c", or the first `most` and "and 7 more".
+std::string first_few(const Lines& words, std::size_t most = 20);
+
 /// The trimmed entries of `1,2`, `[1, 2]` or `(1, 2,)`.
 std::vector<std::string_view> list_entries(std::string_view text);
 
@@ -34,6 +37,9 @@ double rounded_to_digits(double value, int digits);
 /// "[1, 2, 3]".
 std::string index_text(const Dims& index);
 std::string byte_size_text(double bytes);
+/// "--block-size" for `block_size`.
+inline std::string flag_of(const std::string& name) { return "--" + replace_all(name, "_", "-"); }
+
 std::string shell_quote(std::string_view word);
 
 /// Aligns the first column to the left and the others to the right.

@@ -28,7 +28,7 @@ std::optional<Origin> origin_of(const Workspace& workspace, const Step& step, co
   // Code gives an op its offsets as they are, so locations that are read otherwise must be written out anew.
   const bool reread = is_offsets && (step.reading != Reading() || (loaded && loaded->tensor.spec().table));
   if (id && !loaded && !reread) return Origin{.step = *id};
-  if (loaded && loaded->origin.paths.size() == 1 && !loaded->origin.raw && !reread)
+  if (loaded && loaded->origin.paths.size() == 1 && loaded->origin.reading == FileReading() && !reread)
     return Origin{.path = loaded->origin.paths[0], .entry = loaded->origin.entry};
   Tensor values = loaded ? loaded->tensor : (id ? Tensor() : std::get<Tensor>(step.inputs[input]));
   if (reread && values && values.size() <= kMostLiteralValues)

@@ -11,10 +11,10 @@
 
 namespace fovea {
 
-Tensor FileOrigin::load(Context context) const {
-  context.raw = raw ? std::make_shared<RawLayout>(*raw) : nullptr;
-  if (paths.size() > 1) return load_batch(paths, context);
-  return load_tensor(entry.empty() ? paths.at(0) : paths.at(0) + ":" + entry, context);
+Tensor FileOrigin::load(const Context& context) const {
+  const Context own = with_reading(context, reading);
+  if (paths.size() > 1) return load_batch(paths, own);
+  return load_tensor(entry.empty() ? paths.at(0) : paths.at(0) + ":" + entry, own);
 }
 
 void FileOrigin::protect(const Context& context) const {

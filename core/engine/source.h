@@ -5,7 +5,7 @@
 #include "core/base/context.h"
 #include "core/base/text.h"
 #include "core/io/file_stamp.h"
-#include "core/io/raw.h"
+#include "core/io/reading.h"
 
 namespace fovea {
 
@@ -13,10 +13,10 @@ namespace fovea {
 struct FileOrigin {
   Lines paths;  ///< One file or folder, or the files of a batch; none for values that came from no file.
   std::string entry;  ///< The tensor's name within the file, if it has one.
-  std::optional<RawLayout> raw;
+  FileReading reading;
 
   explicit operator bool() const { return !paths.empty(); }
-  Tensor load(Context context) const;
+  Tensor load(const Context& context) const;
   /// Adds its files, and those of its folder, to what the context's job must not write over.
   void protect(const Context& context) const;
   /// Changes when any of the files does. Nothing if one is not there.

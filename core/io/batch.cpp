@@ -3,7 +3,10 @@
 #include <cstring>
 
 #include <map>
+#include <mutex>
+#include <set>
 #include "core/base/error.h"
+#include "core/io/reading.h"
 #include "core/io/tensor_file.h"
 
 namespace fovea {
@@ -35,19 +38,35 @@ Spec joined_spec(const Spec& part, Index count, FileNames files = nullptr) {
   return {.dtype = part.dtype, .shape = Shape(dims), .axes = part.axes, .files = std::move(files)};
 }
 
+// The parts' reports, by their positions.
+ReadReport joined_report(const std::vector<Entry>& parts, const std::map<Index, ReadReport>& reports) {
+  ReadReport joined;
+  for (const auto& [position, report] : reports) {
+    joined.choices.insert(report.choices.begin(), report.choices.end());
+    joined.needs_qt |= report.needs_qt;
+    for (const std::string& what : report.set_aside)
+      joined.set_aside.push_back(parts[position].name + ": " + what);
+  }
+  return joined;
+}
+
 Tensor load_joined(const std::vector<Entry>& parts, const FileNames& files, const Context& context) {
   Context each = context.in_order().unreported();
   each.least_mapped_bytes = kMaxIndex;
   const Tensor first = parts.at(0).load(each);
   TensorBuilder batch(joined_spec(first.spec(), std::ssize(parts), files), "the batch");
+  std::mutex mutex;
+  std::map<Index, ReadReport> reports;
   context.for_chunks(std::ssize(parts), items_per_chunk(first.size()), [&](Range chunk) {
     for (Index i = chunk.start; i < chunk.stop; ++i) {
       const Tensor part = i == 0 ? first : parts[i].load(each);
       require_alike(parts[i], part.spec(), parts[0], first.spec());
       std::memcpy(batch.bytes(i * first.size()), part.bytes(), part.byte_size());
+      const std::scoped_lock lock(mutex);
+      reports[i] = report_of(part);
     }
   });
-  return batch.finish();
+  return with_report(batch.finish(), joined_report(parts, reports));
 }
 
 Entry stack_of(const std::string& name, const std::vector<Entry>& parts) {
@@ -94,6 +113,20 @@ Lines batch_files(const std::filesystem::path& folder) {
   Lines files;
   for (auto& entry : found) files.push_back(std::move(entry.second));
   return files;
+}
+
+std::vector<Entry> folder_entries(const std::filesystem::path& folder) {
+  const Lines files = batch_files(folder);
+  const std::set<std::string> taken(files.begin(), files.end());
+  std::set<std::string> others;
+  std::error_code unknown;
+  for (const auto& item : std::filesystem::directory_iterator(folder, unknown)) {
+    const std::string name = item.path().filename();
+    if (!taken.contains(item.path()) && !name.starts_with('.')) others.insert(name);
+  }
+  std::vector<Entry> entries = {{"", std::bind_front(load_batch, files)}};
+  for (const std::string& name : others) entries.push_back({.name = name, .other = "not part of the batch"});
+  return entries;
 }
 
 Tensor load_batch(const Lines& files, const Context& context) {

@@ -17,6 +17,9 @@ bool is_image_file(const std::filesystem::path& path);
 /// out.
 Lines batch_files(const std::filesystem::path& folder);
 
+/// Those files as one batch, and what the folder holds besides.
+std::vector<Entry> folder_entries(const std::filesystem::path& folder);
+
 /// Joins images along their first axis, and stacks other tensors along a new one. All must be alike.
 Tensor load_batch(const Lines& files, const Context& context);
 

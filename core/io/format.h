@@ -16,6 +16,8 @@ struct Entry {
   std::function<Tensor(const Context&)> load;
   /// What the file says of the tensor, without reading its values. Optional, and it may refuse.
   std::function<Spec()> spec;
+  /// Set, in place of both, for a part of the file that is no tensor: what it is.
+  std::string other;
 };
 
 /// A reader. Its errors give only the cause; the caller adds the file's name.

@@ -23,6 +23,8 @@ template <class Work>
 auto blaming(const std::string& name, Work work) {
   try {
     return work();
+  } catch (const Doubt& doubt) {
+    throw doubt.in_file(name);
   } catch (const Error& error) {
     refuse(name, "{}", error.what());
   } catch (const std::bad_alloc&) {
@@ -44,10 +46,23 @@ void make_names_unique(std::vector<Entry>& entries) {
   }
 }
 
+// Whether the file is to be read by this description, for lack of a header.
+bool is_dump(const std::filesystem::path& path, const RawLayout& raw) {
+  if (is_folder(path)) return false;
+  const Format* format = format_of(path);
+  // A dump's first values can look like a short signature, or like text; a size that fits outweighs those.
+  const Lines telling = {".csv", ".tsv", ".txt", ".safetensors", ".gz",   ".pbm", ".ppm",
+                         ".pgm", ".bmp", ".jpg", ".jpeg",        ".webp", ".pkl", ".pickle"};
+  if (!format || !format->is_easily_mistaken) return !format;
+  const std::string extension = extension_of(path);
+  return extension == ".bin" || extension == ".raw" ||
+         (raw.dims_in(FileSource(path).remaining()) && std::ranges::count(telling, extension) == 0);
+}
+
 std::vector<Entry> entries_of(const std::filesystem::path& path, const Context& context) {
-  if (is_folder(path)) return {{"", std::bind_front(load_batch, batch_files(path))}};
-  if (context.raw && is_dump(path, *context.raw))
-    return {{"", std::bind_front(read_raw, path, *context.raw)}};
+  if (is_folder(path)) return folder_entries(path);
+  if (const std::optional<RawLayout>& raw = reading_of(context).raw; raw && is_dump(path, *raw))
+    return {{"", std::bind_front(read_raw, path, *raw)}};
   const Format* format = format_of(path);
   if (!format && (extension_of(path) == ".pkl" || extension_of(path) == ".pickle"))
     fail("a Python pickle is never loaded; save the tensor with numpy.save or torch.save");
@@ -55,18 +70,13 @@ std::vector<Entry> entries_of(const std::filesystem::path& path, const Context& 
     fail("it is not {}. If it is a headerless dump, describe it with --raw-dtype and --raw-shape",
          format_names());
   }
-  std::vector<Entry> entries = format->open(path);
-  make_names_unique(entries);
-  return entries;
+  return format->open(path);
 }
 
 std::string entry_names(const std::vector<Entry>& entries) {
-  constexpr std::size_t kMostListed = 20;
   Lines names;
-  for (std::size_t i = 0; i < std::min(entries.size(), kMostListed); ++i) names.push_back(entries[i].name);
-  if (entries.size() > kMostListed)
-    names.push_back(fmt::format("and {} more (fovea info lists them)", entries.size() - kMostListed));
-  return join(names, ", ");
+  for (const Entry& entry : entries) names.push_back(entry.name);
+  return first_few(names);
 }
 
 }  // namespace
@@ -87,8 +97,17 @@ TensorFile open_tensor_file(const std::string& reference, const Context& context
   TensorFile file{file_of_reference(reference)};
   const std::size_t length = file.path.native().size();
   note_read(file.path, context);
-  file.entries = blaming(file.path, [&] { return entries_of(file.path, context); });
-  if (file.entries.empty()) refuse(file.path.string(), "it holds no tensor");
+  for (Entry& entry : blaming(file.path, [&] { return entries_of(file.path, context); })) {
+    if (entry.other.empty()) {
+      file.entries.push_back(std::move(entry));
+    } else {
+      file.set_aside.push_back(entry.name.empty() ? entry.other : entry.name + " (" + entry.other + ")");
+    }
+  }
+  make_names_unique(file.entries);
+  if (file.entries.empty())
+    refuse(file.path.string(), "it holds no tensor{}{}", file.set_aside.empty() ? "" : ", only ",
+           first_few(file.set_aside));
   if (length < reference.size()) {
     const std::string name = reference.substr(length + 1);
     for (Entry& stack : name.ends_with('*') ? stacked_lists(file.entries) : std::vector<Entry>())
@@ -115,16 +134,9 @@ Tensor load_tensor(const std::string& reference, const Context& context) {
   return file.entries[0].load(context);
 }
 
-bool is_dump(const std::filesystem::path& path, const RawLayout& raw) {
-  if (is_folder(path)) return false;
-  const Format* format = format_of(path);
-  // A dump's first values can look like a short signature, or like text; a size that fits outweighs those.
-  const Lines telling = {".csv", ".tsv", ".txt", ".safetensors", ".gz",  ".ppm",
-                         ".pgm", ".bmp", ".jpg", ".jpeg",        ".webp"};
-  if (!format || !format->is_easily_mistaken) return !format;
-  const std::string extension = extension_of(path);
-  return extension == ".bin" || extension == ".raw" ||
-         (raw.dims_in(FileSource(path).remaining()) && std::ranges::count(telling, extension) == 0);
+FileReading reading_used(const std::filesystem::path& path, const Tensor& tensor, const Context& context) {
+  const std::optional<RawLayout>& raw = reading_of(context).raw;
+  return {raw && is_dump(path, *raw) ? raw : std::nullopt, report_of(tensor).choices};
 }
 
 bool names_file(const std::string& text) { return path_exists(file_of_reference(text)); }

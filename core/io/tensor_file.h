@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/io/format.h"
+#include "core/io/reading.h"
 
 namespace fovea {
 
@@ -12,16 +13,17 @@ namespace fovea {
 struct TensorFile {
   std::filesystem::path path;
   std::vector<Entry> entries;
+  Lines set_aside;  ///< Its parts that are no tensors: "epoch (a Python number)".
 
   /// What loads this entry alone.
   std::string reference(const Entry& entry) const;
 };
 
-/// A folder is one batch. The context's `raw` describes a file that has no header.
+/// A folder is one batch. The context's `reading` describes a file that has no header.
 TensorFile open_tensor_file(const std::string& reference, const Context& context = {});
 
-/// Whether the file would be read by this description, for lack of a header.
-bool is_dump(const std::filesystem::path& path, const RawLayout& raw);
+/// The part of the context's reading that made a difference to `tensor`, which was loaded from `path`.
+FileReading reading_used(const std::filesystem::path& path, const Tensor& tensor, const Context& context);
 
 /// The `FILE` of `FILE:NAME`. Both may hold colons, so it is the longest start that exists.
 std::string file_of_reference(const std::string& reference);

@@ -66,9 +66,6 @@ struct Param {
   std::string accepted_text() const;
 };
 
-/// "--block-size" for `block_size`.
-inline std::string flag_of(const std::string& name) { return "--" + replace_all(name, "_", "-"); }
-
 /// A choice among element types.
 Param dtype_param(std::string name, const std::vector<DType>& dtypes);
 

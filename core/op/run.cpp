@@ -42,6 +42,7 @@ Signature infer(const Op& op, Specs specs, const Arguments& arguments, Unknowns 
   Signature signature{&op, std::move(specs), parse_options(op, arguments, unknowns)};
   signature.output = op.shape_rule(signature);
   signature.output.table = {};
+  signature.output.report = nullptr;
   return signature;
 }
 

@@ -10,6 +10,8 @@
 
 namespace fovea {
 
+struct ReadReport;
+
 /// What is known of a tensor's last three axes.
 enum class ImageAxes : std::uint8_t { unknown, image_file, channels_last, channels_first };
 
@@ -36,7 +38,8 @@ struct Spec {
   Shape shape;
   ImageAxes axes = ImageAxes::unknown;
   TableColumns table;
-  FileNames files;  ///< Those that a batch was loaded from.
+  FileNames files;                           ///< Those that a batch was loaded from.
+  std::shared_ptr<const ReadReport> report;  ///< For a tensor straight from a file.
 
   bool operator==(const Spec&) const = default;
 };
@@ -88,6 +91,8 @@ class Tensor {
   /// Refuses an index outside the tensor.
   Scalar at(const Dims& index) const;
 
+  /// The same values under another spec of the same type and size.
+  Tensor described_as(Spec spec) const { return {std::move(spec), data_}; }
   /// The values from flat position `first` on, in another shape and without a copy.
   Tensor view(const Dims& dims, Index first = 0) const;
 

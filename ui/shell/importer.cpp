@@ -42,15 +42,12 @@ Importer::Importer(Session& session, QWidget* window) : session_(session), windo
   connect(&queue_, &Job::failed, this, &Importer::failed);
 }
 
-void Importer::open(const QStringList& references, std::shared_ptr<const RawLayout> raw, Joining joining) {
+void Importer::open(const QStringList& references, const FileReading& reading, Joining joining) {
   emit started();
   Lines texts;
   for (const QString& reference : references) texts.push_back(reference.toStdString());
   queue_.enqueue(
-      [texts, raw = std::move(raw), joining](Context context) {
-        context.raw = raw;
-        return load_references(texts, joining, context);
-      },
+      [=](const Context& context) { return load_references(texts, joining, with_reading(context, reading)); },
       [this](const Loaded& loaded) { take(loaded); });
 }
 
@@ -152,8 +149,7 @@ void Importer::take(const Loaded& loaded) {
 
 void Importer::describe_dump(const std::string& path, Index bytes) {
   auto* dialog = new RawDialog(qs(path), bytes, window_);
-  connect(dialog, &QDialog::accepted, this,
-          [=, this] { open({qs(path)}, std::make_shared<RawLayout>(dialog->description())); });
+  connect(dialog, &QDialog::accepted, this, [=, this] { open({qs(path)}, {dialog->description()}); });
   dialog->open();
 }
 
@@ -211,7 +207,7 @@ void Importer::offer_other_joining(const std::vector<NodeId>& added) {
   }
   const auto reopen = [=, this] {
     for (const NodeId id : replaced) document_.remove(id);
-    open(files, nullptr, is_batch ? Joining::never : Joining::always);
+    open(files, {}, is_batch ? Joining::never : Joining::always);
   };
   session_.prompts.ask("joining",
                        {is_batch ? tr("%1 images of one size were opened as a batch.").arg(files.size())

@@ -17,7 +17,7 @@ class Importer : public QObject {
   Importer(Session& session, QWidget* window);
 
   /// See `load_references`.
-  void open(const QStringList& references, std::shared_ptr<const RawLayout> raw = nullptr,
+  void open(const QStringList& references, const FileReading& reading = {},
             Joining joining = Joining::three_or_more);
   /// Selects it instead if it is loaded already.
   void open_entry(const std::string& path, const std::string& name);

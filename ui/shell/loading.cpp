@@ -27,9 +27,9 @@ LoadedTensor load_entry(const TensorFile& file, const Entry& entry, const Contex
   const std::filesystem::path path = full_path(file.path);
   LoadedTensor loaded{.name = entry.name, .origin = {{path}, entry.name}};
   if (entry.name.empty()) loaded.name = path.filename().string() + (is_directory(path) ? "/" : "");
-  if (context.raw && is_dump(path, *context.raw)) loaded.origin.raw = *context.raw;
   loaded.stamp = loaded.origin.stamp();
   loaded.tensor = entry.load(context);
+  loaded.origin.reading = reading_used(path, loaded.tensor, context);
   return loaded;
 }
 
@@ -77,7 +77,7 @@ void load_reference(const std::string& reference, Loaded& loaded, const Context&
                               .tensor = tensor_from_argument(reference, context)});
   } else if (is_workspace_file(reference)) {
     loaded.workspaces.push_back(reference);
-  } else if (!context.raw && lacks_header(reference)) {
+  } else if (!reading_of(context).raw && lacks_header(reference)) {
     loaded.headerless.emplace_back(reference, std::filesystem::file_size(reference));
   } else if (const TensorFile file = with_paths_stacked(open_tensor_file(reference, context));
              file.entries.size() > kMostLoadedUnasked) {
@@ -98,7 +98,8 @@ LoadedTensor load_together(const Lines& files, const Context& context) {
       .name = fmt::format("{} and {} more", full_path(files[0]).filename().string(), files.size() - 1)};
   for (const std::string& file : files) batch.origin.paths.push_back(full_path(file));
   batch.stamp = batch.origin.stamp();
-  batch.tensor = batch.origin.load(context);
+  batch.tensor = load_batch(batch.origin.paths, context);
+  batch.origin.reading.choices = report_of(batch.tensor).choices;
   return batch;
 }
 

@@ -53,7 +53,7 @@ void Relinker::link(const LoadedTensor& chosen, const QStringList& paths) {
             const Relinked beside =
                 relink(other,
                        other.origin.paths == chosen.origin.paths
-                           ? FileOrigin{origin.paths, other.origin.entry, other.origin.raw}
+                           ? FileOrigin{origin.paths, other.origin.entry, other.origin.reading}
                            : moved_to(path.parent_path(), other.origin),
                        context);
             if (beside.same) found.push_back(beside);

@@ -53,7 +53,7 @@ FileOrigin read_origin(const Field& field, const std::filesystem::path& folder) 
   for (const Field& path : field["path"] ? std::vector{field["path"]} : field["paths"].items())
     origin.paths.push_back((folder / path.text()).lexically_normal());
   if (const Field raw = field["raw"])
-    origin.raw =
+    origin.reading.raw =
         RawLayout::parse(raw["dtype"].text(), raw["shape"].text(),
                          std::to_string(raw["offset"].integer(0, kMaxIndex)), raw["big_endian"].flag());
   return origin;
@@ -95,7 +95,7 @@ WrittenJson tensor_json(const LoadedTensor& loaded, const std::filesystem::path&
     json["path"] = path_from(folder, first);
   }
   if (!origin.entry.empty()) json["entry"] = origin.entry;
-  if (const std::optional<RawLayout>& raw = origin.raw)
+  if (const std::optional<RawLayout>& raw = origin.reading.raw)
     json["raw"] = {{"dtype", name_of(raw->dtype)},
                    {"shape", dims_text(raw->dims)},
                    {"offset", raw->offset},
