@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/io/large_integers.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -13,10 +14,13 @@ class LiteralParser {
  public:
   LiteralParser(std::string_view text, bool printed) : rest_(trim(text)), printed_(printed) {}
 
-  Tensor parse() {
+  Tensor parse(const Context& context = {}) {
     element(0);
     if (!rest_.empty()) fail("the literal goes on after its end, with {}", excerpt(rest_));
-    return cast(Tensor::from(dims_, values_), printed_ ? DType::float64 : DType::float32);
+    if (!printed_) return cast(Tensor::from(dims_, values_), DType::float32);
+    ReadLog log(context);
+    const Tensor values = with_exact_integers(Tensor::from(dims_, values_), rounded_, log);
+    return with_report(values, log.report);
   }
 
  private:
@@ -52,6 +56,10 @@ class LiteralParser {
     // NumPy 2 prints a scalar as np.float64(0.5).
     const std::size_t inside = printed_ ? word.find('(') + 1 : 0;
     std::optional<double> value = parse_real(word.substr(inside));
+    if (auto digits = value && word.find('.', inside) == std::string_view::npos
+                          ? digits_if_rounded(*value, word.substr(inside))
+                          : std::nullopt)
+      rounded_.push_back({std::ssize(values_), 0, std::move(*digits)});
     if (printed_ && (word == "True" || word == "False")) value = word == "True" ? 1 : 0;
     if (inside > 0) word = rest_.substr(0, word.size() + 1);
     if (word == "...") fail("the list was printed with values left out");
@@ -66,6 +74,7 @@ class LiteralParser {
   bool printed_;
   Dims dims_;
   std::vector<double> values_;
+  std::vector<RoundedInteger> rounded_;
 };
 
 std::string nested_text(const Tensor& tensor, int axis, Index& next, std::string_view comma) {
@@ -81,7 +90,9 @@ bool looks_like_literal(std::string_view text) { return trim(text).starts_with('
 
 Tensor parse_literal(std::string_view text) { return LiteralParser(text, false).parse(); }
 
-Tensor parse_printed_lists(std::string_view text) { return LiteralParser(text, true).parse(); }
+Tensor parse_printed_lists(std::string_view text, const Context& context) {
+  return LiteralParser(text, true).parse(context);
+}
 
 std::string literal_text(const Tensor& tensor, std::string_view comma) {
   Index next = 0;

@@ -5,10 +5,11 @@
 
 namespace fovea {
 
-/// CSV, TSV or numbers between spaces, as float64 `[rows, columns]`. Errors name the line.
+/// CSV, TSV or numbers between spaces, as `[rows, columns]`: float64, unless that would round an integer.
+/// Errors name the line. Throws Doubt where there are two readings and the context settles neither.
 Tensor parse_table(std::string_view text, const Context& context = {});
 
-/// A table, or nested lists as Python, NumPy and PyTorch print them. float64.
+/// A table, or nested lists as Python, NumPy and PyTorch print them.
 Tensor parse_pasted_text(std::string_view text, const Context& context = {});
 
 /// Writes a tensor of up to two axes, with digits enough to read each value back.

@@ -58,8 +58,11 @@ std::optional<TableLine> TableLines::next() {
   if (rest_.empty()) return std::nullopt;
   const auto end = static_cast<std::size_t>(
       std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; }) - rest_.begin());
-  TableLine line{rest_.substr(0, end), ++number_};
-  rest_.remove_prefix(std::min(rest_.size(), end + (rest_.substr(end).starts_with("\r\n") ? 2 : 1)));
+  TableLine line{rest_.substr(0, end), ++number_, false, rest_.substr(0, end)};
+  // Python's csv module ends lines with \r\r\n on Windows.
+  const std::size_t ending =
+      rest_.substr(end).starts_with("\r\r\n") ? 3 : (rest_.substr(end).starts_with("\r\n") ? 2 : 1);
+  rest_.remove_prefix(std::min(rest_.size(), end + ending));
   const std::string_view start = trim(line.text);
   // A spreadsheet's #N/A and #DIV/0! are cells.
   const auto is_cell = [](std::string_view text) {
@@ -76,6 +79,25 @@ std::optional<TableLine> TableLines::next() {
     line.text = line.text.substr(0, remark);
   }
   return line;
+}
+
+std::optional<TableLine> TableLines::next_row() {
+  std::optional<TableLine> line = next();
+  while (line && (line->is_comment || line->is_blank())) line = next();
+  return line;
+}
+
+bool is_spreadsheet_error(std::string_view cell) {
+  if (cell.size() < 3 || cell[0] != '#' || cell.find(' ') != kNowhere) return false;
+  const auto is_capital = [](unsigned char c) { return (c >= 'A' && c <= 'Z') || c >= 0x80; };
+  const auto is_small = [](char c) { return c >= 'a' && c <= 'z'; };
+  return cell.find_first_not_of('#') == kNowhere ||
+         (is_capital(cell[1]) && std::ranges::none_of(cell, is_small));
+}
+
+bool is_written_whole(std::string_view cell) {
+  if (cell.starts_with('-')) cell.remove_prefix(1);
+  return !cell.empty() && cell.find_first_not_of(kDigits) == kNowhere;
 }
 
 void split_cells(std::string_view line, char separator, Cells& cells) {

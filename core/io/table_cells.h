@@ -12,9 +12,10 @@ namespace fovea {
 using Cells = std::vector<std::string_view>;
 
 struct TableLine {
-  std::string_view text;  ///< Less any comment mark.
+  std::string_view text;  ///< Less any comment mark, and any comment after the cells.
   Index number = 0;
   bool is_comment = false;
+  std::string_view whole;
 
   /// Whether it holds nothing but separators, or a Markdown fence.
   bool is_blank() const;
@@ -24,6 +25,8 @@ class TableLines {
  public:
   explicit TableLines(std::string_view text) : rest_(text) {}
   std::optional<TableLine> next();
+  /// Passes over comments and blank lines.
+  std::optional<TableLine> next_row();
   Index bytes_left() const { return std::ssize(rest_); }
 
  private:
@@ -33,6 +36,12 @@ class TableLines {
 
 /// Trimmed and unquoted. A space as the separator stands for any run of spaces and tabs.
 void split_cells(std::string_view line, char separator, Cells& cells);
+
+/// `#NV`, `#DIV/0!` or `#####`: what a spreadsheet shows in place of a value, in any language.
+bool is_spreadsheet_error(std::string_view cell);
+
+/// Whether it is nothing but digits, after any minus sign.
+bool is_written_whole(std::string_view cell);
 
 struct CellNumber {
   double value = 0;

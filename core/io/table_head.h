@@ -1,9 +1,11 @@
 #pragma once
 
-#include <string>
+#include <set>
 
-#include "core/base/text.h"
 #include "core/io/location_columns.h"
+#include "core/io/reading.h"
+#include "core/io/table_cells.h"
+#include "core/io/table_notes.h"
 
 namespace fovea {
 
@@ -15,12 +17,17 @@ struct TableHead {
   std::size_t first_column = 0;  ///< Those before it are an unnamed index.
   /// Columns of text, such as file names, which a table of locations may have beside its `x` and `y`.
   std::vector<bool> is_label;
+  std::set<std::string_view> missing_words;  ///< Text in the first row that was said to stand for NaN.
   std::optional<LocationColumns> locations;
-  std::string_view header;
-  TableLines rows;  ///< From the first row on.
+  std::optional<TableLine> header;
+  TableLine first_row;
+  TableLines rows;  ///< From below the last title or header on.
 };
 
-/// Refuses text with no row of numbers, and a line that could be a header or a row.
-TableHead read_table_head(std::string_view text);
+/// Throws Doubt unless it was said what the comma in a row such as `0,5` is.
+void settle_decimal_comma(const TableLine& line, ReadLog& log);
+
+/// Refuses text with no row of numbers. Throws Doubt for a line that could be a header or a row.
+TableHead read_table_head(std::string_view text, ReadLog& log, TableNotes& notes);
 
 }  // namespace fovea

@@ -4,6 +4,7 @@
 
 #include "core/fovea.h"
 #include "core/io/literal.h"
+#include "core/io/reading.h"
 #include "core/tensor/values.h"
 #include "tests/support/properties.h"
 
@@ -71,27 +72,93 @@ class TableTest : public QObject {
   void doubt_and_damage_are_refused_with_the_line() {
     FOVEA_REFUSES(parse_table("1,2\n\n3,4,5\n"), "line 3 has 3 values");
     FOVEA_REFUSES(parse_table("y,x\n1,2\n3,4o\n"), "line 3: '4o'");
-    FOVEA_REFUSES(parse_table("1,2o\n3,4\n"), "line 1: '2o'");
-    FOVEA_REFUSES(parse_table("y,x\n1,2o\n3,4\n"), "line 2: '2o'");
+    FOVEA_REFUSES(parse_table("1,2o\n3,4\n"), "line 1: '1,2o' could be a header, or values of which '2o'");
+    FOVEA_REFUSES(parse_table("y,x\n1,2o\n3,4\n"), "line 2: '1,2o'");
     FOVEA_REFUSES(parse_table("1,2\n#DIV/0!,4\n"), "line 2");
     FOVEA_REFUSES(parse_table("file,y\ncat.png,1\n"), "line 2: 'cat.png'");
-    FOVEA_REFUSES(parse_table("file,x,y\ncat.png,1,2o\ndog.png,3,4\n"), "line 2: '2o'");
+    FOVEA_REFUSES(parse_table("file,x,y\ncat.png,1,2o\ndog.png,3,4\n"), "of which '2o'");
     FOVEA_REFUSES(parse_table("1,234\t5\n"), "decimals or thousands");
     FOVEA_REFUSES(parse_table("1.234;0,5\n"), "different decimal marks");
     FOVEA_REFUSES(parse_table("y\n1,5\n2,5\n"), "decimal comma");
-    FOVEA_REFUSES(parse_table("0,1\n0.5,0.25\n0.1,0.2\n"), "column numbers");
-    FOVEA_REFUSES(parse_table("0,1\n0.5,\n1.5,2\n"), "column numbers");
-    FOVEA_REFUSES(parse_table(",0.1,0.01\n16,5,6\n"), "header over an index");
-    FOVEA_REFUSES(parse_table("train loss\n0,5\n0,25\n0,75\n"), "decimal comma");
-    FOVEA_REFUSES(parse_table(",a\ncat,1\n% err,2\n"), "line 3");
     for (const char* lost : {"v\n#DIV/0!\n1", "a,b\n-,-\n1,2", "a,b\n1,?\n?,?\n3,4", "1.5x\n2.5",
                              "1,2,x\n\n3,4,5", "a,b\n5%,6%", "n,a\ncat,1\nTotal\n,4"})
       FOVEA_REFUSES(parse_table(lost), "is not a number");
     FOVEA_SAME(parse_table(",Results,\n0,1,2\n3,4,5\n"), ramp({2, 3}, DType::float64));
+    FOVEA_SAME(parse_table("#####\n# title\n#####\n0,1,2\n"), ramp({1, 3}, DType::float64));
     FOVEA_REFUSES(parse_table("y,x\n"), "no row of numbers");
     FOVEA_REFUSES(parse_pasted_text("[0 1 ... 9]"), "left out");
     const MemoryLimit limit(100);
     FOVEA_REFUSES(parse_table("1 2 3 4 5 6 7\n1 2 3 4 5 6 7\n"), "memory limit");
+  }
+
+  void each_reading_of_a_doubtful_table_data() {
+    QTest::addColumn<QString>("text");
+    QTest::addColumn<QString>("line");
+    QTest::addColumn<QString>("choice");
+    QTest::addColumn<QString>("readings");
+    const std::vector<std::array<const char*, 4>> tables = {
+        {"0,1\n5,6\n7,8", "line 1", "first_row", "header [[5,6],[7,8]] values [[0,1],[5,6],[7,8]]"},
+        {"0\n5\n0", "line 1", "first_row", "header [[5],[0]] values [[0],[5],[0]]"},
+        {"Run seven\n\n0;1\n0,5;", "line 3", "first_row", "header [[0.5,nan]] values [[0,1],[0.5,nan]]"},
+        {"2019,2020\n0.5,1e-1", "line 1", "first_row", "header [[0.5,0.1]] values [[2019,2020],[0.5,0.1]]"},
+        {",0.1,0.01\n16,5,6", "line 1", "first_row", "header [[5,6]] values [[nan,0.1,0.01],[16,5,6]]"},
+        {"1,-\n3,4\n-,6", "line 1", "first_row", "values [[1,nan],[3,4],[nan,6]]"},
+        {"a,b\n1,x\n3,4", "line 2", "first_row", "header [[3,4]] values [[1,nan],[3,4]]"},
+        {"x,2\n\n3,4", "line 1", "first_row", "header [[3,4]] values [[nan,2],[3,4]]"},
+        {"x,y,score\n1,2,-\n3,4,0.5", "line 2", "text_cells", "nan [[1,2,nan],[3,4,0.5]] skip [[1,2],[3,4]]"},
+        {"name,loss\ncat,1\ndog,2", "line 2", "text_cells", "nan [[nan,1],[nan,2]] skip [[1],[2]]"},
+        {"a,b\n1,2\n3,?", "line 3", "text_cells", "nan [[1,2],[3,nan]]"},
+        {"a,b\n1,2\n,\n3,4", "line 3", "empty_rows", "nan [[1,2],[nan,nan],[3,4]] skip [[1,2],[3,4]]"},
+        {"a\tb\n\t\n3\t4", "line 2", "empty_rows", "nan [[nan,nan],[3,4]] skip [[3,4]]"},
+        {"a\n1\n\n2\n\n", "line 3", "empty_rows", "nan [[1],[nan],[2]] skip [[1],[2]]"},
+        {"a\n\"\"\n2", "line 2", "empty_rows", "nan [[nan],[2]] skip [[2]]"},
+        {"1.5,,2.5\n3,,4", "column 2", "empty_columns",
+         "nan [[1.5,nan,2.5],[3,nan,4]] skip [[1.5,2.5],[3,4]]"},
+        {"a;b\n1,5;2\n#NV;4", "line 3", "comment_marks", "cell [[1.5,2],[nan,4]] comment [[1.5,2]]"},
+        {"a\n#####\n2", "line 2", "comment_marks", "cell [[nan],[2]] comment [[2]]"},
+        {"a b\n1 2\n3 #N/D", "line 3", "comment_marks", "cell [[1,2],[3,nan]]"},
+        {"a,b\n1,2\n3,#DIV/0!", "line 3", "comment_marks", "cell [[1,2],[3,nan]]"},
+        {",a\n% err,2\ncat,1", "line 2", "comment_marks", "cell [[2],[1]] comment [[1]]"},
+        {"1,234\t5", "line 1", "comma", "decimal [[1.234,5]] thousands [[1234,5]]"},
+        {"y\n1,5\n2,5", "line 2", "comma", "decimal [[1.5],[2.5]] separator [[1,5],[2,5]]"},
+        {"train loss\n0,5\n0,25\n0,75", "line 2", "comma",
+         "decimal [[0.5],[0.25],[0.75]] separator [[0,5],[0,25],[0,75]]"},
+        {"a,b\n9007199254740993,0.5", "line 2", "large_integers", "round [[9007199254740992,0.5]]"}};
+    for (const auto& [text, line, choice, readings] : tables)
+      QTest::newRow(qPrintable(QString(text).replace('\n', '/'))) << text << line << choice << readings;
+  }
+
+  void each_reading_of_a_doubtful_table() {
+    QFETCH(QString, text);
+    QFETCH(QString, line);
+    QFETCH(QString, choice);
+    QFETCH(QString, readings);
+    FOVEA_REFUSES(parse_table(text.toStdString()), line);
+    for (QStringList words = readings.split(' '); !words.isEmpty(); words.remove(0, 2)) {
+      const Choices given = {{choice.toStdString(), words[0].toStdString()}};
+      FOVEA_REFUSES(parse_table(text.toStdString()),
+                    QString::fromStdString(FileReading{{}, given}.flags()[0]));
+      const Tensor table = parse_table(text.toStdString(), with_reading({}, {{}, given}));
+      FOVEA_SAME(table, parse_printed_lists(words[1].toStdString()));
+      QCOMPARE(report_of(table).choices, given);
+    }
+  }
+
+  void what_is_set_aside_is_listed() {
+    const Tensor table =
+        parse_table("Run 7\n# by hand\n,label,x,y,\n0,cat,1,2,\n# a\n# b\n\n1,dog,3,4, # last\n,,,,\n");
+    QCOMPARE(join(report_of(table).set_aside, "; "),
+             "line 1 (text); lines 2, 5–6 (comment); line 3 (header); line 8 (a comment after the values); "
+             "line 9 (empty cells); column 1 (index); column 2 (text); column 5 (empty cells)");
+    QVERIFY(report_of(parse_table("1,2\n\n3,4\n\n")).set_aside.empty());
+  }
+
+  void integers_are_never_rounded() {
+    QCOMPARE(parse_table("a\n9007199254740992\n1e300").dtype(), DType::float64);
+    FOVEA_SAME(parse_table(",a,b\n0,-9007199254740993,7.0"),
+               Tensor::from<Index>({1, 2}, {-9007199254740993, 7}));
+    FOVEA_SAME(parse_pasted_text("[18446744073709551615, 1]"), Tensor::from<std::uint64_t>({2}, {~0ULL, 1}));
+    FOVEA_REFUSES(parse_table("a\n18446744073709551615\n-1"), "--large-integers=round");
   }
 
   void a_written_table_reads_back_exactly() {
