@@ -66,23 +66,6 @@ Tensor parse_pasted_text(std::string_view text, const Context& context) {
                                                         : parse_table(text, context);
 }
 
-void write_csv(const Tensor& table, AtomicFile& file, const Context& context) {
-  if (table.rank() > 2 || table.size() == 0)
-    refuse(file.name(), "a table needs a value and at most two axes, and this is {}",
-           spec_text(table.spec()));
-  const Index width = table.rank() == 2 ? table.dims()[1] : 1;
-  context.in_order().for_chunks(table.size(), kChunkElements, [&](Range chunk) {
-    std::string text;
-    for (Index i = chunk.start; i < chunk.stop; ++i) {
-      text += table.flat_at(i).text();
-      // Otherwise a first row of 0 and 1 could pass for column numbers.
-      if (i == 0 && is_floating(table.dtype()) && text == "0") text += ".0";
-      text += (i + 1) % width == 0 ? '\n' : ',';
-    }
-    file.write(text);
-  });
-}
-
 Format table_format() {
   const auto is_text = [](std::string_view head) {
     const auto is_control = [](unsigned char c) {

@@ -12,7 +12,4 @@ Tensor parse_table(std::string_view text, const Context& context = {});
 /// A table, or nested lists as Python, NumPy and PyTorch print them.
 Tensor parse_pasted_text(std::string_view text, const Context& context = {});
 
-/// Writes a tensor of up to two axes, with digits enough to read each value back.
-void write_csv(const Tensor& table, AtomicFile& file, const Context& context);
-
 }  // namespace fovea

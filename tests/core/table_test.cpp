@@ -2,6 +2,7 @@
 
 #include <QStringEncoder>
 
+#include "core/analysis/difference.h"
 #include "core/fovea.h"
 #include "core/io/literal.h"
 #include "core/io/reading.h"
@@ -162,12 +163,16 @@ class TableTest : public QObject {
   }
 
   void a_written_table_reads_back_exactly() {
-    FOVEA_PROPERTY(100, [] {
-      const Tensor table = cast(
-          any_tensor({any_between(1, 6), any_between(1, 4)}, any_of(std::array{DType::float64, DType::int8})),
-          DType::float64);
+    FOVEA_PROPERTY(600, [] {
+      const Dims dims = {any_between(1, 4), any_between(1, 3)};
+      // Small whole numbers are what passes for a header or a decimal comma.
+      std::vector<double> small(element_count(dims));
+      for (double& value : small) value = any_of(std::array{0.0, 0.0, 1.0, 1.0, 2.0, 0.1, -3.0, double{NAN}});
+      const DType dtype = any_of(kAllDTypes);
+      const Tensor table =
+          any_between(0, 3) == 0 ? any_tensor(dims, dtype, 100) : cast(Tensor::from(dims, small), dtype);
       save_tensor(table, scratch_path("table.csv"));
-      RC_ASSERT(differences(load_tensor(scratch_path("table.csv")), table).isEmpty());
+      RC_ASSERT(compare(load_tensor(scratch_path("table.csv")), table, {}).mismatches == 0);
     });
   }
 

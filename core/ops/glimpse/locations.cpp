@@ -3,6 +3,7 @@
 #include <cstring>
 #include <unordered_map>
 #include "core/base/error.h"
+#include "core/io/csv_writer.h"
 #include "core/io/tensor_writer.h"
 #include "core/op/run.h"
 #include "core/tensor/rearrange.h"
@@ -180,7 +181,7 @@ void save_locations(const Tensor& stored, const Reading& reading, const GlimpseG
   context.in_order().for_chunks(pairs.size() / 2, kChunkElements, [&](Range rows) {
     for (Index row = rows.start; row < rows.stop; ++row) {
       if (numbered) file.write(fmt::format("{},{},", row / pairs.dims()[1], row % pairs.dims()[1]));
-      file.write(pairs.flat_at(2 * row).text() + "," + pairs.flat_at(2 * row + 1).text() + "\n");
+      file.write(csv_cell(pairs.flat_at(2 * row)) + "," + csv_cell(pairs.flat_at(2 * row + 1)) + "\n");
     }
   });
   file.commit();
