@@ -17,6 +17,11 @@ std::vector<Format>& known_formats() {
 
 }  // namespace
 
+Entry unreadable_entry(std::string name, const std::string& cause) {
+  return {std::move(name), [cause](const Context&) -> Tensor { fail("{}", cause); },
+          [cause]() -> Spec { fail("{}", cause); }};
+}
+
 void add_format(Format format) { known_formats().insert(known_formats().end() - 1, std::move(format)); }
 
 const Format* format_of(const std::filesystem::path& path) {

@@ -20,6 +20,9 @@ struct Entry {
   std::string other;
 };
 
+/// A tensor that is listed, and refused for this cause.
+Entry unreadable_entry(std::string name, const std::string& cause);
+
 /// A reader. Its errors give only the cause; the caller adds the file's name.
 struct Format {
   std::string name;

@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/format.h"
+#include "core/io/reading.h"
 #include "core/io/stored_array.h"
 #include "core/tensor/values.h"
 
@@ -19,23 +20,6 @@ constexpr Index kMostNpyHeaderBytes = Index{1} << 20;
 std::string type_code(DType dtype) {
   const char kind = dtype == DType::boolean ? 'b' : name_of(dtype)[0];
   return fmt::format("{}{}", kind, size_of(dtype));
-}
-
-DType dtype_of_code(std::string_view code) {
-  for (const DType dtype : kAllDTypes) {
-    if (dtype != DType::bfloat16 && type_code(dtype) == code) return dtype;
-  }
-  const std::map<char, std::string_view> kinds = {{'O', "pickled Python values (type object)"},
-                                                  {'c', "complex numbers"},
-                                                  {'U', "text"},
-                                                  {'S', "text"},
-                                                  {'M', "dates"},
-                                                  {'m', "durations"},
-                                                  {'V', "raw bytes"},
-                                                  {'f', "extended-precision floats"}};
-  const auto kind = kinds.find(code.empty() ? ' ' : code[0]);
-  if (kind == kinds.end()) fail("its header names an unknown element type");
-  fail("it holds {}; only bools, integers and floats of up to 64 bits can be read", kind->second);
 }
 
 // The text after `'key':` in the header, which is a Python dict that is never evaluated.
@@ -57,7 +41,7 @@ StoredArray parse_npy_header(std::string_view header) {
   if (!descr.starts_with('\'') && !descr.starts_with('"')) fail("its header is damaged at 'descr'");
   descr = descr.substr(1, descr.find(descr[0], 1) - 1);
   array.big_endian = descr.starts_with('>');
-  array.dtype = dtype_of_code(descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0));
+  array.dtype = numpy_dtype(descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0));
 
   const std::string_view order = header_value(header, "fortran_order");
   array.column_major = order.starts_with("True");
@@ -75,11 +59,85 @@ StoredArray parse_npy_header(std::string_view header) {
   return array;
 }
 
+// One array of a stream, or what keeps the rest of the stream from being read.
+struct NpyPlace {
+  Index start = 0;
+  std::optional<StoredArray> array;
+  std::string fault;
+};
+
+std::vector<NpyPlace> npy_places(ByteSource& source) {
+  constexpr std::size_t kMostArrays = 200000;
+  const Index length = source.remaining();
+  std::vector<NpyPlace> places;
+  do {
+    if (places.size() == kMostArrays) fail("it holds more than {} arrays, which is the most", kMostArrays);
+    NpyPlace& place = places.emplace_back(NpyPlace{length - source.remaining()});
+    try {
+      place.array = read_npy_header(source);
+      // Skipping the last array of a compressed stream would unpack it for nothing.
+      if (place.array->bytes() >= static_cast<double>(source.remaining())) break;
+      source.skip(static_cast<Index>(place.array->bytes()));
+    } catch (const Error& error) {
+      place = {place.start, std::nullopt, error.what()};
+      if (place.start > 0)
+        place.fault = fmt::format("the last {} bytes cannot be read: {}", length - place.start, error.what());
+      break;
+    }
+  } while (source.remaining() > 0);
+  return places;
+}
+
 }  // namespace
 
+DType numpy_dtype(std::string_view code) {
+  // NumPy has no code for it, so JAX and ml_dtypes save it as two raw bytes.
+  if (code == "V2") return DType::bfloat16;
+  for (const DType dtype : kAllDTypes) {
+    if (dtype != DType::bfloat16 && type_code(dtype) == code) return dtype;
+  }
+  if (code == "V1" || code == "f1")
+    fail("it holds single raw bytes, as 8-bit floats are saved; save them as float16 or wider");
+  const std::map<char, std::string_view> kinds = {{'O', "pickled Python values (type object)"},
+                                                  {'c', "complex numbers"},
+                                                  {'U', "text"},
+                                                  {'S', "text"},
+                                                  {'M', "dates"},
+                                                  {'m', "durations"},
+                                                  {'V', "raw bytes or records"},
+                                                  {'f', "extended-precision floats"}};
+  const auto kind = kinds.find(code.empty() ? ' ' : code[0]);
+  if (kind == kinds.end()) fail("it has the unknown element type {}", excerpt(code));
+  fail("it holds {}; only bools, integers and floats of up to 64 bits can be read", kind->second);
+}
+
+std::vector<Entry> npy_entries(const std::function<std::unique_ptr<ByteSource>()>& open,
+                               const std::string& prefix) {
+  const std::vector<NpyPlace> places = npy_places(*open());
+  std::vector<Entry> entries;
+  for (const NpyPlace& place : places) {
+    const auto array = [place] {
+      if (!place.array) fail("{}", place.fault);
+      return *place.array;
+    };
+    const auto load = [=](const Context& context) {
+      const bool is_plain = place.start == 0 && !array().big_endian && array().dtype != DType::bfloat16;
+      const std::unique_ptr<ByteSource> source = open();
+      source->skip(place.start);
+      return with_report(read_npy(*source, context),
+                         {.python = is_plain ? PythonReader::numpy : PythonReader::none});
+    };
+    const std::string number =
+        places.size() == 1 ? "" : (prefix.empty() ? "" : ".") + std::to_string(entries.size());
+    entries.push_back({prefix + number, load, [array] { return array().spec(); }});
+  }
+  return entries;
+}
+
 StoredArray read_npy_header(ByteSource& source) {
-  const std::string start = source.read_text(kNpyMagic.size() + 2);
+  const std::string start = source.read_text(std::min(std::ssize(kNpyMagic) + 2, source.remaining()));
   if (!start.starts_with(kNpyMagic)) fail("it is not a NumPy array");
+  if (start.size() < kNpyMagic.size() + 2) fail("the file is cut short");
   const int version = static_cast<unsigned char>(start[kNpyMagic.size()]);
   if (version < 1 || version > 3) fail("it has .npy format version {}; versions 1 to 3 can be read", version);
   std::uint32_t header_bytes = 0;
@@ -118,10 +176,9 @@ void write_npy(const Tensor& tensor, AtomicFile& file, const Context& context) {
 
 Format npy_format() {
   return {".npy", [](std::string_view head) { return head.starts_with(kNpyMagic); },
-          single_entry([](const std::filesystem::path& path, const Context& context) {
-            FileSource source(path);
-            return read_npy(source, context);
-          })};
+          [](const std::filesystem::path& path) {
+            return npy_entries([path] { return std::make_unique<FileSource>(path); }, "");
+          }};
 }
 
 }  // namespace fovea

@@ -67,6 +67,10 @@ void FileSource::read_exactly(void* out, Index count) {
   fail("{}", std::ferror(file_.get()) != 0 ? system_cause() : "the file shrank while it was read");
 }
 
+void MemorySource::read_exactly(void* out, Index count) {
+  bytes_.copy(static_cast<char*>(out), count, bytes_.size() - remaining());
+}
+
 AtomicFile::AtomicFile(const std::filesystem::path& path, const Context& context) : name_(path.string()) {
   require_unread(path, context);
   std::error_code error;

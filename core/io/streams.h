@@ -62,6 +62,18 @@ class FileSource final : public ByteSource {
   FileHandle file_;
 };
 
+/// Bytes that the caller keeps alive.
+class MemorySource final : public ByteSource {
+ public:
+  explicit MemorySource(std::string_view bytes) : bytes_(bytes) { set_length(std::ssize(bytes)); }
+
+ private:
+  void read_exactly(void* out, Index count) override;
+  bool seek_forward(Index /*count*/) override { return true; }
+
+  std::string_view bytes_;
+};
+
 /// A file that takes its name only once it is complete, so that a failure harms no existing file.
 class AtomicFile {
  public:

@@ -9,11 +9,11 @@ namespace {
 
 class ZipMember final : public ByteSource {
  public:
-  ZipMember(std::shared_ptr<zip_t> archive, const std::string& name)
-      : archive_(std::move(archive)), file_(zip_fopen(archive_.get(), name.c_str(), 0), zip_fclose) {
+  ZipMember(std::shared_ptr<zip_t> archive, Index position)
+      : archive_(std::move(archive)), file_(zip_fopen_index(archive_.get(), position, 0), zip_fclose) {
     zip_stat_t stat;
-    if (!file_ || zip_stat(archive_.get(), name.c_str(), 0, &stat) != 0)
-      fail("'{}' cannot be read: {}", name, zip_strerror(archive_.get()));
+    if (!file_ || zip_stat_index(archive_.get(), position, 0, &stat) != 0)
+      fail("a member of the archive cannot be read: {}", zip_strerror(archive_.get()));
     set_length(static_cast<Index>(std::min<zip_uint64_t>(stat.size, kMaxIndex)));
     is_stored_ = stat.comp_method == ZIP_CM_STORE;
     // PyTorch can be told to leave it out.
@@ -53,13 +53,20 @@ ZipArchive::ZipArchive(const std::filesystem::path& path) {
 Lines ZipArchive::member_names() const {
   Lines names;
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
-    if (const char* name = zip_get_name(archive_.get(), i, 0)) names.emplace_back(name);
+    const char* name = zip_get_name(archive_.get(), i, 0);
+    names.emplace_back(name ? name : "");
   }
   return names;
 }
 
 std::unique_ptr<ByteSource> ZipArchive::open_member(const std::string& name) const {
-  return std::make_unique<ZipMember>(archive_, name);
+  const Index position = zip_name_locate(archive_.get(), name.c_str(), 0);
+  if (position < 0) fail("the archive is damaged: it lacks {}", excerpt(name));
+  return open_member(position);
+}
+
+std::unique_ptr<ByteSource> ZipArchive::open_member(Index position) const {
+  return std::make_unique<ZipMember>(archive_, position);
 }
 
 }  // namespace fovea

@@ -20,6 +20,8 @@ class ZipArchive {
 
   /// The member's checksum is verified when its last byte is read.
   std::unique_ptr<ByteSource> open_member(const std::string& name) const;
+  /// By its place among the names, which may repeat.
+  std::unique_ptr<ByteSource> open_member(Index position) const;
 
  private:
   std::shared_ptr<zip> archive_;
