@@ -9,9 +9,9 @@ namespace {
 
 // Any text passes for a table, so that comes last.
 std::vector<Format>& known_formats() {
-  static std::vector<Format> all = {npy_format(),  zip_format(),  old_torch_format(),   png_format(),
-                                    tiff_format(), gzip_format(), safetensors_format(), idx_format(),
-                                    pnm_format(),  table_format()};
+  static std::vector<Format> all = {npy_format(),    zip_format(),  old_torch_format(),   png_format(),
+                                    tiff_format(),   gzip_format(), safetensors_format(), idx_format(),
+                                    pickle_format(), pnm_format(),  table_format()};
   return all;
 }
 

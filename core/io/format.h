@@ -38,6 +38,7 @@ Format gzip_format();
 Format idx_format();
 Format npy_format();
 Format old_torch_format();
+Format pickle_format();
 Format png_format();
 Format pnm_format();
 Format safetensors_format();

@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "core/base/error.h"
+#include "core/base/memory.h"
+#include "core/io/pickle_text.h"
 
 namespace fovea {
 namespace {
@@ -15,8 +17,8 @@ class PickleMachine {
 
   const Pickled* run() {
     for (auto code = number<std::uint8_t>(); code != '.'; code = number<std::uint8_t>()) {
-      if (!push_constant(code) && !build(code) && !arrange(code))
-        fail("its pickle is damaged, or older than protocol 2: it has the code {:#04x}", code);
+      if (!push_constant(code) && !build(code) && !arrange(code) && !take_line(code))
+        fail("its pickle is damaged: it has the code {:#04x}", code);
     }
     return pop();
   }
@@ -25,7 +27,7 @@ class PickleMachine {
   using Kind = Pickled::Kind;
 
   void require_room(std::uint64_t bytes) const {
-    if (bytes > static_cast<std::uint64_t>(Pickle::kMostBytes - (start_ - source_.remaining())))
+    if (bytes > static_cast<std::uint64_t>(Pickle::kMostBytes - (start_ - source_.remaining() - held_bytes_)))
       fail("its pickle is longer than {} bytes, which is the most", Pickle::kMostBytes);
   }
 
@@ -36,7 +38,10 @@ class PickleMachine {
   }
 
   std::string bytes(std::uint64_t count) {
-    require_room(count);
+    constexpr std::uint64_t kLongestCounted = 1024;
+    if (count > static_cast<std::uint64_t>(source_.remaining())) fail("the file is cut short");
+    count > kLongestCounted ? void(held_bytes_ += static_cast<Index>(count)) : require_room(count);
+    require_memory(static_cast<double>(held_bytes_), "its size", "the arrays in its pickle");
     return source_.read_text(static_cast<Index>(count));
   }
 
@@ -92,13 +97,17 @@ class PickleMachine {
 
   void make_text(std::uint64_t length) { make({.kind = Kind::text, .text = bytes(length)}); }
 
-  void make_skipped(std::uint64_t length) {
+  void make_bytes(std::uint64_t length) { make({.kind = Kind::bytes, .text = bytes(length)}); }
+
+  void make_plain(std::uint64_t length) {
     bytes(length);
     make({});
   }
 
   void make_name(const std::string& module, const std::string& attribute) {
     constexpr std::size_t kLongestPart = 256;
+    if (module.starts_with("joblib."))
+      fail("joblib wrote it, with arrays outside the pickle; save them with pickle.dump or numpy.save");
     make({.kind = Kind::name,
           .text = module.substr(0, kLongestPart) + "." + attribute.substr(0, kLongestPart)});
   }
@@ -112,17 +121,17 @@ class PickleMachine {
       case 'M': make({Kind::integer, number<std::uint16_t>()}); break;
       case 'J': make({Kind::integer, number<std::int32_t>()}); break;
       case 0x8a: make_long(bytes(number<std::uint8_t>())); break;
-      case 'G': make_skipped(sizeof(double)); break;
+      case 'G': make_plain(sizeof(double)); break;
+      case 0x8b: make_plain(number<std::uint32_t>()); break;
       case 'U':
       case 0x8c: make_text(number<std::uint8_t>()); break;
       case 'T':
       case 'X': make_text(number<std::uint32_t>()); break;
       case 0x8d: make_text(number<std::uint64_t>()); break;
-      case 'C': make_skipped(number<std::uint8_t>()); break;
-      case 'B':
-      case 0x8b: make_skipped(number<std::uint32_t>()); break;
+      case 'C': make_bytes(number<std::uint8_t>()); break;
+      case 'B': make_bytes(number<std::uint32_t>()); break;
       case 0x8e:
-      case 0x96: make_skipped(number<std::uint64_t>()); break;
+      case 0x96: make_bytes(number<std::uint64_t>()); break;
       case 'c': {
         const std::string module = line();
         make_name(module, line());
@@ -135,7 +144,7 @@ class PickleMachine {
 
   void append(const std::vector<const Pickled*>& items) {
     // What is appended to, such as a deque, is a list from then on.
-    if (top()->kind == Kind::call) *top() = {Kind::list};
+    if (top()->kind == Kind::call || top()->kind == Kind::object) *top() = {Kind::list};
     if (top()->kind == Kind::list) top()->items.insert(top()->items.end(), items.begin(), items.end());
   }
 
@@ -150,6 +159,13 @@ class PickleMachine {
       case ')':
       case 0x8f: make({Kind::list}); break;
       case '}': make({Kind::dict}); break;
+      case 'd': {
+        const std::vector<const Pickled*> items = pop_marked();
+        make({Kind::dict});
+        set_entries(items);
+        break;
+      }
+      case 'l':
       case 't':
       case 0x91: make({.kind = Kind::list, .items = pop_marked()}); break;
       case 0x85:
@@ -164,12 +180,12 @@ class PickleMachine {
       case 0x81: {
         // The arguments of __new__ are the items of a named tuple, and empty for most other objects.
         Pickled* arguments = pop();
-        pop();
-        arguments->items.empty() ? make({}) : push(arguments);
+        const Pickled* type = pop();
+        arguments->items.empty() ? make({.kind = Kind::object, .items = {type}}) : push(arguments);
         break;
       }
-      case 0x92: make({.items = pop_last(3)}); break;
-      case 'o': make({.items = pop_marked()}); break;
+      case 0x92: make({.kind = Kind::object, .items = pop_last(3)}); break;
+      case 'o': make({.kind = Kind::object, .items = pop_marked()}); break;
       case 'Q': make({.kind = Kind::reference, .items = pop_last(1)}); break;
       case 0x93: {
         const std::vector<const Pickled*> parts = pop_last(2);
@@ -202,8 +218,11 @@ class PickleMachine {
         count_value();
         marks_.push_back(stack_.size());
         break;
-      // An object's state is dropped, as the object is.
-      case 'b':
+      case 'b': {
+        const Pickled* state = pop();
+        top()->state = state;
+        break;
+      }
       case '0': pop(); break;
       case '1': pop_marked(); break;
       case '2': push(top()); break;
@@ -217,9 +236,45 @@ class PickleMachine {
     return true;
   }
 
+  std::size_t line_as_key() {
+    const Index key = parse_integer(line()).value_or(-1);
+    if (key < 0) fail("its pickle is damaged: a number is missing");
+    return key;
+  }
+
+  // Protocol 0, which Python 2 wrote by default, has its values as lines of text.
+  bool take_line(std::uint8_t code) {
+    switch (code) {
+      case 'I':
+      case 'L': {
+        const std::optional<Index> value = parse_integer(replace_all(line(), "L", ""));
+        make(value ? Pickled{Kind::integer, *value} : Pickled());
+        break;
+      }
+      case 'F':
+        line();
+        make({});
+        break;
+      case 'S': make({.kind = Kind::text, .text = unquoted_python_string(line())}); break;
+      case 'V': make({.kind = Kind::text, .text = utf8_of_raw_unicode(line())}); break;
+      case 'p': remember(line_as_key()); break;
+      case 'g': recall(line_as_key()); break;
+      case 'i': {
+        std::vector<const Pickled*> items = pop_marked();
+        push_constant('c');
+        items.insert(items.begin(), pop());
+        make({.kind = Kind::object, .items = items});
+        break;
+      }
+      default: return false;
+    }
+    return true;
+  }
+
   ByteSource& source_;
   Index start_;
   Index count_ = 0;
+  Index held_bytes_ = 0;
   std::deque<Pickled>& values_;
   std::vector<Pickled*> stack_;
   std::vector<std::size_t> marks_;
@@ -227,6 +282,19 @@ class PickleMachine {
 };
 
 }  // namespace
+
+Index Pickled::count() const {
+  if (kind != Kind::integer || integer < 0) fail("its description is damaged");
+  return integer;
+}
+
+Dims Pickled::counts() const {
+  if (items.size() > kMaxRank) fail("it has rank {}; the most is {}", items.size(), kMaxRank);
+  if (kind != Kind::list) fail("its description is damaged");
+  Dims values;
+  for (const Pickled* item : items) values.push_back(item->count());
+  return values;
+}
 
 Pickle::Pickle(ByteSource& source) : root_(PickleMachine(source, values_).run()) {}
 

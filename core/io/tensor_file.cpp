@@ -64,8 +64,6 @@ std::vector<Entry> entries_of(const std::filesystem::path& path, const Context& 
   if (const std::optional<RawLayout>& raw = reading_of(context).raw; raw && is_dump(path, *raw))
     return {{"", std::bind_front(read_raw, path, *raw)}};
   const Format* format = format_of(path);
-  if (!format && (extension_of(path) == ".pkl" || extension_of(path) == ".pickle"))
-    fail("a Python pickle is never loaded; save the tensor with numpy.save or torch.save");
   if (!format) {
     fail("it is not {}. If it is a headerless dump, describe it with --raw-dtype and --raw-shape",
          format_names());

@@ -19,16 +19,15 @@ struct TorchStorage {
 
 /// A strided view of a storage.
 struct TorchTensor {
-  std::string name;
-  std::string problem;  ///< Why it cannot be read, if it cannot.
-  std::string storage;
-  DType dtype = DType::float32;
+  const Pickled* storage = nullptr;  ///< A reference, or a call that holds the storage's own file.
+  std::optional<DType> own_dtype;    ///< For a storage of plain bytes.
   Index offset = 0;
   Dims dims;
   Dims strides;
 };
 
-/// The tensors within nested dicts, lists and tuples, under dotted names. Other objects are skipped.
-std::vector<TorchTensor> torch_tensors(const Pickled& root);
+bool is_torch_tensor(const Pickled& value);
+/// Refuses one that is not dense.
+TorchTensor describe_torch_tensor(const Pickled& call);
 
 }  // namespace fovea

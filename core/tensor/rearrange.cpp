@@ -141,6 +141,19 @@ void gather(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Con
   rearrange<false>(in, map, out, context);
 }
 
+Tensor transposed(const Tensor& tensor, const Dims& order, const Context& context) {
+  Dims dims;
+  Dims strides;
+  for (const Index axis : order) {
+    dims.push_back(tensor.dims()[axis]);
+    strides.push_back(strides_of(tensor.dims())[axis]);
+  }
+  if (std::ranges::is_sorted(order) || tensor.size() == 0) return tensor.view(dims);
+  TensorBuilder result({tensor.dtype(), Shape(dims)}, "its shape");
+  gather(tensor, strided_map(dims, strides), result, context);
+  return result.finish();
+}
+
 void scatter(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context) {
   rearrange<true>(in, map, out, context);
 }

@@ -3,9 +3,9 @@
 namespace fovea::test {
 namespace {
 
-// A pickle that puts one list into the next twice, again and again.
+// A pickle that puts an object into a list twice, that list into the next twice, and so on.
 std::string doubling_pickle(int levels) {
-  std::string bytes = "\x80\x02K\x01\x85";
+  std::string bytes = "\x80\x02\x63m\nC\n)R";
   for (int level = 0; level < levels; ++level) bytes += "2\x86";
   return bytes + ".";
 }
@@ -48,9 +48,9 @@ class MutationTest : public QObject {
 
   void a_pickle_cannot_unfold_without_end() {
     const auto parse = core_parsers().at("pickle");
-    FOVEA_REFUSES(parse(doubling_pickle(40)), "too many values");
+    FOVEA_REFUSES(parse(doubling_pickle(40)), "more than 200000 parts");
     FOVEA_REFUSES(parse(doubling_pickle(70)), "64 deep");
-    FOVEA_REFUSES(parse("\x80\x04\x8d\xff\xff\xff\xff\xff\xff\xff\x7f"), "which is the most");
+    FOVEA_REFUSES(parse("\x80\x04\x8d\xff\xff\xff\xff\xff\xff\xff\x7f"), "cut short");
   }
 };
 

@@ -11,7 +11,6 @@
 #include "core/io/orientation.h"
 #include "core/io/streams.h"
 #include "core/io/table.h"
-#include "core/io/torch_index.h"
 #include "core/ops/glimpse/locations.h"
 
 // Each parser as a function of bytes, for libFuzzer and for the quick mutation test. Whatever the bytes, it
@@ -39,6 +38,7 @@ inline void read_every_entry(const Format& format, std::string_view bytes) {
   const MemoryFile file(bytes);
   const std::vector<Entry> entries = format.open(file.path());
   for (std::size_t i = 0; i < std::min<std::size_t>(entries.size(), 16); ++i) {
+    if (!entries[i].other.empty()) continue;
     try {
       const Tensor tensor = entries[i].load({.threads = 1});
       if (entries[i].spec && entries[i].spec().shape != tensor.spec().shape) std::abort();
@@ -67,12 +67,7 @@ inline std::map<std::string, Parser> core_parsers() {
       {"tiff", reading(tiff_format())},
       {"literal",
        [](std::string_view text) { text.size() % 2 == 0 ? parse_literal(text) : parse_pasted_text(text); }},
-      {"pickle",
-       [](std::string_view bytes) {
-         const MemoryFile file(bytes);
-         FileSource source(file.path());
-         torch_tensors(Pickle(source).root());
-       }},
+      {"pickle", reading(pickle_format())},
       // The old format has no checksum, so a mutation there gets as far as the strides.
       {"torch", [](std::string_view bytes) {
          read_every_entry(bytes.starts_with("PK") ? zip_format() : old_torch_format(), bytes);
