@@ -40,6 +40,8 @@ struct Spec {
   TableColumns table;
   FileNames files;                           ///< Those that a batch was loaded from.
   std::shared_ptr<const ReadReport> report;  ///< For a tensor straight from a file.
+  int white = 0;  ///< The brightest sample of an image file that does not use its type's whole range.
+  bool has_alpha = false;  ///< Whether it was calculated, channel for channel, from an image with alpha.
 
   bool operator==(const Spec&) const = default;
 };
