@@ -35,7 +35,11 @@ Spec joined_spec(const Spec& part, Index count, FileNames files = nullptr) {
   Dims dims = part.shape.dims();
   if (part.axes != ImageAxes::image_file) dims.insert(dims.begin(), 1);
   dims[0] = multiply_dims(dims[0], count, "the batch");
-  return {.dtype = part.dtype, .shape = Shape(dims), .axes = part.axes, .files = std::move(files)};
+  return {.dtype = part.dtype,
+          .shape = Shape(dims),
+          .axes = part.axes,
+          .files = std::move(files),
+          .white = part.white};
 }
 
 // The parts' reports, by their positions.

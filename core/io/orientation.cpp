@@ -38,7 +38,9 @@ Tensor turned_upright(const Tensor& stored, int orientation, const Context& cont
     std::swap(dims[1], dims[2]);
     std::swap(strides[1], strides[2]);
   }
-  TensorBuilder upright({stored.dtype(), Shape(dims), stored.spec().axes}, "its size");
+  Spec spec = stored.spec();
+  spec.shape = Shape(dims);
+  TensorBuilder upright(spec, "its size");
   gather(stored.view({1}, corner), strided_map(dims, strides), upright, context);
   return upright.finish();
 }

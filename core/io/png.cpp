@@ -59,12 +59,15 @@ Tensor read_png(ByteSource& source, const Context& context) {
       static_cast<double>(kMostDeflated * source.remaining())) {
     fail("the file is cut short: it is too small for {}×{} pixels", width, height);
   }
-  if (png_get_color_type(png, reader.info) == PNG_COLOR_TYPE_PALETTE) {
+  const bool has_palette = png_get_color_type(png, reader.info) == PNG_COLOR_TYPE_PALETTE;
+  if (has_palette) {
     png_set_palette_to_rgb(png);
     channels = png_get_valid(png, reader.info, PNG_INFO_tRNS) != 0 ? 4 : 3;
   }
-  TensorBuilder image({depth == 16 ? DType::uint16 : DType::uint8, Shape({1, height, width, channels}),
-                       ImageAxes::image_file},
+  TensorBuilder image({.dtype = depth == 16 ? DType::uint16 : DType::uint8,
+                       .shape = Shape({1, height, width, channels}),
+                       .axes = ImageAxes::image_file,
+                       .white = depth < 8 && !has_palette ? (1 << depth) - 1 : 0},
                       "its size");
   png_set_packing(png);
   png_set_swap(png);

@@ -51,11 +51,17 @@ struct TiffPage {
     return *dtype;
   }
 
+  Spec stored_spec(Index pages) const {
+    return {.dtype = dtype(),
+            .shape = Shape({pages, height, width, has_palette() ? 3 : samples}),
+            .axes = ImageAxes::image_file,
+            .white = bits % 8 != 0 && !has_palette() ? (1 << bits) - 1 : 0};
+  }
+
   Spec upright_spec(Index pages) const {
-    const bool turned = swaps_sides(orientation);
-    return {dtype(),
-            Shape({pages, turned ? width : height, turned ? height : width, has_palette() ? 3 : samples}),
-            ImageAxes::image_file};
+    Spec spec = stored_spec(pages);
+    if (swaps_sides(orientation)) spec.shape = Shape({pages, width, height, spec.shape[3]});
+    return spec;
   }
 
   bool operator==(const TiffPage&) const = default;
@@ -163,9 +169,7 @@ Entry imagej_stack(const std::filesystem::path& path, TIFF* tiff, Index planes) 
 Tensor read_tiff_pages(const std::filesystem::path& path, const TiffPage& page,
                        const std::vector<std::uint64_t>& places, const Context& context) {
   const Index channels = page.has_palette() ? 3 : page.samples;
-  TensorBuilder stored(
-      {page.dtype(), Shape({std::ssize(places), page.height, page.width, channels}), ImageAxes::image_file},
-      "its size");
+  TensorBuilder stored(page.stored_spec(std::ssize(places)), "its size");
   const TiffFile file(path);
   file.require(stored.size() > 0);
   for (Index i = 0; i < std::ssize(places); ++i) {

@@ -41,9 +41,10 @@ const std::array<Argb, 256>& colour_table(ColourMap map) {
 
 std::optional<Colouring> natural_colouring(const Spec& spec) {
   if (spec.dtype == DType::boolean) return Colouring{ColourMap::grey, 0, 1};
-  if (spec.dtype == DType::uint8 && spec.axes != ImageAxes::unknown)
-    return Colouring{ColourMap::grey, 0, 255};
-  return std::nullopt;
+  if ((spec.dtype != DType::uint8 && spec.dtype != DType::uint16) || spec.shape.rank() < 2)
+    return std::nullopt;
+  const int white = spec.white > 0 ? spec.white : (spec.dtype == DType::uint8 ? 255 : 65535);
+  return Colouring{ColourMap::grey, 0, static_cast<double>(white)};
 }
 
 Colouring fitted_colouring(const Spec& spec, const Statistics& statistics, Index channels) {

@@ -28,7 +28,7 @@ struct Colouring {
   bool operator==(const Colouring&) const = default;
 };
 
-/// The range that needs no look at the values, where the type has one.
+/// From black to white, for the types that images have, so that a dark photo looks dark.
 std::optional<Colouring> natural_colouring(const Spec& spec);
 
 /// The finite range, with a diverging map about 0 for a single channel of both signs.

@@ -21,6 +21,18 @@ class RenderTest : public QObject {
   }
 
  private slots:
+  void images_show_at_their_own_brightness() {
+    const auto white_of = [](const Spec& spec) {
+      return natural_colouring(spec).value_or(Colouring{.hi = -1}).hi;
+    };
+    QCOMPARE(white_of({DType::uint8, Shape({40, 40, 3})}), 255);
+    QCOMPARE(white_of({DType::uint16, Shape({28, 28})}), 65535);
+    QCOMPARE(white_of(load_tensor(source_path("tests/files/more/deep.pgm")).spec()), 1023);
+    QCOMPARE(white_of(load_tensor(source_path("tests/files/more/bits.tif")).spec()), 1);
+    QCOMPARE(white_of({DType::uint8, Shape({40})}), -1);
+    QCOMPARE(white_of({DType::float32, Shape({40, 40, 3})}), -1);
+  }
+
   void a_palette_is_exact_for_few_colours_and_near_for_many() {
     std::vector<Argb> pixels = {0xffffffff, 0xfffefefe, 0, 0xff010203, 0xffffffff};
     IndexedPixels indexed = reduce_colours(pixels, 255);
