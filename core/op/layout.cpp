@@ -87,6 +87,29 @@ std::optional<Layout> guess_layout(const Spec& data) {
   return last || (shape[0] == shape[1] && shape[1] != shape[2]) ? Layout::hwc : Layout::nhw;
 }
 
+bool are_colours(const Spec& images, Index channels) {
+  const bool samples = images.dtype == DType::uint8 || images.dtype == DType::uint16;
+  const bool may_have_alpha = images.has_alpha || images.axes == ImageAxes::image_file;
+  return channels == 1 || channels == 3 || (channels == 2 && may_have_alpha) ||
+         (channels == 4 && (may_have_alpha || samples));
+}
+
+void inherit_image_facts(const Spec& input, Spec& output) {
+  const auto channels_of = [](const Spec& spec) {
+    const int rank = spec.shape.rank();
+    const Spec innermost{
+        spec.dtype, Shape({spec.shape.dims().end() - std::min(rank, 4), spec.shape.dims().end()}), spec.axes};
+    const std::optional<Layout> layout = spec.shape.is_known() ? guess_layout(innermost) : std::nullopt;
+    return layout ? image_geometry(innermost.shape, *layout).channels : 0;
+  };
+  const Index channels = channels_of(input);
+  output.has_alpha =
+      (channels == 2 || channels == 4) && are_colours(input, channels) && channels_of(output) == channels;
+  const bool keeps_batch =
+      input.files && output.shape.rank() > 0 && output.shape[0] == std::ssize(*input.files);
+  output.files = keeps_batch ? input.files : nullptr;
+}
+
 std::vector<Layout> possible_layouts(const Spec& data) {
   std::vector<Layout> layouts;
   for (const Layout layout :

@@ -37,6 +37,13 @@ Box pixel_box(const Dims& dims, const ImageGeometry& geometry, Pixel first, Pixe
 /// The layout that data most likely has; nothing for a rank that image ops do not take.
 std::optional<Layout> guess_layout(const Spec& data);
 
+/// Whether the channels of these images are colours. Two or four include alpha, which hides a picture if it
+/// is mistaken, so that needs an image's own type or origin.
+bool are_colours(const Spec& images, Index channels);
+
+/// Hands on to an op's output what its first input says of the images: their names and their alpha.
+void inherit_image_facts(const Spec& input, Spec& output);
+
 /// Every layout that the data could have, the likeliest first.
 std::vector<Layout> possible_layouts(const Spec& data);
 

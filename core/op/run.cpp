@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/io/mapped_file.h"
 #include "core/op/backend.h"
+#include "core/op/layout.h"
 #include "core/ops/glimpse/locations.h"
 
 namespace fovea {
@@ -43,6 +44,8 @@ Signature infer(const Op& op, Specs specs, const Arguments& arguments, Unknowns 
   signature.output = op.shape_rule(signature);
   signature.output.table = {};
   signature.output.report = nullptr;
+  if (const int data = op.input_with(InputRole::data); data >= 0)
+    inherit_image_facts(signature.spec(data), signature.output);
   return signature;
 }
 

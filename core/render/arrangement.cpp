@@ -8,13 +8,6 @@ namespace {
 constexpr Index kMostTiles = 64;
 constexpr Index kLongestUnwrappedRow = 24;
 
-// A fourth channel hides the picture when it is taken for alpha, so that needs an image's own type.
-bool are_colours(const Spec& spec, Index channels) {
-  const bool samples = spec.dtype == DType::uint8 || spec.dtype == DType::uint16;
-  return channels == 1 || channels == 3 || (channels == 2 && spec.axes == ImageAxes::image_file) ||
-         (channels == 4 && samples);
-}
-
 }  // namespace
 
 int Arrangement::axis_with(AxisRole role) const {

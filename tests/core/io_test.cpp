@@ -61,6 +61,15 @@ class IoTest : public QObject {
     }
   }
 
+  void a_float_result_of_an_image_with_alpha_is_written_in_colour() {
+    const Tensor photo = load_tensor(source_path("tests/files/corpus/rgba.png"));
+    save_tensor(softsign(retina(photo, ramp({1, 2}), {.size = {4, 5}, .scales = 1})),
+                scratch_path("float.png"));
+    QCOMPARE(load_tensor(scratch_path("float.png")).dims(), (Dims{1, 4, 5, 4}));
+    // Four feature maps are no colours.
+    QCOMPARE(image_stack(softsign(ramp({1, 6, 6, 4}))).dims(), (Dims{4, 6, 6, 1}));
+  }
+
   void sheets_map_values_to_pixels() {
     const Tensor values = Tensor::from<float>({1, 5}, {-1, 0, 3, NAN, INFINITY});
     QCOMPARE(values_of(sheet_of(values, {})), (std::vector<double>{0, 64, 255, 0, 255}));
