@@ -24,12 +24,10 @@ int keep_tiff_error(TIFF* tiff, void* complaint, const char* /*module*/, const c
   return 1;
 }
 
-// Most warnings are of unknown tags. Those of the decoders mean made-up pixels.
+// Most warnings are of odd tags, or of data left over. The JPEG and fax decoders warn as they make pixels up.
 int keep_tiff_damage(TIFF* tiff, void* complaint, const char* module, const char* format, va_list arguments) {
   const std::string_view from = module ? module : "";
-  const bool damage = from == "JPEGLib" || (from.find("Decode") != std::string_view::npos &&
-                                            from.find("PreDecode") == std::string_view::npos &&
-                                            from.find("SetupDecode") == std::string_view::npos);
+  const bool damage = from == "JPEGLib" || from.starts_with("Fax3Decode") || from.starts_with("Fax4Decode");
   return damage ? keep_tiff_error(tiff, complaint, module, format, arguments) : 1;
 }
 
@@ -59,7 +57,10 @@ void TiffFile::open(int descriptor, const char* mode) {
 }
 
 void TiffFile::require(bool succeeded) const {
-  if (!succeeded || !complaint_.empty()) fail("{}{}{}", failure_, complaint_.empty() ? "" : ": ", complaint_);
+  if (!succeeded) fail("{}{}{}", failure_, complaint_.empty() ? "" : ": ", complaint_);
+  complaint_.clear();
 }
+
+void TiffFile::require_sound(bool succeeded) const { require(succeeded && complaint_.empty()); }
 
 }  // namespace fovea

@@ -19,14 +19,16 @@ class TiffFile {
   TiffFile& operator=(const TiffFile&) = delete;
 
   tiff* get() const { return handle_.get(); }
-  /// Refuses, in libtiff's words, unless a call `succeeded` without complaint.
+  /// Refuses, in libtiff's words, unless a call `succeeded`. What libtiff got over is forgotten.
   void require(bool succeeded) const;
+  /// For a call that gives pixels, which libtiff may have made up while it complained.
+  void require_sound(bool succeeded) const;
 
  private:
   void open(int descriptor, const char* mode);
 
   std::string failure_;
-  std::string complaint_;
+  mutable std::string complaint_;
   std::unique_ptr<tiff, void (*)(tiff*)> handle_;
 };
 

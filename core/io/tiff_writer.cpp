@@ -46,8 +46,8 @@ void write_tiff(const Tensor& images, AtomicFile& file, const Context& context) 
     const Index bytes = std::min(strip_rows, dims[1] - strip * strip_rows) * row * size_of(stored.dtype());
     const std::byte* values = stored.bytes((chunk.start / strips * dims[1] + strip * strip_rows) * row);
     // A raw strip is written as it is, although the function's type allows changing it.
-    tiff.require(TIFFWriteRawStrip(tiff.get(), strip, const_cast<std::byte*>(values), bytes) == bytes);
-    if (strip + 1 == strips) tiff.require(TIFFWriteDirectory(tiff.get()) == 1);
+    tiff.require_sound(TIFFWriteRawStrip(tiff.get(), strip, const_cast<std::byte*>(values), bytes) == bytes);
+    if (strip + 1 == strips) tiff.require_sound(TIFFWriteDirectory(tiff.get()) == 1);
   });
 }
 
