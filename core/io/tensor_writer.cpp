@@ -46,7 +46,9 @@ void save_tensor(const Tensor& tensor, const std::filesystem::path& path, const 
   const auto write = [&](const Tensor& part, AtomicFile& file, const Context& how) {
     if (extension == ".png") return write_png(make_sheet(part, mapping, how), file, how);
     if (extension == ".csv") return write_csv(part, file, how);
-    if (extension != ".npy") return write_tiff(part, file, how);
+    const TiffShape shape{tensor.dims(), image_stack_order(tensor.spec())};
+    if (extension != ".npy")
+      return write_tiff(part, options.numbered ? std::nullopt : std::optional(shape), file, how);
     write_npy(options.numbered ? part.view({part.dims().begin() + 1, part.dims().end()}) : part, file, how);
   };
 

@@ -4,16 +4,21 @@
 #include "core/io/stored_array.h"
 #include "core/io/tiff_page.h"
 #include "core/io/tiff_palette.h"
+#include "core/io/tiff_shape.h"
 
 namespace fovea {
 namespace {
 
+std::string_view tiff_description(TIFF* tiff) {
+  const char* text = "";
+  TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+  return text;
+}
+
 // A stack too large for a directory a page has only the first, and the other planes follow that one's
 // samples.
 Index planes_behind_one_page(TIFF* tiff) {
-  const char* text = "";
-  TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
-  const std::string_view description = text;
+  const std::string_view description = tiff_description(tiff);
   if (description.find(R"("truncated": true)") != std::string_view::npos)
     fail("it was saved with truncate=True, which hides all pages but the first");
   constexpr std::string_view kKey = "\nimages=";
@@ -82,11 +87,28 @@ Tensor read_tiff_pages(const std::filesystem::path& path, const TiffBatch& batch
   return with_report(turned_upright(images.finish(), page.orientation, context), log.report);
 }
 
+// The pages stay as they are if another program has changed them since.
+Entry in_noted_shape(const Entry& pages, const TiffShape& shape) {
+  const Spec stored = pages.spec();
+  require_allocatable(stored, "its size");
+  if (element_count(stored.shape.dims()) != element_count(shape.dims)) return pages;
+  return {pages.name,
+          [=](const Context& context) {
+            const Tensor images = pages.load(context);
+            if (images.size() != element_count(shape.dims)) fail("its description does not fit its pages");
+            return shape.restored(images, context);
+          },
+          [=] {
+            return Spec{stored.dtype, Shape(shape.dims)};
+          }};
+}
+
 std::vector<Entry> tiff_entries(const std::filesystem::path& path) {
   const TiffFile file(path);
   if (const Index planes = TIFFLastDirectory(file.get()) != 0 ? planes_behind_one_page(file.get()) : 1;
       planes > 1)
     return {imagej_stack(path, file.get(), planes)};
+  const std::optional<TiffShape> shape = TiffShape::parse(tiff_description(file.get()));
   std::vector<TiffBatch> batches;
   Index thumbnails = 0;
   Index subimages = 0;
@@ -113,6 +135,7 @@ std::vector<Entry> tiff_entries(const std::filesystem::path& path) {
                        [batch] { return batch.upright_spec(); }});
     first += std::ssize(batch.places);
   }
+  if (shape && entries.size() == 1) entries[0] = in_noted_shape(entries[0], *shape);
   if (thumbnails > 0)
     entries.push_back({.other = fmt::format("reduced copies of its pages ({})", thumbnails)});
   if (subimages > 0)

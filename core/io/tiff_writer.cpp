@@ -29,7 +29,8 @@ void describe_tiff_page(TIFF* tiff, const Tensor& images) {
 
 }  // namespace
 
-void write_tiff(const Tensor& images, AtomicFile& file, const Context& context) {
+void write_tiff(const Tensor& images, const std::optional<TiffShape>& shape, AtomicFile& file,
+                const Context& context) {
   constexpr Index kBytesAPage = 512;
   const Dims& dims = images.dims();
   if (std::max(dims[1], dims[2]) > std::numeric_limits<std::int32_t>::max())
@@ -37,6 +38,8 @@ void write_tiff(const Tensor& images, AtomicFile& file, const Context& context) 
   const bool narrow_float = is_floating(images.dtype()) && size_of(images.dtype()) == 2;
   const Tensor stored = narrow_float ? cast(images, DType::float32, context) : images;
   const TiffFile tiff(file, stored.byte_size() + dims[0] * kBytesAPage > Index{15} << 28);
+  if (shape && !shape->is_shown_by(dims))
+    TIFFSetField(tiff.get(), TIFFTAG_IMAGEDESCRIPTION, shape->text().c_str());
   const Index row = dims[2] * dims[3];
   const Index strip_rows = items_per_chunk(row);
   const Index strips = ceil_div(dims[1], strip_rows);

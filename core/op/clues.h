@@ -40,10 +40,4 @@ struct Identification {
   std::function<Lines(const Clues&)> notes;
 };
 
-/// The dimensions that are not 1.
-inline Dims without_unit_axes(Dims dims) {
-  std::erase(dims, 1);
-  return dims;
-}
-
 }  // namespace fovea

@@ -13,42 +13,43 @@
 namespace fovea {
 namespace {
 
-Arrangement sheet_arrangement(const Tensor& tensor) {
-  Arrangement arrangement = guess_arrangement(tensor.spec());
-  if (tensor.rank() == 1) arrangement.roles = {AxisRole::columns};
-  if (tensor.rank() == 2) arrangement.roles = {AxisRole::rows, AxisRole::columns};
+Arrangement sheet_arrangement(const Spec& spec) {
+  Arrangement arrangement = guess_arrangement(spec);
+  if (spec.shape.rank() == 1) arrangement.roles = {AxisRole::columns};
+  if (spec.shape.rank() == 2) arrangement.roles = {AxisRole::rows, AxisRole::columns};
   // Grey with alpha that came from an image op goes back out as it came in.
-  if (tensor.spec().axes == ImageAxes::channels_last && tensor.dims().back() == 2 &&
-      !is_floating(tensor.dtype()))
+  if (spec.axes == ImageAxes::channels_last && spec.shape.dims().back() == 2 && !is_floating(spec.dtype))
     arrangement.roles.back() = AxisRole::channels;
   return arrangement;
 }
+
+constexpr std::array kImageRoles = {AxisRole::rows, AxisRole::columns, AxisRole::channels};
 
 double white_of(DType dtype) { return dtype == DType::uint16 ? 65535 : 255; }
 
 }  // namespace
 
+Dims image_stack_order(const Spec& spec) {
+  const Arrangement arrangement = sheet_arrangement(spec);
+  Dims order;
+  for (int axis = 0; axis < spec.shape.rank(); ++axis) {
+    if (std::ranges::count(kImageRoles, arrangement.roles[axis]) == 0) order.push_back(axis);
+  }
+  for (const AxisRole role : kImageRoles) {
+    if (const int axis = arrangement.axis_with(role); axis >= 0) order.push_back(axis);
+  }
+  return order;
+}
+
 Tensor image_stack(const Tensor& tensor, const Context& context) {
-  const Arrangement arrangement = sheet_arrangement(tensor);
-  std::vector<int> order;
-  Dims dims = {1};
-  for (int axis = 0; axis < tensor.rank(); ++axis) {
-    if (arrangement.roles[axis] != AxisRole::slider && arrangement.roles[axis] != AxisRole::grid) continue;
-    order.push_back(axis);
-    dims[0] *= tensor.dims()[axis];
-  }
-  for (const AxisRole role : {AxisRole::rows, AxisRole::columns, AxisRole::channels}) {
+  const Arrangement arrangement = sheet_arrangement(tensor.spec());
+  Dims dims = {tensor.size()};
+  for (const AxisRole role : kImageRoles) {
     const int axis = arrangement.axis_with(role);
-    if (axis >= 0) order.push_back(axis);
     dims.push_back(axis < 0 ? 1 : tensor.dims()[axis]);
+    dims[0] /= dims.back();
   }
-  if (std::ranges::is_sorted(order)) return tensor.view(dims);
-  IndexMap map{.rank = tensor.rank()};
-  for (int i = 0; i < map.rank; ++i)
-    map.axes[i] = {tensor.dims()[order[i]], strides_of(tensor.dims())[order[i]]};
-  TensorBuilder stack({tensor.dtype(), Shape(dims)}, "the images");
-  gather(tensor, map, stack, context);
-  return stack.finish();
+  return transposed(tensor, image_stack_order(tensor.spec()), context).view(dims);
 }
 
 std::string PixelMapping::text() const {

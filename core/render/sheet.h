@@ -14,6 +14,9 @@ inline constexpr Index kSheetGap = 2;
 /// The images of a tensor that is not empty, as `[N,H,W,C]` with up to four channels and the same values.
 Tensor image_stack(const Tensor& tensor, const Context& context = {});
 
+/// The tensor's axes in the order that its stack has them.
+Dims image_stack_order(const Spec& spec);
+
 /// How values become the samples of a PNG.
 struct PixelMapping {
   DType dtype = DType::uint8;

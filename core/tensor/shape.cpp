@@ -81,6 +81,11 @@ Index element_count(const Dims& dims) {
   return std::accumulate(dims.begin(), dims.end(), Index{1}, std::multiplies<>());
 }
 
+Dims without_unit_axes(Dims dims) {
+  std::erase(dims, 1);
+  return dims;
+}
+
 Dims strides_of(const Dims& dims) {
   Dims strides(dims.size(), 1);
   for (auto axis = std::ssize(dims) - 1; axis > 0; --axis) strides[axis - 1] = strides[axis] * dims[axis];

@@ -53,6 +53,7 @@ class Shape {
 };
 
 Index element_count(const Dims& dims);
+Dims without_unit_axes(Dims dims);
 Dims strides_of(const Dims& dims);
 Index flat_index(const Dims& dims, const Dims& index);
 Dims unflatten(const Dims& dims, Index flat);

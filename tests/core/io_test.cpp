@@ -102,6 +102,17 @@ class IoTest : public QObject {
     });
   }
 
+  void any_tensor_comes_back_from_a_tiff() {
+    FOVEA_PROPERTY(200, [] {
+      const Tensor tensor = any_tensor(any_dims(0, 6, 600), any_of(std::array{DType::uint8, DType::float32}));
+      if (tensor.size() == 0) return;
+      save_tensor(tensor, scratch_path("any.tif"));
+      const Tensor back = load_tensor(scratch_path("any.tif"));
+      RC_ASSERT(without_unit_axes(back.dims()) == without_unit_axes(tensor.dims()));
+      RC_ASSERT(differences(back.view(tensor.dims()), tensor).isEmpty());
+    });
+  }
+
   void numbered_files_appear_together_or_not_at_all() {
     const Tensor glimpses = ramp({2, 3, 5, 6, 1});
     std::filesystem::create_directory(scratch_path("each"));
