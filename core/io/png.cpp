@@ -3,8 +3,10 @@
 #include <png.h>
 
 #include "core/base/error.h"
+#include "core/io/apng.h"
 #include "core/io/format.h"
 #include "core/io/orientation.h"
+#include "core/io/reading.h"
 
 // libpng rather than Qt, whose reader turns grey with alpha into four channels and prints its own errors.
 namespace fovea {
@@ -38,6 +40,16 @@ void for_rows_in_order(Index rows, const Context& context, const std::function<v
   context.in_order().for_chunks(rows, kRowsPerCheck, [&](Range chunk) {
     for (Index row = chunk.start; row < chunk.stop; ++row) work(row);
   });
+}
+
+Tensor read_png_file(const std::filesystem::path& path, const Context& context) {
+  ReadLog log(context);
+  FileSource start(path);
+  FileSource source(path);
+  if (!is_animated_png(start)) return read_png(source, context);
+  if (!log.follows("animation", "first")) return read_animated_png(source, context);
+  log.set_aside("the other frames");
+  return with_report(read_png(source, context), log.report);
 }
 
 }  // namespace
@@ -80,8 +92,12 @@ Tensor read_png(ByteSource& source, const Context& context) {
   png_uint_32 exif_bytes = 0;
   png_bytep exif = nullptr;
   png_get_eXIf_1(png, reader.info, &exif_bytes, &exif);
-  return turned_upright(image.finish(), exif_orientation({reinterpret_cast<const char*>(exif), exif_bytes}),
-                        context);
+  const int orientation = exif_orientation({reinterpret_cast<const char*>(exif), exif_bytes});
+  ReadReport report;
+  if (!has_palette && png_get_valid(png, reader.info, PNG_INFO_tRNS) != 0)
+    report.set_aside = {"the colour that is to be transparent"};
+  if (depth <= 8 && channels >= 3 && orientation == 1) report.python = PythonReader::pillow;
+  return with_report(turned_upright(image.finish(), orientation, context), report);
 }
 
 void write_png(const Tensor& image, AtomicFile& file, const Context& context) {
@@ -111,11 +127,7 @@ void write_png(const Tensor& image, AtomicFile& file, const Context& context) {
 
 Format png_format() {
   return {"PNG", [](std::string_view head) { return head.starts_with("\x89PNG"); },
-          single_entry([](const std::filesystem::path& path, const Context& context) {
-            FileSource source(path);
-            return read_png(source, context);
-          }),
-          true};
+          single_entry(read_png_file), true};
 }
 
 }  // namespace fovea
