@@ -1,11 +1,13 @@
 find_package(GIF REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(webpdemux REQUIRED IMPORTED_TARGET libwebpdemux)
 
 fovea_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 add_library(fovea_ui STATIC ${sources} ${headers})
 fovea_run_moc(fovea_ui)
-target_link_libraries(fovea_ui PUBLIC fovea_core Qt6::Widgets PRIVATE GIF::GIF nlohmann_json::nlohmann_json)
+target_link_libraries(fovea_ui PUBLIC fovea_core Qt6::Widgets PRIVATE GIF::GIF PkgConfig::webpdemux nlohmann_json::nlohmann_json)
 target_compile_definitions(fovea_ui PUBLIC QT_NO_FOREACH QT_NO_CAST_TO_ASCII)
 target_precompile_headers(fovea_ui PRIVATE ${FOVEA_COMMON_HEADERS} <QtWidgets>)
 # The hot loops are in the core and in Qt.

@@ -7,6 +7,7 @@
 #include <set>
 #include "core/base/error.h"
 #include "core/io/reading.h"
+#include "core/io/streams.h"
 #include "core/io/tensor_file.h"
 
 namespace fovea {
@@ -85,7 +86,8 @@ Entry stack_of(const std::string& name, const std::vector<Entry>& parts) {
 }  // namespace
 
 bool is_image_name(std::string_view name) {
-  const Lines endings = {".png", ".jpg", ".jpeg", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"};
+  const Lines endings = {".png",  ".jpg", ".jpeg", ".bmp", ".webp", ".tif",
+                         ".tiff", ".ppm", ".pgm",  ".pbm", ".gif"};
   return std::ranges::count(endings, lower_case(std::filesystem::path(name).extension().string())) > 0;
 }
 
@@ -102,16 +104,19 @@ bool is_image_file(const std::filesystem::path& path) {
 Lines batch_files(const std::filesystem::path& folder) {
   std::vector<std::pair<std::string, std::string>> images;
   std::vector<std::pair<std::string, std::string>> arrays;
+  // Beside other images, these are most often an animation or a mask of them.
+  std::vector<std::pair<std::string, std::string>> lesser;
   std::error_code error;
   for (const auto& item : std::filesystem::directory_iterator(folder, error)) {
     const std::string name = item.path().filename();
     if (std::error_code unknown; name.starts_with('.') || item.is_directory(unknown)) continue;
-    const bool is_array = lower_case(name).ends_with(".npy");
-    if (is_array || is_image_file(item.path()))
-      (is_array ? arrays : images).emplace_back(natural_key(name), item.path());
+    const std::string extension = extension_of(name);
+    if (extension != ".npy" && !is_image_file(item.path())) continue;
+    (extension == ".npy" ? arrays : (extension == ".gif" || extension == ".pbm" ? lesser : images))
+        .emplace_back(natural_key(name), item.path());
   }
   if (error) fail("{}", error.message());
-  auto& found = arrays.size() > images.size() ? arrays : images;
+  auto& found = arrays.size() > images.size() ? arrays : (images.empty() ? lesser : images);
   if (found.empty()) fail("the folder holds no image and no .npy file; its subfolders are not searched");
   std::ranges::sort(found);
   Lines files;

@@ -15,7 +15,7 @@ inline std::map<std::string, Parser> window_parsers() {
       {"photo",
        [](std::string_view bytes) {
          const Format* format = format_of(MemoryFile(bytes).path());
-         if (format && (format->name == "JPEG" || format->name == "BMP" || format->name == "WebP"))
+         if (format && std::ranges::count(Lines{"JPEG", "BMP", "WebP", "GIF"}, format->name) > 0)
            read_every_entry(*format, bytes);
        }},
       {"message",

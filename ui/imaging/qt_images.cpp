@@ -1,5 +1,7 @@
 #include "ui/imaging/qt_images.h"
 
+#include <fcntl.h>
+
 #include <QBuffer>
 #include <QColorSpace>
 #include <QFile>
@@ -10,7 +12,9 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/io/orientation.h"
+#include "core/io/reading.h"
 #include "core/io/streams.h"
+#include "ui/imaging/animated_images.h"
 
 namespace fovea::ui {
 namespace {
@@ -43,13 +47,18 @@ void require_whole_bmp(QFile& file, QSize size) {
   if (file.size() < word(10) + data) fail("the file is cut short");
 }
 
-// A progressive JPEG that ends between two scans decodes without complaint, only blurred.
-void require_whole_jpeg(QFile& file) {
+// A progressive JPEG that ends between two scans decodes without complaint, only blurred. What follows its
+// end may be further pictures, or a video.
+void require_whole_jpeg(QFile& file, ReadLog& log) {
   const QByteArray bytes = file.readAll();
   // Segments are skipped by their length, since a thumbnail inside one has an end marker of its own.
   for (qsizetype at = 2; (at = bytes.indexOf('\xff', at)) >= 0 && at + 1 < bytes.size(); ++at) {
     const auto marker = static_cast<uchar>(bytes[at + 1]);
-    if (marker == 0xd9) return;
+    if (marker == 0xd9) {
+      if (const qsizetype rest = bytes.size() - at - 2; rest > 0)
+        log.set_aside(fmt::format("the last {} bytes (after the picture)", rest));
+      return;
+    }
     const bool has_length = marker >= 0xc0 && marker != 0xff && (marker < 0xd0 || marker > 0xd8);
     if (has_length && at + 3 < bytes.size()) at += 1 + qFromBigEndian<quint16>(bytes.constData() + at + 2);
   }
@@ -69,9 +78,16 @@ int webp_orientation(QFile& file) {
   return 1;
 }
 
-Tensor read_with_qt(const QByteArray& codec, const std::filesystem::path& path, const Context& context) {
-  QFile file(path);
-  if (!file.open(QIODevice::ReadOnly)) fail("{}", file.errorString().toStdString());
+// By descriptor, since Qt cannot hold a name that is not UTF-8.
+void open_for_qt(QFile& file, const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) fail("{}", std::generic_category().message(errno));
+  file.open(descriptor, QIODevice::ReadOnly, QFile::AutoCloseHandle);
+}
+
+Tensor read_still(const QByteArray& codec, const std::filesystem::path& path, ReadLog& log) {
+  QFile file;
+  open_for_qt(file, path);
   Lines messages;
   divert_codec_messages();
   codec_messages = &messages;
@@ -83,17 +99,33 @@ Tensor read_with_qt(const QByteArray& codec, const std::filesystem::path& path, 
   if (size.isEmpty()) fail("the image's header is damaged or cut short");
   require_memory(4.0 * size.width() * size.height(), "its size",
                  fmt::format("{}×{} pixels", size.width(), size.height()));
-  QFile check(path);
-  check.open(QIODevice::ReadOnly);
+  QFile check;
+  open_for_qt(check, path);
   if (codec == "bmp") require_whole_bmp(check, size);
-  if (codec == "jpeg") require_whole_jpeg(check);
+  if (codec == "jpeg") require_whole_jpeg(check, log);
   const QImage image = reader.read();
   if (const auto damage = std::ranges::find_if(messages, reports_damage); damage != messages.end())
     fail("the image is damaged: {}", *damage);
   if (image.isNull())
     fail("the image is damaged or cut short: {}",
          messages.empty() ? reader.errorString().toStdString() : messages.back());
-  return turned_upright(tensor_from_image(image), codec == "webp" ? webp_orientation(check) : 1, context);
+  return tensor_from_image(image);
+}
+
+Tensor read_with_qt(const QByteArray& codec, const std::filesystem::path& path, const Context& context) {
+  ReadLog log(context);
+  log.report.needs_qt = true;
+  if (codec != "webp") {
+    const Tensor image = read_still(codec, path, log);
+    return with_report(image, log.report);
+  }
+  const bool is_animated = is_animated_webp(path);
+  const bool takes_all = is_animated && !log.follows("animation", "first");
+  if (is_animated && !takes_all) log.set_aside("the other frames");
+  const Tensor images = takes_all ? read_animated_webp(path, context) : read_still(codec, path, log);
+  QFile file;
+  open_for_qt(file, path);
+  return with_report(turned_upright(images, webp_orientation(file), context), log.report);
 }
 
 }  // namespace
@@ -113,6 +145,10 @@ void add_qt_image_formats() {
   add("WebP", "webp", [](std::string_view head) {
     return head.starts_with("RIFF") && head.size() >= 12 && head.substr(8, 4) == "WEBP";
   });
+  const auto is_gif = [](std::string_view head) {
+    return head.starts_with("GIF87a") || head.starts_with("GIF89a");
+  };
+  add_format({"GIF", is_gif, single_entry(read_gif), true});
 }
 
 Tensor tensor_from_image(const QImage& image) {

@@ -7,7 +7,7 @@
 
 namespace fovea::ui {
 
-/// Lets the core read JPEG, BMP and WebP.
+/// Lets the core read JPEG, BMP, WebP and GIF.
 void add_qt_image_formats();
 
 /// uint8 `[1,H,W,C]` with one, three or four channels.
