@@ -32,7 +32,8 @@ std::optional<Origin> origin_of(const Workspace& workspace, const Step& step, co
     return Origin{.path = loaded->origin.paths[0], .entry = loaded->origin.entry};
   Tensor values = loaded ? loaded->tensor : (id ? Tensor() : std::get<Tensor>(step.inputs[input]));
   if (reread && values && values.size() <= kMostLiteralValues)
-    values = cast(offsets_from(in_batch_order(values, signature.spec(step.op->input_with(InputRole::data))),
+    values = cast(offsets_from(in_batch_order(values, step.reading,
+                                              signature.spec(step.op->input_with(InputRole::data))),
                                step.reading, step.op->windows(signature)),
                   DType::float32);
   if (suits_literal(values)) return Origin{.literal = values};

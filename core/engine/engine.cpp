@@ -76,8 +76,9 @@ StepResult Engine::compute(const Workspace& workspace, const Step& step, const S
       const Reading reading = step.reading.settled_by(input.spec());
       key += fmt::format(" read {} {}", static_cast<int>(reading.axes),
                          reading.is_x_first(geometry.coordinates));
-      input = offsets_from(in_batch_order(input, signature.spec(step.op->input_with(InputRole::data))),
-                           reading, geometry);
+      input =
+          offsets_from(in_batch_order(input, reading, signature.spec(step.op->input_with(InputRole::data))),
+                       reading, geometry);
     }
     result.call.inputs.push_back(input);
   }

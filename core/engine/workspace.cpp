@@ -99,7 +99,7 @@ StepPlan plan_step(const Workspace& workspace, const Plans& earlier, const Step&
     if (const int offsets = step.op->input_with(InputRole::offsets); offsets >= 0 && result.specs[offsets]) {
       result.locations = result.specs[offsets];
       if (const std::optional<Spec>& data = result.specs[step.op->input_with(InputRole::data)]) {
-        places_in_batch(*result.locations, *data);
+        places_in_batch(*result.locations, step.reading, *data);
         result.specs[offsets] =
             offsets_spec(*result.locations, step.reading, geometry_on(*step.op, step.arguments, *data));
       }

@@ -27,6 +27,18 @@ void count_images(TableColumns& columns, const TableValues& table, std::size_t i
   columns.one_each = columns.images == rows && !step;
 }
 
+// Numbers that count from 0 or 1 are positions in the batch.
+FileNames numbers_as_names(const TableColumns& columns, const TableValues& table, std::size_t image) {
+  const Index next_image = columns.steps_first ? 1 : table.rows() / columns.images;
+  const double first = table.at(0, image);
+  const double last = table.at((columns.images - 1) * next_image, image);
+  if ((first == 0 || first == 1) && last - first + 1 == static_cast<double>(columns.images)) return nullptr;
+  const auto names = std::make_shared<Lines>();
+  for (Index i = 0; i < columns.images; ++i)
+    names->push_back(fmt::format("{:.17g}", table.at(i * next_image, image)));
+  return names;
+}
+
 }  // namespace
 
 TableColumns named_columns(const TableHead& head, const std::vector<std::size_t>& kept,
@@ -37,8 +49,10 @@ TableColumns named_columns(const TableHead& head, const std::vector<std::size_t>
   if (std::max(columns.y, columns.x) == std::ssize(kept)) return {};
   if (image) {
     count_images(columns, table, *image, step);
-    if (columns.images > 0 && head.is_label[*image])
-      columns.names = std::make_shared<Lines>(table.labels[*image].texts());
+    if (columns.images < 0) return columns;
+    columns.names = head.is_label[*image] ? std::make_shared<Lines>(table.labels[*image].texts())
+                                          : numbers_as_names(columns, table, *image);
+    columns.names_are_numbers = columns.names && !head.is_label[*image];
     return columns;
   }
   // Steps that start again belong to several paths, which nothing here tells apart.

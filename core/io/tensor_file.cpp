@@ -71,6 +71,14 @@ std::vector<Entry> entries_of(const std::filesystem::path& path, const Context& 
   return format->open(path);
 }
 
+// So that a table of locations can name it.
+Tensor named_as_image(const Tensor& tensor, const std::filesystem::path& path) {
+  Spec spec = tensor.spec();
+  if (spec.files || tensor.rank() < 2 || (tensor.rank() > 3 && tensor.dims()[0] != 1)) return tensor;
+  spec.files = std::make_shared<Lines>(Lines{path.filename()});
+  return tensor.described_as(spec);
+}
+
 std::string entry_names(const std::vector<Entry>& entries) {
   Lines names;
   for (const Entry& entry : entries) names.push_back(entry.name);
@@ -118,8 +126,10 @@ TensorFile open_tensor_file(const std::string& reference, const Context& context
     file.entries = {*found};
   }
   for (Entry& entry : file.entries) {
-    entry.load = [load = entry.load, name = file.reference(entry)](const Context& context) {
-      return blaming(name, [&] { return load(context); });
+    entry.load = [load = entry.load, name = file.reference(entry),
+                  is_whole = entry.name.empty()](const Context& context) {
+      const Tensor tensor = blaming(name, [&] { return load(context); });
+      return is_whole ? named_as_image(tensor, name) : tensor;
     };
   }
   return file;

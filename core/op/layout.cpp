@@ -105,8 +105,8 @@ void inherit_image_facts(const Spec& input, Spec& output) {
   const Index channels = channels_of(input);
   output.has_alpha =
       (channels == 2 || channels == 4) && are_colours(input, channels) && channels_of(output) == channels;
-  const bool keeps_batch =
-      input.files && output.shape.rank() > 0 && output.shape[0] == std::ssize(*input.files);
+  const bool keeps_batch = input.files && output.shape.rank() > 0 &&
+                           (output.shape == input.shape || output.shape[0] == std::ssize(*input.files));
   output.files = keeps_batch ? input.files : nullptr;
 }
 

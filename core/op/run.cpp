@@ -71,7 +71,7 @@ Call make_call(const Op& op, std::vector<Tensor> inputs, const Arguments& argume
   // A table's header says which column is which, whatever order the convention has.
   const int offsets = op.input_with(InputRole::offsets);
   if (offsets >= 0 && offsets < std::ssize(inputs) && inputs[offsets].spec().table && inputs[0])
-    inputs[offsets] = offsets_from(in_batch_order(inputs[offsets], inputs[0].spec()), {},
+    inputs[offsets] = offsets_from(in_batch_order(inputs[offsets], {}, inputs[0].spec()), {},
                                    geometry_on(op, arguments, inputs[0].spec()));
   Specs specs;
   for (const Tensor& input : inputs) specs.push_back(input ? std::optional(input.spec()) : std::nullopt);

@@ -24,9 +24,10 @@ struct TableColumns {
   Index x = -1;
   /// How many a column numbers or names; 0 without such a column, and -1 if its rows are irregular.
   Index images = 0;
-  bool steps_first = false;  ///< Whether the rows go step by step rather than image by image.
-  bool one_each = false;     ///< Whether each image has one row, and no column counts steps.
-  FileNames names;           ///< Of the images, if the column gives them, in the order of the rows.
+  bool steps_first = false;        ///< Whether the rows go step by step rather than image by image.
+  bool one_each = false;           ///< Whether each image has one row, and no column counts steps.
+  FileNames names;                 ///< Of the images, if the column gives them, in the order of the rows.
+  bool names_are_numbers = false;  ///< Such as 139 and 285, which are names only among files so named.
 
   explicit operator bool() const { return y >= 0; }
   bool operator==(const TableColumns&) const = default;
@@ -38,7 +39,7 @@ struct Spec {
   Shape shape;
   ImageAxes axes = ImageAxes::unknown;
   TableColumns table;
-  FileNames files;                           ///< Those that a batch was loaded from.
+  FileNames files;                           ///< Those that the images were loaded from, one each.
   std::shared_ptr<const ReadReport> report;  ///< For a tensor straight from a file.
   int white = 0;  ///< The brightest sample of an image file that does not use its type's whole range.
   bool has_alpha = false;  ///< Whether it was calculated, channel for channel, from an image with alpha.

@@ -188,9 +188,8 @@ class TableTest : public QObject {
     const Tensor batch = ramp({2, 20, 30, 1});
     const Tensor paths =
         extract_glimpse(batch, parse_literal("[[[0,0.1],[0,0.2]],[[0,0.3],[0,0.4]]]"), {.size = {4, 4}});
-    for (const char* text : {"image,x,y\n0,.1,0\n0,.2,0\n1,.3,0\n1,.4,0",
-                             "file,x,y\nb.png,.1,0\nb.png,.2,0\na.png,.3,0\na.png,.4,0",
-                             "t,image,x,y\n0,4,.1,0\n0,7,.3,0\n1,4,.2,0\n1,7,.4,0"})
+    for (const char* text :
+         {"image,x,y\n0,.1,0\n0,.2,0\n1,.3,0\n1,.4,0", "t,image,x,y\n0,4,.1,0\n0,7,.3,0\n1,4,.2,0\n1,7,.4,0"})
       FOVEA_SAME(extract_glimpse(batch, parse_table(text), {.size = {4, 4}}), paths);
     for (const char* text : {"image,x,y\n0,0,0\n0,0,0\n1,0,0", "image,x,y\n1,0,0\n0,0,0",
                              "image,t,x,y\n0,1,0,0\n0,0,0,0\n1,0,0,0\n1,1,0,0"})
@@ -227,6 +226,29 @@ class TableTest : public QObject {
                           {.size = {2, 2}}));
     FOVEA_REFUSES(glimpses("file,x,y\na,0,0\nb,0,0\nd.png,0,0"), "names 'd.png'");
     FOVEA_REFUSES(glimpses("file,x,y\nval/a,0,0\ntest/a,0,0\nb,0,0"), "does not tell one image");
+    FOVEA_REFUSES(glimpses("file,x,y\na,0,0\nc,0,0"), "no row for 'b.png'");
+    // The names outlast a step.
+    const Tensor table = parse_table("file,x,y\nc.png,.5,0\na.png,-.5,0\nb.png,0,0");
+    FOVEA_SAME(extract_glimpse(softsign(load_tensor(folder)), table, {.size = {2, 2}}),
+               softsign(extract_glimpse(load_tensor(folder), table, {.size = {2, 2}})));
+  }
+
+  void named_rows_are_never_paired_by_order() {
+    std::filesystem::create_directories(scratch_path("coco"));
+    for (const char* name : {"coco/000139.png", "coco/000285.png"})
+      save_tensor(ramp({8, 8}, DType::uint8), scratch_path(name));
+    const auto glimpses = [](const Tensor& images, const char* table) {
+      return extract_glimpse(images, parse_table(table), {.size = {2, 2}}).size();
+    };
+    const Tensor one = load_tensor(scratch_path("coco/000139.png"));
+    QCOMPARE(glimpses(one, "file,x,y\nval/000139.jpg,0,0"), 4);
+    FOVEA_REFUSES(glimpses(one, "file,x,y\nb.png,0,0"), "names 'b.png'");
+    FOVEA_REFUSES(glimpses(one, "file,x,y\n000139.png,0,0\nb.png,0,0"), "names 'b.png'");
+    FOVEA_REFUSES(glimpses(ramp({2, 8, 8, 1}), "file,x,y\na.png,0,0\nb.png,0,0"), "no file names");
+    const Tensor both = load_tensor(scratch_path("coco"));
+    QCOMPARE(glimpses(both, "image_id,x,y\n139,0,0\n285,0,0"), 8);
+    QCOMPARE(glimpses(both, "image,x,y\n0,0,0\n1,0,0"), 8);
+    FOVEA_REFUSES(glimpses(both, "image_id,x,y\n139,0,0\n632,0,0"), "names '632'");
   }
 
   void a_dump_that_starts_like_text_is_no_table() {

@@ -28,7 +28,7 @@ void GlimpseEditor::refresh() {
       const Spec& data = signature->spec(signature->op->input_with(InputRole::data));
       if (std::exchange(read_from_, {offsets, reading, data, geometry_.in.images, geometry_.coordinates}) !=
           read_from_) {
-        stored_ = in_batch_order(offsets, data);
+        stored_ = in_batch_order(offsets, reading, data);
         read_ = offsets_from(stored_, reading, geometry_);
       }
       offsets_ = read_;

@@ -77,7 +77,7 @@ void LocationsPanel::refresh() {
 
 void LocationsPanel::change_reading() {
   Step step = *session_.document.current_step();
-  step.reading = {readings_[axes_->currentIndex()], order_->current() == 1};
+  step.reading = {readings_[axes_->currentIndex()], order_->current() == 1, step.reading.ignores_names};
   const std::optional<Error> error = session_.document.replace_step(tr("Change reading"), step);
   refresh();
   if (error) set_note(error_, QString::fromUtf8(error->what()));

@@ -21,7 +21,8 @@ std::string step_detail(const Plans& plans, const Signature& signature) {
   std::vector<const Signature*> twins;
   for (const auto& entry : plans) {
     const std::optional<Signature>& other = entry.second.signature;
-    if (other && other->op == signature.op && other->output == signature.output) twins.push_back(&*other);
+    if (other && other->op == signature.op && spec_text(other->output) == spec_text(signature.output))
+      twins.push_back(&*other);
   }
   Lines own;
   for (const Param& param : twins.size() > 1 ? std::span(signature.op->params) : std::span<const Param>()) {

@@ -198,7 +198,8 @@ void Importer::offer_other_joining(const std::vector<NodeId>& added) {
   const bool is_batch = first.origin.paths.size() > 1;
   const bool is_pair = added.size() == 2 && first.origin && first.origin.entry.empty() &&
                        first.tensor.spec().axes == ImageAxes::image_file &&
-                       first.tensor.spec() == workspace.tensor(added[1])->tensor.spec();
+                       workspace.tensor(added[1])->tensor.spec().axes == ImageAxes::image_file &&
+                       spec_text(first.tensor.spec()) == spec_text(workspace.tensor(added[1])->tensor.spec());
   if (!is_batch && !is_pair) return session_.prompts.withdraw("joining");
   const std::vector<NodeId> replaced(added.begin(), is_batch ? added.begin() + 1 : added.end());
   QStringList files;

@@ -34,6 +34,7 @@ TableColumns read_table_columns(const Field& field, const Dims& dims) {
       (table.one_each && (table.images != dims[0] || table.steps_first)))
     field.reject("true to the table's shape");
   if (!names.empty()) table.names = std::make_shared<Lines>(std::move(names));
+  table.names_are_numbers = table.names && field["names_are_numbers"].flag();
   return table;
 }
 
@@ -58,6 +59,7 @@ WrittenJson kept_values_json(const Tensor& tensor) {
                        {"steps_first", table.steps_first},
                        {"one_each", table.one_each}};
   if (spec.table.names) json["columns"]["names"] = *spec.table.names;
+  if (spec.table.names_are_numbers) json["columns"]["names_are_numbers"] = true;
   if (const std::optional<std::string> lists = exact_lists(tensor)) {
     json["values"] = *lists;
   } else {

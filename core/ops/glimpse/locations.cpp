@@ -27,6 +27,13 @@ Dims pair_dims(const Spec& stored) {
 
 std::string_view stem_of(std::string_view name) { return name.substr(0, name.rfind('.')); }
 
+// "139" for 000139.jpg; empty for a name that is no number.
+std::string_view number_in_name(std::string_view name) {
+  const std::string_view stem = stem_of(name);
+  if (stem.empty() || stem.find_first_not_of("0123456789") != std::string_view::npos) return {};
+  return stem.substr(std::min(stem.find_first_not_of('0'), stem.size() - 1));
+}
+
 Tensor strided_copy(const Tensor& tensor, Index first, const Dims& dims, const Dims& strides) {
   if (first == 0 && strides == strides_of(dims) && dims == tensor.dims() && !tensor.spec().table)
     return tensor;
@@ -56,7 +63,7 @@ Reading Reading::settled_by(const Spec& stored) const {
   const TableColumns& table = stored.table;
   if (!table) return *this;
   const PathAxes numbered = table.steps_first ? PathAxes::by_step : PathAxes::by_image;
-  return {table.images == 0 ? axes : numbered, x_first.value_or(table.x < table.y)};
+  return {table.images == 0 ? axes : numbered, x_first.value_or(table.x < table.y), ignores_names};
 }
 
 GlimpseGeometry geometry_on(const Op& op, const Arguments& arguments, const Spec& data) {
@@ -67,36 +74,50 @@ GlimpseGeometry geometry_on(const Op& op, const Arguments& arguments, const Spec
   return op.windows(signature);
 }
 
-Dims places_in_batch(const Spec& stored, const Spec& data) {
-  if (!stored.table.names || !data.files || std::ssize(*data.files) != stored.table.images) return {};
+Dims places_in_batch(const Spec& stored, const Reading& reading, const Spec& data) {
+  const TableColumns& table = stored.table;
+  if (!table.names || reading.ignores_names) return {};
+  const auto is_numbered = [](const std::string& file) { return !number_in_name(file).empty(); };
+  if (table.names_are_numbers && (!data.files || !std::ranges::all_of(*data.files, is_numbered))) return {};
+  if (!data.files)
+    refuse("offsets",
+           "the table names {}, and the images have no file names to match; open them as files or a folder, "
+           "or number them from 0 in the table",
+           excerpt(table.names->front()));
+  const Lines& files = *data.files;
   constexpr Index kSeveral = -1;
   std::unordered_map<std::string_view, Index> places;
-  for (Index i = 0; i < stored.table.images; ++i) {
-    for (const std::string_view key : {std::string_view((*data.files)[i]), stem_of((*data.files)[i])}) {
+  for (Index i = 0; i < std::ssize(files); ++i) {
+    const std::string_view file = files[i];
+    for (const std::string_view key :
+         {file, table.names_are_numbers ? number_in_name(file) : stem_of(file)}) {
       if (const auto place = places.emplace(key, i).first; place->second != i) place->second = kSeveral;
     }
   }
   Dims order;
-  std::vector<bool> taken(data.files->size());
-  for (const std::string_view path : *stored.table.names) {
+  std::vector<bool> taken(files.size());
+  for (const std::string_view path : *table.names) {
     const std::string_view name = path.substr(path.find_last_of("/\\") + 1);
     const auto place = places.find(places.contains(name) ? name : stem_of(name));
     if (place == places.end())
-      refuse("offsets", "the table names {}, and the batch has no such file; its first is {}", excerpt(path),
-             excerpt(data.files->front()));
+      refuse("offsets", "the table names {}, and the images have no such file; their first is {}",
+             excerpt(path), excerpt(files.front()));
     if (place->second == kSeveral || taken[place->second])
       refuse("offsets", "the name {} does not tell one image from the others; number the images instead",
              excerpt(name));
     taken[order.emplace_back(place->second)] = true;
   }
+  if (const auto lacking = std::find(taken.begin(), taken.end(), false); lacking != taken.end())
+    refuse("offsets", "the table has no row for {}", excerpt(files[lacking - taken.begin()]));
   return order;
 }
 
-Tensor in_batch_order(const Tensor& stored, const Spec& data) {
-  const Dims places = places_in_batch(stored.spec(), data);
+Tensor in_batch_order(const Tensor& stored, const Reading& reading, const Spec& data) {
+  const Dims places = places_in_batch(stored.spec(), reading, data);
   if (std::ranges::is_sorted(places)) return stored;
   Spec spec = stored.spec();
   spec.table.names = data.files;
+  spec.table.names_are_numbers = false;
   TensorBuilder ordered(spec, "offsets");
   const Index rows = stored.dims()[0];
   const Index width = stored.dims()[1];

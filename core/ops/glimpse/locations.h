@@ -18,6 +18,9 @@ struct Reading {
   PathAxes axes = PathAxes::by_image;
   std::optional<bool> x_first;  ///< Without it, a table's header or else the convention decides.
 
+  /// Pairs a table's names with the images in turn. Only workspaces of format 1 ask for that.
+  bool ignores_names = false;
+
   /// With what the header of a table settles.
   Reading settled_by(const Spec& stored) const;
   bool is_x_first(Coordinates coordinates) const { return x_first.value_or(coordinates.y_slot() == 1); }
@@ -27,11 +30,11 @@ struct Reading {
 /// The geometry of an op's windows on this data, before it has offsets that fit.
 GlimpseGeometry geometry_on(const Op& op, const Arguments& arguments, const Spec& data);
 
-/// Where each image that a table names is in a batch of files; empty unless both have as many names. Refuses
-/// a name that fits no file, or several.
-Dims places_in_batch(const Spec& stored, const Spec& data);
+/// Where each image that a table names is among the data's; empty if it names none. Refuses unless the names
+/// and the images' files fit one to one.
+Dims places_in_batch(const Spec& stored, const Reading& reading, const Spec& data);
 /// The table with its rows moved to those places, which is the order that all below takes them in.
-Tensor in_batch_order(const Tensor& stored, const Spec& data);
+Tensor in_batch_order(const Tensor& stored, const Reading& reading, const Spec& data);
 
 /// The readings that suit these locations, the likeliest first.
 std::vector<PathAxes> possible_axes(const Spec& stored, Index images);
