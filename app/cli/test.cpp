@@ -5,6 +5,7 @@
 #include "core/base/job_control.h"
 #include "core/io/files_read.h"
 #include "core/io/streams.h"
+#include "core/io/tensor_file.h"
 
 namespace fovea::cli {
 namespace {
@@ -13,17 +14,20 @@ int run_suites(const Invocation& invocation) {
   const auto flag = [&](const std::string& name) {
     return invocation.has(name) ? invocation.flags.at(name) : "";
   };
+  OpenFiles open_files;
+  Context context = invocation.context;
+  context.open_files = &open_files;
   const std::vector<PlannedCase> planned =
       plan_cases({invocation.words,
                   flag("backend") == "all" ? all_backends() : std::vector{&backend_of(invocation.context)},
                   flag("filter"), flag("outputs")},
-                 invocation.context);
+                 context);
   if (invocation.has("junit")) require_unread(flag("junit"), invocation.context);
   std::vector<CaseOutcome> outcomes;
   Json failures = Json::array();
   invocation.context.in_order().for_chunks(std::ssize(planned), 1, [&](Range one) {
     const PlannedCase& next = planned[one.start];
-    const std::string& fault = outcomes.emplace_back(run_case(next, invocation.context)).fault;
+    const std::string& fault = outcomes.emplace_back(run_case(next, context)).fault;
     if (fault.empty()) return;
     failures.push_back({{"name", next.test.name}, {"backend", next.backend->name()}, {"fault", fault}});
     if (!invocation.has("json")) fmt::print("FAIL {}: {}\n", next.title(), fault);

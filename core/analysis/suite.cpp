@@ -41,8 +41,10 @@ void require_known_keys(const Json& object, const Lines& known) {
 
 class SuiteReader {
  public:
-  SuiteReader(std::filesystem::path folder, const Context& context)
-      : folder_(std::move(folder)), context_(context) {}
+  SuiteReader(std::filesystem::path folder, Context context)
+      : folder_(std::move(folder)), context_(std::move(context)) {
+    if (!context_.open_files) context_.open_files = &open_files_;
+  }
 
   SuiteCase read_case(const Json& json) {
     require_known_keys(json, {"name", "op", "params", "inputs", "shapes", "expect", "expect_shape", "refuse",
@@ -84,15 +86,13 @@ class SuiteReader {
  private:
   std::string existing(const std::string& relative) {
     std::string reference = (folder_ / relative).string();
-    if (known_.contains(reference)) return reference;
-    // One look at a file lists all its tensors, which keeps a suite of many cases quick to read.
-    const TensorFile file = open_tensor_file(open_tensor_file(reference, context_).path, context_);
-    for (const Entry& entry : file.entries) known_.insert(file.reference(entry));
+    if (known_.insert(reference).second) open_tensor_file(reference, context_);
     return reference;
   }
 
   std::filesystem::path folder_;
-  const Context& context_;
+  OpenFiles open_files_;
+  Context context_;
   std::set<std::string> known_;
   std::set<std::string> names_;
 };

@@ -12,6 +12,7 @@ class Backend;
 class Cache;
 class FilesRead;
 class JobControl;
+class OpenFiles;
 struct FileReading;
 
 /// Elements in one chunk of parallel work: enough to hide scheduling, few enough to stay in cache.
@@ -38,6 +39,8 @@ struct Context {
   std::shared_ptr<const FileReading> reading;  ///< For files that have no header, or two readings.
 
   FilesRead* files_read = nullptr;  ///< Readers add to it, and writers refuse what is in it.
+
+  OpenFiles* open_files = nullptr;  ///< For a job that loads many tensors from one file.
 
   int thread_count() const;
 

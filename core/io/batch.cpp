@@ -58,6 +58,7 @@ ReadReport joined_report(const std::vector<Entry>& parts, const std::map<Index, 
 Tensor load_joined(const std::vector<Entry>& parts, const FileNames& files, const Context& context) {
   Context each = context.in_order().unreported();
   each.least_mapped_bytes = kMaxIndex;
+  each.open_files = nullptr;
   const Tensor first = parts.at(0).load(each);
   TensorBuilder batch(joined_spec(first.spec(), std::ssize(parts), files), "the batch");
   std::mutex mutex;

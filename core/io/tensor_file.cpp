@@ -85,6 +85,32 @@ std::string entry_names(const std::vector<Entry>& entries) {
   return first_few(names);
 }
 
+TensorFile list_file(const std::string& path, const Context& context) {
+  TensorFile file{path};
+  for (Entry& entry : blaming(path, [&] { return entries_of(path, context); })) {
+    if (entry.other.empty()) {
+      file.entries.push_back(std::move(entry));
+    } else {
+      file.set_aside.push_back(entry.name.empty() ? entry.other : entry.name + " (" + entry.other + ")");
+    }
+  }
+  if (file.entries.empty())
+    refuse(path, "it holds no tensor{}{}", file.set_aside.empty() ? "" : ", only ",
+           first_few(file.set_aside));
+  make_names_unique(file.entries);
+  return file;
+}
+
+Entry entry_named(const OpenFiles::Listing& listing, const std::string& name) {
+  const std::vector<Entry>& entries = listing.file.entries;
+  if (listing.positions.contains(name)) return entries[listing.positions.at(name)];
+  for (const Entry& stack : name.ends_with('*') ? stacked_lists(entries) : std::vector<Entry>()) {
+    if (stack.name == name) return stack;
+  }
+  refuse(listing.file.path.string(), "it has no tensor '{}'; it holds {}", name,
+         entries.size() == 1 && entries[0].name.empty() ? "one, without a name" : entry_names(entries));
+}
+
 }  // namespace
 
 std::string file_of_reference(const std::string& reference) {
@@ -99,32 +125,27 @@ std::string TensorFile::reference(const Entry& entry) const {
   return entry.name.empty() ? path.string() : path.string() + ":" + entry.name;
 }
 
+std::shared_ptr<const OpenFiles::Listing> OpenFiles::listing_of(const std::string& path,
+                                                                const Context& context) {
+  // Each may hold a descriptor.
+  constexpr std::size_t kMostOpen = 64;
+  if (const auto kept = listings_.find(path); kept != listings_.end()) return kept->second;
+  const auto listing = std::make_shared<Listing>(Listing{list_file(path, context)});
+  for (const Entry& entry : listing->file.entries)
+    listing->positions.emplace(entry.name, listing->positions.size());
+  if (listings_.size() == kMostOpen) listings_.clear();
+  if (listing->positions.size() > 1) listings_[path] = listing;
+  return listing;
+}
+
 TensorFile open_tensor_file(const std::string& reference, const Context& context) {
-  TensorFile file{file_of_reference(reference)};
-  const std::size_t length = file.path.native().size();
-  note_read(file.path, context);
-  for (Entry& entry : blaming(file.path, [&] { return entries_of(file.path, context); })) {
-    if (entry.other.empty()) {
-      file.entries.push_back(std::move(entry));
-    } else {
-      file.set_aside.push_back(entry.name.empty() ? entry.other : entry.name + " (" + entry.other + ")");
-    }
-  }
-  make_names_unique(file.entries);
-  if (file.entries.empty())
-    refuse(file.path.string(), "it holds no tensor{}{}", file.set_aside.empty() ? "" : ", only ",
-           first_few(file.set_aside));
-  if (length < reference.size()) {
-    const std::string name = reference.substr(length + 1);
-    for (Entry& stack : name.ends_with('*') ? stacked_lists(file.entries) : std::vector<Entry>())
-      file.entries.push_back(std::move(stack));
-    const auto found = std::ranges::find(file.entries, name, &Entry::name);
-    if (found == file.entries.end()) {
-      refuse(file.path.string(), "it has no tensor '{}'; it holds {}", name,
-             file.entries[0].name.empty() ? "one, without a name" : entry_names(file.entries));
-    }
-    file.entries = {*found};
-  }
+  const std::string path = file_of_reference(reference);
+  note_read(path, context);
+  OpenFiles own;
+  const auto listing = (context.open_files ? *context.open_files : own).listing_of(path, context);
+  TensorFile file = path == reference
+                        ? listing->file
+                        : TensorFile{path, {entry_named(*listing, reference.substr(path.size() + 1))}};
   for (Entry& entry : file.entries) {
     entry.load = [load = entry.load, name = file.reference(entry),
                   is_whole = entry.name.empty()](const Context& context) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,21 @@ struct TensorFile {
 
 /// A folder is one batch. The context's `reading` describes a file that has no header.
 TensorFile open_tensor_file(const std::string& reference, const Context& context = {});
+
+/// Files of many tensors that stay open, so that each is listed once however many are loaded from it. Their
+/// entries are for one thread at a time.
+class OpenFiles {
+ public:
+  struct Listing {
+    TensorFile file;
+    std::map<std::string, std::size_t> positions;  ///< Of the entries, by name.
+  };
+
+  std::shared_ptr<const Listing> listing_of(const std::string& path, const Context& context);
+
+ private:
+  std::map<std::string, std::shared_ptr<const Listing>> listings_;
+};
 
 /// The part of the context's reading that made a difference to `tensor`, which was loaded from `path`.
 FileReading reading_used(const std::filesystem::path& path, const Tensor& tensor, const Context& context);

@@ -8,6 +8,7 @@
 #include <QProgressBar>
 #include <QPushButton>
 
+#include "core/io/tensor_file.h"
 #include "ui/widgets/file_dialog.h"
 #include "ui/widgets/parts.h"
 
@@ -101,6 +102,8 @@ void TestsPanel::start() {
       backend_->currentIndex() == 0 ? backends_ : std::vector{backends_[backend_->currentIndex() - 1]};
   files_read_ = std::make_shared<FilesRead>();
   job_.stream([this, request = request_, files_read = files_read_](Context context, const Job::Post& post) {
+    OpenFiles open_files;
+    context.open_files = &open_files;
     context.files_read = files_read.get();
     if (request.backends.size() == 1) require_available(*request.backends[0]);
     const std::vector<PlannedCase> planned = plan_cases(request, context);

@@ -2,6 +2,7 @@
 
 #include "core/base/memory.h"
 #include "core/io/files_read.h"
+#include "core/io/tensor_file.h"
 #include "ui/storage/nodes_json.h"
 #include "ui/storage/view_json.h"
 #include "ui/storage/words.h"
@@ -132,8 +133,11 @@ void write_workspace(const Snapshot& snapshot, const std::filesystem::path& path
 
 OpenedWorkspace read_workspace(const std::filesystem::path& path, const std::vector<const Backend*>& backends,
                                const Context& context) {
+  OpenFiles open_files;
+  Context keeping = context;
+  keeping.open_files = &open_files;
   try {
-    return open_workspace(path, backends, context);
+    return open_workspace(path, backends, keeping);
   } catch (const Error& error) {
     refuse(path.string(), "{}", error.what());
   }
