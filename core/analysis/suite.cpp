@@ -1,5 +1,6 @@
 #include "core/analysis/suite.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -25,6 +26,10 @@ constexpr int kMostSuiteDepth = 8;
 std::string argument_text(const Json& value) {
   if (value.is_string()) return value;
   if (value.is_null()) return "None";
+  // Some writers give every number a point. Past 2^53 its digits are already lost.
+  if (const double number = value.is_number_float() ? value.get<double>() : 0.5;
+      number == std::trunc(number) && std::abs(number) < 0x1p53)
+    return fmt::format("{:.0f}", number);
   if (!value.is_array()) return value.dump();
   Lines entries;
   for (const Json& entry : value) entries.push_back(argument_text(entry));

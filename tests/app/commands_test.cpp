@@ -74,6 +74,13 @@ class CommandsTest : public QObject {
     QCOMPARE(odd["inf"], 2);
   }
 
+  void a_suite_may_give_whole_numbers_a_point() {
+    save_tensor(Tensor::from<float>({2, 2}, {0.5, 0.5, 0.5, 0.5}), scratch_path("halves.npy"));
+    write_file(scratch_path("points.json"), R"({"fovea_suite": 1.0, "cases": [{"name": "a", "op": "softmax",
+        "params": {"axis": -1.0}, "inputs": {"logits": "halves.npy"}, "expect": "halves.npy"}]})");
+    QCOMPARE(shell("fovea test points.json").out, "1 passed, 0 failed\n");
+  }
+
   void failures_say_why_and_keep_the_old_output() {
     write_file(scratch_path("old.npy"), "old");
     FOVEA_COMMAND_REFUSES("fovea run", "needs an op");

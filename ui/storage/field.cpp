@@ -1,5 +1,7 @@
 #include "ui/storage/field.h"
 
+#include <cmath>
+
 #include "core/op/param.h"
 
 namespace fovea::ui {
@@ -44,8 +46,10 @@ bool Field::flag(bool fallback) const {
 
 Index Field::integer(Index least, Index most, std::optional<Index> fallback) const {
   if (!value_ && fallback) return *fallback;
-  const bool fits = value_ && value_->is_number_integer() &&
-                    !(value_->is_number_unsigned() && value_->get<std::uint64_t>() > kMaxIndex);
+  const double number = value_ && value_->is_number_float() ? value_->get<double>() : 0.5;
+  const bool fits = (number == std::trunc(number) && std::abs(number) < 0x1p53) ||
+                    (value_ && value_->is_number_integer() &&
+                     !(value_->is_number_unsigned() && value_->get<std::uint64_t>() > kMaxIndex));
   if (!fits || value_->get<Index>() < least || value_->get<Index>() > most)
     reject(fmt::format("an integer from {} to {}", least, most));
   return value_->get<Index>();
