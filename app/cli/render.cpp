@@ -72,13 +72,7 @@ ui::Snapshot snapshot_to_render(const Invocation& invocation, Lines& notes) {
 void render_values(const Invocation& invocation, const ui::Snapshot& snapshot) {
   Context context = invocation.context;
   context.backend = snapshot.backend;
-  const LoadedTensor* loaded = snapshot.workspace.tensor(snapshot.selected);
-  Tensor values = loaded ? loaded->tensor : Tensor();
-  Engine().evaluate(snapshot.workspace, snapshot.selected, context, [&](NodeId id, const StepResult& result) {
-    if (id != snapshot.selected) return;
-    if (result.error) refuse(snapshot.workspace.label(id), "{}", result.error->what());
-    values = result.output;
-  });
+  const Tensor values = compute_node(snapshot.workspace, snapshot.selected, context);
   if (!values) refuse(invocation.words[0], "it holds no tensor and no step");
   save_tensor(values, invocation.flags.at("output"), {.numbered = invocation.has("numbered")}, context);
 }

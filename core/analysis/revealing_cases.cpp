@@ -89,7 +89,7 @@ class CaseMaker {
       return;
     if (op_.windows)
       workspace->steps[0].inputs[op_.input_with(InputRole::offsets)] = edge_offsets(op_.windows(*signature));
-    Engine().evaluate(*workspace, 0, context_, [&](NodeId, const StepResult& result) {
+    Engine().evaluate(*workspace, {}, context_, [&](NodeId, const StepResult& result) {
       if (result.output)
         cases_.push_back({fmt::format("{:02}-{}", cases_.size(), label), result.call, result.output,
                           "Fovea's reference backend"});

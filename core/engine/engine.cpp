@@ -1,7 +1,6 @@
 #include "core/engine/engine.h"
 
 #include <chrono>
-#include <set>
 
 #include "core/base/cache.h"
 #include "core/op/backend.h"
@@ -10,14 +9,7 @@
 namespace fovea {
 namespace {
 
-std::vector<const Step*> in_order_of_need(const Workspace& workspace, NodeId urgent) {
-  const std::set<NodeId> needed = workspace.needed_for(urgent);
-  std::vector<const Step*> steps;
-  for (const Step& step : workspace.steps) steps.push_back(&step);
-  std::stable_partition(steps.begin(), steps.end(),
-                        [&](const Step* step) { return needed.contains(step->id); });
-  return steps;
-}
+constexpr double kBytesKeptUnasked = 128 << 20;
 
 Tensor cached(const Context& context, const std::string& key, const std::function<Tensor()>& make) {
   if (const auto kept = context.cache ? context.cache->find<Tensor>(key) : nullptr) return *kept;
@@ -26,69 +18,208 @@ Tensor cached(const Context& context, const std::string& key, const std::functio
   return made;
 }
 
+// Keys would otherwise grow with the length of a chain.
+std::string digest_of(const std::string& text) {
+  const std::hash<std::string> hash;
+  return fmt::format("step {:016x}{:016x}", hash(text), hash("'" + text));
+}
+
+double bytes_of(const Spec& spec) {
+  return static_cast<double>(element_count(spec.shape.dims())) * size_of(spec.dtype);
+}
+
 }  // namespace
 
-void Engine::evaluate(const Workspace& workspace, NodeId urgent, const Context& context,
-                      const Report& report) {
-  std::erase_if(latest_, [&](const auto& entry) { return !workspace.step(entry.first); });
-  const Plans plans = plan_workspace(workspace);
-  for (const Step* step : in_order_of_need(workspace, urgent)) {
-    const StepPlan& plan = plans.at(step->id);
-    StepResult result{.error = plan.error};
+// A step's key depends on no values, so a result can be recognised after those before it are gone.
+class Engine::Pass {
+ public:
+  Pass(Engine& engine, const Workspace& workspace, const Context& context)
+      : latest_(engine.latest_), workspace_(workspace), context_(context), plans_(plan_workspace(workspace)) {
+    for (const Step& step : workspace.steps) {
+      Task& task = tasks_[step.id] = {&step, &plans_.at(step.id)};
+      if (task.plan->signature) task.key = key_of(step, *task.plan->signature);
+    }
+    std::erase_if(latest_, [this](const auto& entry) { return !tasks_.contains(entry.first); });
+  }
+
+  void run(const Demand& demand, const Report& report) {
+    choose_kept(demand);
+    for (auto step = workspace_.steps.rbegin(); step != workspace_.steps.rend(); ++step)
+      find_at_hand(tasks_.at(step->id), demand.checks_the_rest);
+    const std::set<NodeId> urgent = workspace_.needed_for(demand.first);
+    for (const bool is_urgent : {true, false}) {
+      for (const Step& step : workspace_.steps) {
+        Task& task = tasks_.at(step.id);
+        if (urgent.contains(step.id) == is_urgent && (task.is_due || demand.checks_the_rest))
+          report(step.id, finish(task));
+      }
+    }
+  }
+
+ private:
+  struct Task {
+    const Step* step = nullptr;
+    const StepPlan* plan = nullptr;
+    std::string key;
+    bool is_kept = false;
+    bool is_due = false;
+    bool reads_inputs = false;
+    int readers = 0;  ///< The steps that have yet to read `output`.
+    Tensor output;
+  };
+
+  Task* task_of(const Binding& binding) {
+    const auto* id = std::get_if<NodeId>(&binding);
+    return id && tasks_.contains(*id) ? &tasks_.at(*id) : nullptr;
+  }
+
+  Tensor tensor_of(const Binding& binding) {
+    if (const Task* task = task_of(binding)) return task->output;
+    if (const auto* id = std::get_if<NodeId>(&binding)) return workspace_.tensor(*id)->tensor;
+    return std::holds_alternative<Tensor>(binding) ? std::get<Tensor>(binding) : Tensor();
+  }
+
+  std::string key_of(const Step& step, const Signature& signature) {
+    std::string key = fmt::format("{} on {}", step.op->name, backend_of(context_).name());
+    for (const auto& [name, text] : signature.arguments()) key += fmt::format(" {}={}", name, text);
+    for (int i = 0; i < std::ssize(step.inputs); ++i) {
+      const std::optional<Pattern> pattern = pattern_of(step, signature, i);
+      const Task* source = task_of(step.inputs[i]);
+      key += " #" + (pattern ? pattern_text(*pattern)
+                             : (source ? source->key : std::to_string(tensor_of(step.inputs[i]).id())));
+    }
+    const Reading& reading = step.reading;
+    return digest_of(fmt::format("{} read {} {} {}", key, static_cast<int>(reading.axes),
+                                 reading.x_first ? int{*reading.x_first} : -1, reading.ignores_names));
+  }
+
+  void choose_kept(const Demand& demand) {
+    std::set<NodeId> wanted = demand.others;
+    wanted.insert(demand.first);
+    for (const NodeId id : wanted) {
+      if (!tasks_.contains(id)) continue;
+      tasks_.at(id).is_kept = true;
+      for (const Binding& input : tasks_.at(id).step->inputs) {
+        if (Task* source = task_of(input)) source->is_kept = true;
+      }
+    }
+    double room = demand.checks_the_rest ? kBytesKeptUnasked : -1;
+    for (auto step = workspace_.steps.rbegin(); step != workspace_.steps.rend(); ++step) {
+      Task& task = tasks_.at(step->id);
+      if (const double bytes = task.is_kept ? 0 : bytes_held_by(task); !task.is_kept && bytes <= room) {
+        room -= bytes;
+        task.is_kept = true;
+      }
+      if (!task.is_kept && latest_.contains(step->id)) latest_[step->id].result = {};
+    }
+  }
+
+  // A result holds on to its inputs too.
+  double bytes_held_by(const Task& task) {
+    if (!task.plan->signature) return 0;
+    const Signature& signature = *task.plan->signature;
+    double bytes = bytes_of(signature.output);
+    for (int i = 0; i < std::ssize(task.step->inputs); ++i) {
+      if (task_of(task.step->inputs[i]) || pattern_of(*task.step, signature, i))
+        bytes += bytes_of(signature.spec(i));
+    }
+    return bytes;
+  }
+
+  // Later steps come first, so each knows by now whether it will be read.
+  void find_at_hand(Task& task, bool checks_changes) {
+    const auto latest = latest_.find(task.step->id);
+    const bool is_unchanged = latest != latest_.end() && latest->second.key == task.key;
+    task.is_due = task.is_kept || task.readers > 0 || (checks_changes && !is_unchanged);
+    if (!task.is_due) return;
+    if (is_unchanged) task.output = latest->second.result.output;
+    if (task.output) return;
+    if (const auto kept = context_.cache ? context_.cache->find<Tensor>(task.key) : nullptr)
+      task.output = *kept;
+    task.reads_inputs = task.is_kept || !task.output;
+    for (const Binding& input : task.step->inputs) {
+      if (Task* source = task.reads_inputs ? task_of(input) : nullptr) ++source->readers;
+    }
+  }
+
+  StepResult finish(Task& task) {
+    const NodeId id = task.step->id;
+    StepResult result{.error = task.plan->error};
     try {
-      if (plan.signature) result = compute(workspace, *step, *plan.signature, context);
+      if (!result.error)
+        result = task.reads_inputs ? compute(task, task.plan->signature.value()) : latest_[id].result;
     } catch (const Error& error) {
       result.error = error;
+      task.output = {};
     }
-    if (result.error) latest_.erase(step->id);
-    report(step->id, result);
+    for (const Binding& input : task.step->inputs) {
+      if (Task* source = task.reads_inputs ? task_of(input) : nullptr; source && --source->readers == 0)
+        source->output = {};
+    }
+    if (task.readers == 0) task.output = {};
+    if (result.error) {
+      latest_.erase(id);
+      return result;
+    }
+    latest_[id].key = task.key;
+    return latest_[id].result = task.is_kept ? result : StepResult();
   }
+
+  Tensor input_of(const Step& step, const Signature& signature, int input) {
+    const std::optional<Pattern> pattern = pattern_of(step, signature, input);
+    if (!pattern) return tensor_of(step.inputs[input]);
+    const Latest& latest = latest_[step.id];
+    if (latest.result.output && input < std::ssize(latest.patterns) && latest.patterns[input] == pattern)
+      return latest.result.call.inputs[input];
+    return cached(context_, pattern_text(*pattern), [&] { return make_pattern(*pattern, context_); });
+  }
+
+  StepResult compute(Task& task, const Signature& signature) {
+    const Step& step = *task.step;
+    StepResult result{.call = {signature, {}}};
+    std::vector<std::optional<Pattern>> patterns;
+    for (int i = 0; i < std::ssize(step.inputs); ++i) {
+      Tensor input = input_of(step, signature, i);
+      if (!input && signature.specs[i])
+        refuse(step.op->inputs[i].name, "{} has no result", workspace_.label(step.inputs[i]));
+      if (step.op->inputs[i].role == InputRole::offsets) {
+        const Spec& data = signature.spec(step.op->input_with(InputRole::data));
+        input = offsets_from(in_batch_order(input, step.reading, data), step.reading,
+                             step.op->windows(signature));
+      }
+      result.call.inputs.push_back(input);
+      patterns.push_back(pattern_of(step, signature, i));
+    }
+    const auto start = std::chrono::steady_clock::now();
+    if (!task.output)
+      task.output = cached(context_, task.key, [&] { return fovea::run(result.call, context_); });
+    result.output = task.output;
+    result.milliseconds =
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    latest_[step.id].patterns = std::move(patterns);
+    return result;
+  }
+
+  std::map<NodeId, Latest>& latest_;
+  const Workspace& workspace_;
+  const Context& context_;
+  Plans plans_;
+  std::map<NodeId, Task> tasks_;
+};
+
+void Engine::evaluate(const Workspace& workspace, const Demand& demand, const Context& context,
+                      const Report& report) {
+  Pass(*this, workspace, context).run(demand, report);
 }
 
-Tensor Engine::tensor_of(const Workspace& workspace, const Binding& binding) const {
-  if (const auto* tensor = std::get_if<Tensor>(&binding)) return *tensor;
-  const auto* id = std::get_if<NodeId>(&binding);
-  if (!id) return {};
-  if (const LoadedTensor* loaded = workspace.tensor(*id)) return loaded->tensor;
-  return latest_.contains(*id) ? latest_.at(*id).result.output : Tensor();
-}
-
-StepResult Engine::compute(const Workspace& workspace, const Step& step, const Signature& signature,
-                           const Context& context) {
-  StepResult result{.call = {signature, {}}};
-  std::string key = fmt::format("{} on {}", step.op->name, backend_of(context).name());
-  for (const auto& [name, text] : signature.arguments()) key += fmt::format(" {}={}", name, text);
-  Latest& latest = latest_[step.id];
-  for (int i = 0; i < std::ssize(step.inputs); ++i) {
-    Tensor input = tensor_of(workspace, step.inputs[i]);
-    if (const std::optional<Pattern> pattern = pattern_of(step, signature, i)) {
-      const std::string text = " " + pattern_text(*pattern) + " ";
-      const bool unchanged = latest.key.find(std::to_string(i) + text) != std::string::npos;
-      input = unchanged ? latest.result.call.inputs[i]
-                        : cached(context, text, [&] { return make_pattern(*pattern, context); });
-      key += " " + std::to_string(i) + text;
-    } else if (!input && signature.specs[i]) {
-      refuse(step.op->inputs[i].name, "{} has no result", workspace.label(step.inputs[i]));
-    }
-    key += fmt::format(" #{}", input.id());
-    if (step.op->inputs[i].role == InputRole::offsets) {
-      const GlimpseGeometry geometry = step.op->windows(signature);
-      const Reading reading = step.reading.settled_by(input.spec());
-      key += fmt::format(" read {} {}", static_cast<int>(reading.axes),
-                         reading.is_x_first(geometry.coordinates));
-      input =
-          offsets_from(in_batch_order(input, reading, signature.spec(step.op->input_with(InputRole::data))),
-                       reading, geometry);
-    }
-    result.call.inputs.push_back(input);
-  }
-  if (key == latest.key) return latest.result;
-  const auto start = std::chrono::steady_clock::now();
-  result.output = cached(context, key, [&] { return run(result.call, context); });
-  result.milliseconds =
-      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-  latest = {key, result};
-  return result;
+Tensor compute_node(const Workspace& workspace, NodeId node, const Context& context) {
+  Tensor values = workspace.tensor(node) ? workspace.tensor(node)->tensor : Tensor();
+  Engine().evaluate(workspace, {.first = node, .checks_the_rest = false}, context,
+                    [&](NodeId id, const StepResult& result) {
+                      if (result.error) refuse(workspace.label(id), "{}", result.error->what());
+                      if (id == node) values = result.output;
+                    });
+  return values;
 }
 
 }  // namespace fovea

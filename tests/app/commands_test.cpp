@@ -30,9 +30,7 @@ class CommandsTest : public QObject {
     NodeId last = workspace.add(LoadedTensor{.origin = {{path}}, .tensor = load_tensor(path)});
     for (const Op* op : {&op_named("softsign"), &op_of_row()})
       last = workspace.add(new_step(workspace, *op, last));
-    Tensor want;
-    Engine().evaluate(workspace, last, {},
-                      [&](NodeId id, const StepResult& result) { want = id == last ? result.output : want; });
+    const Tensor want = compute_node(workspace, last, {});
     QCOMPARE(shell(QString::fromStdString(snippet(workspace, last, Language::command))).error, "");
     FOVEA_SAME(load_tensor(scratch_path("output.npy")), want);
   }

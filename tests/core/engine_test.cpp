@@ -35,7 +35,7 @@ class EngineTest : public QObject {
   static std::map<NodeId, StepResult> evaluate(Engine& engine, const Workspace& workspace,
                                                const Context& context) {
     std::map<NodeId, StepResult> results;
-    engine.evaluate(workspace, 0, context,
+    engine.evaluate(workspace, {}, context,
                     [&](NodeId id, const StepResult& result) { results.emplace(id, result); });
     return results;
   }
@@ -61,6 +61,28 @@ class EngineTest : public QObject {
     QCOMPARE(computed_now(nullptr), Lines{});
     workspace.steps[1].arguments["beta"] = "0.50";
     QCOMPARE(computed_now(&cache), Lines{});
+  }
+
+  void a_long_chain_holds_few_results_and_repeats_no_step() {
+    constexpr Index kSteps = 150;
+    Workspace workspace;
+    NodeId last = workspace.add(LoadedTensor{.tensor = ramp({1 << 20})});
+    for (Index i = 0; i < kSteps; ++i)
+      last = workspace.add(Step{.op = &op_named("softsign"), .inputs = {last}});
+    const CountingBackend backend;
+    Engine engine;
+    std::map<NodeId, StepResult> results;
+    const auto steps_computed_for = [&](NodeId shown) {
+      engine.evaluate(workspace, {shown}, {.backend = &backend},
+                      [&](NodeId id, const StepResult& result) { results[id] = result; });
+      return std::ssize(std::exchange(backend.computed, {}));
+    };
+    QCOMPARE(steps_computed_for(last), kSteps);
+    QCOMPARE(std::ssize(results), kSteps);
+    QVERIFY(std::ranges::count_if(results, [](const auto& each) { return bool{each.second.output}; }) < 20);
+    QCOMPARE(steps_computed_for(last), 0);
+    QCOMPARE(steps_computed_for(workspace.steps[2].id), 3);
+    FOVEA_SAME(results.at(workspace.steps[2].id).output, softsign(softsign(softsign(ramp({1 << 20})))));
   }
 
   void a_failed_step_fails_its_followers_and_recovers() {

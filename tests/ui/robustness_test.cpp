@@ -29,11 +29,12 @@ class RobustnessTest : public QObject {
     for (int round = 0; round < 10; ++round) {
       for (int i = 0; i < 1000; ++i) edit_at_random(driver, random);
       Driver::settle();
-      Engine().evaluate(driver.session.document.workspace(), 0, {}, [&](NodeId step, const StepResult& want) {
-        QVERIFY(driver.session.results.is_fresh(step));
-        QCOMPARE(driver.session.results.of(step)->error.has_value(), want.error.has_value());
-        if (want.output) FOVEA_SAME(driver.session.results.tensor_of(step), want.output);
-      });
+      Engine().evaluate(
+          driver.session.document.workspace(), {}, {}, [&](NodeId step, const StepResult& want) {
+            QVERIFY(driver.session.results.is_fresh(step));
+            QCOMPARE(driver.session.results.of(step)->error.has_value(), want.error.has_value());
+            if (want.output) FOVEA_SAME(driver.session.results.tensor_of(step), want.output);
+          });
       if (driver.output().size() > 0 && !driver.step().op->source_index)
         QVERIFY(driver.canvas("Output").picture().tensor == driver.output());
     }

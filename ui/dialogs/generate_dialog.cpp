@@ -24,7 +24,8 @@ GenerateDialog::GenerateDialog(Session& session, QWidget* window)
   const Workspace& workspace = session.document.workspace();
   QStringList names;
   for (const NodeId id : workspace.nodes()) {
-    if (id == before_.id || session.results.tensor_of(id).rank() < 2) continue;
+    const std::optional<Spec> spec = spec_of(workspace, session.document.plans(), id);
+    if (id == before_.id || !spec || spec->shape.rank() < 2) continue;
     maps_.push_back(id);
     names << qs(workspace.label(id));
   }
@@ -39,6 +40,10 @@ GenerateDialog::GenerateDialog(Session& session, QWidget* window)
   logits_ = add_switch(tr("its values are logits"), false);
   seed_ = add_text(tr("seed"), "0,0", tr("Two signed 64-bit integers."));
   connect(&job_, &Job::failed, this, &GenerateDialog::show_error);
+  connect(this, &QDialog::finished, this, [this] { session_.results.hold(this, {}); });
+  connect(&session.results, &Results::changed, this, [this] {
+    if (awaited_ != 0 && session_.results.tensor_of(awaited_) && isVisible()) refresh();
+  });
   refresh();
 }
 
@@ -68,6 +73,10 @@ LocationRecipe GenerateDialog::recipe() const {
 
 void GenerateDialog::refresh() {
   const auto source = static_cast<LocationSource>(source_->currentIndex());
+  const NodeId map =
+      source == LocationSource::saliency && !maps_.empty() ? maps_[saliency_->currentIndex()] : 0;
+  awaited_ = session_.results.tensor_of(map) ? 0 : map;
+  session_.results.hold(this, {map});
   show_row(jitter_, source == LocationSource::grid);
   for (QWidget* field : {centre_, deviation_}) show_row(field, source == LocationSource::cloud);
   for (QWidget* field : std::initializer_list<QWidget*>{saliency_, logits_})

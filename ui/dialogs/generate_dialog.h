@@ -25,6 +25,7 @@ class GenerateDialog : public FormDialog {
   Step before_;
   int gesture_;
   std::vector<NodeId> maps_;
+  NodeId awaited_ = 0;  ///< A map whose values are still to come.
   QComboBox* source_;
   ValueEdit* count_;
   ValueEdit* seed_;

@@ -104,6 +104,7 @@ void Comparison::resume(const ComparisonRequest& request) {
   nodes_.clear();
   if (request.kind != ComparisonRequest::Kind::test_case) nodes_.push_back(selected_);
   if (request.other != 0) nodes_.push_back(request.other);
+  results_.hold(this, {nodes_.begin(), nodes_.end()});
   follow_nodes();
 }
 
@@ -114,6 +115,7 @@ void Comparison::close() {
 
 void Comparison::forget() {
   open_ = false;
+  results_.hold(this, {});
   source_ = {};
   job_.cancel();
   node_tensors_.reset();

@@ -3,9 +3,8 @@
 namespace fovea::ui {
 
 Results::Results(Document& document, const Backend& backend) : document_(document), backend_(&backend) {
-  connect(&document, &Document::changed, this, [this] {
-    if (document_.workspace() != requested_) compute();
-  });
+  connect(&document, &Document::changed, this,
+          [this] { document_.workspace() != requested_ ? compute() : follow_demand(); });
   connect(&document, &Document::replaced, this, [this] {
     held_.clear();
     requested_ = {};
@@ -20,6 +19,32 @@ Results::Results(Document& document, const Backend& backend) : document_(documen
   connect(&job_, &Job::settled, this, [this] {
     if (stopped()) emit changed();
   });
+}
+
+void Results::hold(const QObject* holder, std::set<NodeId> steps) {
+  if (steps.empty()) return void(holds_.erase(holder));
+  holds_[holder] = std::move(steps);
+  follow_demand();
+}
+
+Demand Results::demand() const {
+  Demand wanted{document_.current()};
+  for (const auto& hold : holds_) wanted.others.insert(hold.second.begin(), hold.second.end());
+  return wanted;
+}
+
+void Results::follow_demand() {
+  const Demand wanted = demand();
+  if (wanted.first == demanded_.first && wanted.others == demanded_.others) return;
+  std::vector<Binding> needed(wanted.others.begin(), wanted.others.end());
+  needed.emplace_back(wanted.first);
+  if (const Step* step = document_.current_step())
+    needed.insert(needed.end(), step->inputs.begin(), step->inputs.end());
+  const auto is_lacking = [this](const Binding& binding) {
+    const auto* id = std::get_if<NodeId>(&binding);
+    return id && requested_.step(*id) && !is_fresh(*id);
+  };
+  if (!stopped() && std::ranges::any_of(needed, is_lacking)) compute();
 }
 
 void Results::set_backend(const Backend& backend) {
@@ -50,19 +75,24 @@ bool Results::is_fresh(NodeId step) const {
 void Results::compute() {
   if (!job_.busy()) patience_.start();
   requested_ = document_.workspace();
+  demanded_ = demand();
   complete_ = false;
   std::erase_if(held_, [this](const auto& entry) { return !requested_.step(entry.first); });
   const auto receive = [this, revision = ++revision_](NodeId step, const StepResult& result) {
     if (!requested_.step(step)) return;
+    if (!result.output && !result.error) {
+      if (held_.erase(step) > 0) emit changed();
+      return;
+    }
     if (step == document_.current()) patience_.start();
     held_.insert_or_assign(step, Held{result, revision});
     emit changed();
   };
   const auto finish = [this, revision = revision_] { complete_ = revision == revision_; };
-  job_.stream([=, engine = engine_, workspace = requested_, urgent = document_.current(), backend = backend_](
+  job_.stream([=, engine = engine_, workspace = requested_, demand = demanded_, backend = backend_](
                   Context context, const Job::Post& post) {
     context.backend = backend;
-    engine->evaluate(workspace, urgent, context,
+    engine->evaluate(workspace, demand, context,
                      [&](NodeId step, const StepResult& result) { post([=] { receive(step, result); }); });
     post(finish);
   });

@@ -19,7 +19,11 @@ class Results : public QObject {
   const Backend& backend() const { return *backend_; }
   void set_backend(const Backend& backend);
 
-  /// The latest result, which may be out of date; null before the first.
+  /// Of a long chain, only some results are held: always those of the selected step and its inputs, and those
+  /// that a `holder` has asked for.
+  void hold(const QObject* holder, std::set<NodeId> steps);
+
+  /// The latest result, which may be out of date; null before the first, and for one that is not held.
   const StepResult* of(NodeId step) const;
   /// The same for the selected step, but null too if it failed.
   const StepResult* current() const;
@@ -46,7 +50,12 @@ class Results : public QObject {
     quint64 revision;
   };
 
+  Demand demand() const;
+  void follow_demand();
+
   Document& document_;
+  std::map<const QObject*, std::set<NodeId>> holds_;
+  Demand demanded_;
   const Backend* backend_;
   Workspace requested_;
   quint64 revision_ = 0;

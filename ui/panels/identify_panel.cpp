@@ -58,7 +58,10 @@ IdentifyPanel::IdentifyPanel(Session& session)
   column->addStretch(1);
 
   for (QComboBox* box : {input_, observed_, offsets_})
-    connect(box, &QComboBox::activated, this, [this] { chosen_by_user_ = true; });
+    connect(box, &QComboBox::activated, this, [this] {
+      chosen_by_user_ = true;
+      hold_chosen();
+    });
   connect(go, &QPushButton::clicked, this, &IdentifyPanel::start);
   connect(fixed_, &QLineEdit::returnPressed, this, &IdentifyPanel::start);
   connect(&job_, &Job::cancelled, this, [this] { clear_layout(answers_); });
@@ -86,6 +89,11 @@ void IdentifyPanel::list_nodes() {
   const int loaded = static_cast<int>(workspace.tensors.size());
   input_->setCurrentIndex(std::max(0, loaded - 1));
   observed_->setCurrentIndex(loaded);
+}
+
+void IdentifyPanel::hold_chosen() {
+  session_.results.hold(this, {input_->currentData().toInt(), observed_->currentData().toInt(),
+                               offsets_->currentData().toInt()});
 }
 
 Tensor IdentifyPanel::tensor_in(const QComboBox* box) const {

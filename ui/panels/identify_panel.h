@@ -21,6 +21,7 @@ class IdentifyPanel : public QWidget {
  private:
   void list_nodes();
   Tensor tensor_in(const QComboBox* box) const;
+  void hold_chosen();
   void start();
   void present(const Verdict& verdict);
   void say(const QString& text, const char* role, const Call* call = nullptr);
