@@ -40,11 +40,10 @@ void stop_work_before_exiting(QObject* owner) {
 }
 
 int open_window(const Invocation& invocation) {
-  QStringList references;
-  for (const std::string& word : invocation.words) {
+  const Lines& references = invocation.words;
+  for (const std::string& word : references) {
     if (!names_file(word) && !looks_like_literal(word) && !parse_pattern(word))
       fail("{}: no such file or command (see fovea --help)", word);
-    references << QString::fromStdString(word);
   }
   // Qt would abort.
   if (std::ranges::all_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"},
@@ -55,8 +54,8 @@ int open_window(const Invocation& invocation) {
   ui::apply_saved_theme();
   ui::Job::set_thread_count(invocation.context.threads);
   ui::MainWindow window(all_backends(), backend_of(invocation.context));
-  if (!references.isEmpty()) window.importer().open(references, reading_of(invocation.context));
-  if (references.isEmpty() && !invocation.has("empty")) window.importer().open_samples();
+  if (!references.empty()) window.importer().open(references, reading_of(invocation.context));
+  if (references.empty() && !invocation.has("empty")) window.importer().open_samples();
   window.recovery().offer();
   window.listen();
   stop_work_before_exiting(&window);

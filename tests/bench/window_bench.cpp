@@ -56,7 +56,7 @@ struct FullScreen : Driver {
 
   double open_to_first_picture(const std::string& path) {
     return milliseconds_of([&] {
-      window.importer().open({QString::fromStdString(path)});
+      window.importer().open({path});
       while (session.document.current() == 0) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
       wait_for_paint(canvas(shows("Input") ? "Input" : "Output"), [] { return true; });
     });
@@ -156,8 +156,8 @@ void pan_and_zoom_while_computing(const std::string& path) {
 
 void scroll_a_contact_sheet() {
   FullScreen driver;
-  driver.window.importer().open({QString::fromStdString(noise_file("digits.npy", {60000, 28, 28})),
-                                 QString::fromStdString(noise_file("paths.npy", {60000, 6, 2}))});
+  driver.window.importer().open({noise_file("digits.npy", {60000, 28, 28}),
+                                 noise_file("paths.npy", {60000, 6, 2})});
   Driver::settle();
   driver.press("Batch");
   ui::Canvas& sheet = driver.canvas("Input");

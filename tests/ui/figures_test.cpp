@@ -83,7 +83,7 @@ class FiguresTest : public QObject {
     driver.choose(title);
     QCOMPARE(driver.text("Prompt: caption").count('\n'), 1);
     QVERIFY(!driver.shows("Message") && !driver.shows("Prompt: changed sources") &&
-            driver.window.keeper().path().isEmpty());
+            driver.window.keeper().path().empty());
     for (const Step& step : driver.session.document.workspace().steps)
       QVERIFY(driver.session.results.tensor_of(step.id));
 

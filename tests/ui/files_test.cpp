@@ -52,9 +52,9 @@ class FilesTest : public QObject {
   void images_of_one_size_become_a_batch() {
     const Tensor images = ramp({3, 9, 8, 3}, DType::uint8);
     save_tensor(images, scratch_path("shot.png"), {.numbered = true});
-    QStringList files;
+    Lines files;
     for (const char* name : {"shot-000.png", "shot-001.png", "shot-002.png"})
-      files << QString::fromStdString(scratch_path(name));
+      files.push_back(scratch_path(name));
     Driver driver;
     const std::vector<LoadedTensor>& tensors = driver.session.document.workspace().tensors;
     driver.window.importer().open(files);
@@ -62,7 +62,7 @@ class FilesTest : public QObject {
     FOVEA_SAME(tensors.at(0).tensor, images);
     driver.press("Open them separately");
     QCOMPARE(tensors.size(), 3);
-    driver.window.importer().open(files.mid(1));
+    driver.window.importer().open({files.begin() + 1, files.end()});
     Driver::settle();
     QCOMPARE(tensors.size(), 5);
     driver.press("Join them as a batch");
@@ -74,7 +74,7 @@ class FilesTest : public QObject {
     std::filesystem::create_directory(scratch_path("growing"));
     save_tensor(ramp({1, 9, 8, 3}, DType::uint8), scratch_path("growing/1.png"));
     Driver driver;
-    driver.window.importer().open({QString::fromStdString(scratch_path("growing/"))});
+    driver.window.importer().open({scratch_path("growing/")});
     Driver::settle();
     save_tensor(ramp({1, 9, 8, 3}, DType::uint8), scratch_path("growing/2.png"));
     QTRY_COMPARE(driver.session.document.workspace().tensors.at(0).tensor.dims()[0], 2);

@@ -93,7 +93,7 @@ class PathsTest : public QObject {
       save_tensor(ramp({2, 28, 28}), scratch_path("a.npy"));
       save_tensor(locations, scratch_path("b.npy"));
       driver.window.importer().open(
-          {QString::fromStdString(scratch_path("a.npy")), QString::fromStdString(scratch_path("b.npy"))});
+          {scratch_path("a.npy"), scratch_path("b.npy")});
       Driver::settle();
     };
     Driver driver;

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 
 #include <QMessageBox>
+#include <QMimeData>
 #include <csignal>
 
 #include "core/analysis/suite.h"
@@ -71,7 +72,7 @@ class WorkspacesTest : public QObject {
     saver.choose("Histogram");
     save_workspace_as(saver, scratch_path("view.fovea"));
     QCOMPARE(saver.window.windowTitle(), "view.fovea[*] – Fovea");
-    QCOMPARE(ui::recent_files().value(0).toStdString(), scratch_path("view.fovea"));
+    QCOMPARE(ui::recent_files().at(0), scratch_path("view.fovea"));
     const auto json = nlohmann::json::parse(read_whole_file(scratch_path("view.fovea")));
     QCOMPARE(json["steps"][0]["parameters"].size(), op_named("extract_glimpse").params.size());
 
@@ -174,6 +175,23 @@ class WorkspacesTest : public QObject {
     QVERIFY(driver.text("Prompt: changed sources").endsWith(": b.npy."));
     QVERIFY(shell("fovea render moved/run.fovea -o x.npy").error.contains("b.npy has changed"));
     FOVEA_SAME(load_tensor(scratch_path("x.npy")), wanted);
+  }
+
+  void a_name_that_is_not_utf8_opens_and_is_found_again() {
+    std::filesystem::create_directory(scratch_path("gr\xf6\xdf"));
+    const std::string path = scratch_path("gr\xf6\xdf/caf\xe9.jpg");
+    std::filesystem::copy_file(source_path("tests/files/corpus/photo.jpg"), path);
+    Driver saver;
+    QMimeData dropped;
+    dropped.setUrls({QUrl::fromEncoded("file://" + QByteArray::fromStdString(path).toPercentEncoding("/"))});
+    saver.window.importer().import(dropped);
+    Driver::settle();
+    QCOMPARE(ui::recent_files().at(0), path);
+    save_workspace_as(saver, scratch_path("latin.fovea"));
+    Driver opener;
+    opener.open(scratch_path("latin.fovea"));
+    QCOMPARE(opener.session.document.workspace().tensors.at(0).origin.paths, Lines{path});
+    FOVEA_SAME(opener.output(), saver.output());
   }
 
   void a_damaged_or_newer_file_is_refused_and_left_alone() {
@@ -316,7 +334,7 @@ class WorkspacesTest : public QObject {
     driver.press("Recover");
     FOVEA_SAME(driver.output(), wanted);
     QVERIFY(driver.window.isWindowModified());
-    QCOMPARE(driver.window.keeper().path().toStdString(), scratch_path("mine.fovea"));
+    QCOMPARE(driver.window.keeper().path().string(), scratch_path("mine.fovea"));
     driver.choose("Save");
     QTRY_VERIFY(copies().isEmpty());
   }

@@ -2,7 +2,6 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFileInfo>
 
 #include "ui/imaging/qt_images.h"
 #include "ui/widgets/parts.h"
@@ -21,9 +20,9 @@ QString likely_shape(Index values) {
 
 }  // namespace
 
-RawDialog::RawDialog(const QString& path, Index file_bytes, QWidget* window)
-    : FormDialog(window, tr("%1 has no header").arg(QFileInfo(path).fileName()), tr("Open"), true),
-      path_(path.toStdString()),
+RawDialog::RawDialog(const std::filesystem::path& path, Index file_bytes, QWidget* window)
+    : FormDialog(window, tr("%1 has no header").arg(qs(path.filename())), tr("Open"), true),
+      path_(path),
       file_bytes_(file_bytes) {
   QStringList names;
   for (const DType dtype : kAllDTypes) names << qs(name_of(dtype));

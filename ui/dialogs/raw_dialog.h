@@ -11,7 +11,7 @@ class RawDialog : public FormDialog {
   Q_OBJECT
 
  public:
-  RawDialog(const QString& path, Index file_bytes, QWidget* window);
+  RawDialog(const std::filesystem::path& path, Index file_bytes, QWidget* window);
 
   /// Refuses what the fields do not take.
   RawLayout description() const;

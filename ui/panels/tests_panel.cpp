@@ -69,9 +69,7 @@ QMenu* TestsPanel::make_suites_menu() {
   const auto ask = [this](const QString& title, QFileDialog::FileMode mode,
                           const std::function<void(const Lines&)>& take) {
     ask_for_files(this, title, mode, mode == QFileDialog::Directory ? QString() : tr("Suites (*.json)"),
-                  [=, this](const QStringList& files) {
-                    Lines paths;
-                    for (const QString& file : files) paths.push_back(file.toStdString());
+                  [=, this](const Lines& paths) {
                     take(paths);
                     start();
                   });

@@ -47,19 +47,17 @@ Exporter::Exporter(Session& session, QWidget* window) : session_(session), windo
 }
 
 void Exporter::ask_and_write(const QString& name, const QString& filter, const Writer& write, bool replaces) {
-  const auto start = [this, write](const QString& path) {
+  const auto start = [this, write](const std::filesystem::path& path) {
     queue_.enqueue(
         [=, origins = files_behind(session_)](Context context) {
           FilesRead sources;
           context.files_read = &sources;
           for (const FileOrigin& origin : origins) origin.protect(context);
-          write(path.toStdString(), context);
-          return path;
+          write(path, context);
+          std::error_code unknown;
+          return (exists(path, unknown) ? tr("Wrote %1") : tr("Wrote numbered files for %1")).arg(qs(path));
         },
-        [this](const QString& written) {
-          emit done(
-              (QFileInfo::exists(written) ? tr("Wrote %1") : tr("Wrote numbered files for %1")).arg(written));
-        });
+        [this](const QString& message) { emit done(message); });
   };
   ask_where_to_save(window_, tr("Export"), name, filter, start, replaces);
 }

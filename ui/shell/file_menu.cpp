@@ -20,7 +20,7 @@ class FileMenus {
   static QAction* add_opening(MainWindow& window, QMenu& menu) {
     const auto ask = [&window](QFileDialog::FileMode mode) {
       ask_for_files(&window, tr("Open"), mode, {},
-                    [&window](const QStringList& paths) { window.importer().open(paths); });
+                    [&window](const Lines& paths) { window.importer().open(paths); });
     };
     menu.addAction(tr("&New"), QKeySequence::New, &window.keeper(), &Keeper::start_afresh);
     QAction* open =
@@ -30,8 +30,8 @@ class FileMenus {
     QMenu* recent = menu.addMenu(tr("Open &recent"));
     QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, &window] {
       recent->clear();
-      for (const QString& path : recent_files())
-        recent->addAction(QString(path).replace('&', "&&"), &window,
+      for (const std::string& path : recent_files())
+        recent->addAction(qs(path).replace('&', "&&"), &window,
                           [path, &window] { window.importer().open({path}); });
       if (recent->isEmpty()) recent->addAction(tr("Nothing yet"))->setEnabled(false);
     });
@@ -78,9 +78,10 @@ class FileMenus {
          QDir(qs(shipped_path("examples"))).entryInfoList({"*.fovea"}, QDir::Files, QDir::Name)) {
       const auto json = nlohmann::json::parse(read_whole_file(file.filePath().toStdString()), nullptr, false);
       const Field root(json.is_object() ? &json : nullptr);
-      QAction* action = menu.addAction(
-          root["figure"]["title"].qtext(file.baseName()), &window,
-          [&window, path = file.filePath()] { window.keeper().open(path, Keeper::Kind::example); });
+      QAction* action = menu.addAction(root["figure"]["title"].qtext(file.baseName()), &window,
+                                       [&window, path = file.filePath().toStdString()] {
+                                         window.keeper().open(path, Keeper::Kind::example);
+                                       });
       action->setToolTip(root["caption"].qtext());
     }
   }

@@ -42,12 +42,12 @@ Importer::Importer(Session& session, QWidget* window) : session_(session), windo
   connect(&queue_, &Job::failed, this, &Importer::failed);
 }
 
-void Importer::open(const QStringList& references, const FileReading& reading, Joining joining) {
+void Importer::open(const Lines& references, const FileReading& reading, Joining joining) {
   emit started();
-  Lines texts;
-  for (const QString& reference : references) texts.push_back(reference.toStdString());
   queue_.enqueue(
-      [=](const Context& context) { return load_references(texts, joining, with_reading(context, reading)); },
+      [=](const Context& context) {
+        return load_references(references, joining, with_reading(context, reading));
+      },
       [this](const Loaded& loaded) { take(loaded); });
 }
 
@@ -83,30 +83,25 @@ void Importer::open_samples() {
 }
 
 void Importer::ask_for_locations() {
-  ask_for_files(
-      window_, tr("Load locations"), QFileDialog::ExistingFile, {}, [this](const QStringList& paths) {
-        emit started();
-        queue_.enqueue(
-            std::bind_front(load_locations, paths.at(0).toStdString()),
-            [this, target = document_.current()](const Loaded& loaded) { add_locations(loaded, target); });
-      });
+  ask_for_files(window_, tr("Load locations"), QFileDialog::ExistingFile, {}, [this](const Lines& paths) {
+    emit started();
+    queue_.enqueue(
+        std::bind_front(load_locations, paths[0]),
+        [this, target = document_.current()](const Loaded& loaded) { add_locations(loaded, target); });
+  });
 }
 
 void Importer::ask_for_dump() {
-  ask_for_files(window_, tr("Open a headerless dump"), QFileDialog::ExistingFile, {},
-                [this](const QStringList& paths) {
-                  describe_dump(paths.at(0).toStdString(), QFileInfo(paths.at(0)).size());
-                });
+  ask_for_files(
+      window_, tr("Open a headerless dump"), QFileDialog::ExistingFile, {}, [this](const Lines& paths) {
+        describe_dump(paths[0], static_cast<Index>(FileStamp::of(paths[0]).value_or(FileStamp()).bytes));
+      });
 }
 
 bool Importer::accepts(const QMimeData& data) { return data.hasImage() || data.hasUrls() || data.hasText(); }
 
 void Importer::import(const QMimeData& data) {
-  QStringList files;
-  for (const QUrl& url : data.urls()) {
-    if (url.isLocalFile()) files << url.toLocalFile();
-  }
-  if (!files.isEmpty()) return open(files);
+  if (const Lines files = local_paths(data.urls()); !files.empty()) return open(files);
   emit started();
   // A spreadsheet offers its cells as a picture too.
   const std::string text = data.text().toStdString();
@@ -136,20 +131,20 @@ void Importer::report(const std::optional<Error>& error) {
 void Importer::take(const Loaded& loaded) {
   for (const std::string& failure : loaded.failures) emit failed(qs(failure));
   if (loaded.catalogue) emit listed(*loaded.catalogue);
-  if (loaded.catalogue) note_recent_file(qs(loaded.catalogue->path));
+  if (loaded.catalogue) note_recent_file(loaded.catalogue->path);
   if (!loaded.tensors.empty() && loaded.tensors[0].origin.paths.size() == 1)
-    note_recent_file(qs(loaded.tensors[0].origin.paths[0]));
+    note_recent_file(loaded.tensors[0].origin.paths[0]);
   for (const auto& [path, bytes] : loaded.headerless) describe_dump(path, bytes);
   if (!loaded.tensors.empty()) add(loaded.tensors);
   if (loaded.workspaces.size() == 1 && loaded.tensors.empty())
-    return emit workspace_found(qs(loaded.workspaces[0]));
+    return emit workspace_found(loaded.workspaces[0]);
   for (const std::string& path : loaded.workspaces)
     emit failed(tr("%1: a workspace takes the place of all that is open, so open it alone.").arg(qs(path)));
 }
 
 void Importer::describe_dump(const std::string& path, Index bytes) {
-  auto* dialog = new RawDialog(qs(path), bytes, window_);
-  connect(dialog, &QDialog::accepted, this, [=, this] { open({qs(path)}, {dialog->description()}); });
+  auto* dialog = new RawDialog(path, bytes, window_);
+  connect(dialog, &QDialog::accepted, this, [=, this] { open({path}, {dialog->description()}); });
   dialog->open();
 }
 
@@ -202,9 +197,9 @@ void Importer::offer_other_joining(const std::vector<NodeId>& added) {
                        spec_text(first.tensor.spec()) == spec_text(workspace.tensor(added[1])->tensor.spec());
   if (!is_batch && !is_pair) return session_.prompts.withdraw("joining");
   const std::vector<NodeId> replaced(added.begin(), is_batch ? added.begin() + 1 : added.end());
-  QStringList files;
+  Lines files;
   for (const NodeId id : replaced) {
-    for (const std::string& path : workspace.tensor(id)->origin.paths) files << qs(path);
+    for (const std::string& path : workspace.tensor(id)->origin.paths) files.push_back(path);
   }
   const auto reopen = [=, this] {
     for (const NodeId id : replaced) document_.remove(id);

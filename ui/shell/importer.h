@@ -17,7 +17,7 @@ class Importer : public QObject {
   Importer(Session& session, QWidget* window);
 
   /// See `load_references`.
-  void open(const QStringList& references, const FileReading& reading = {},
+  void open(const Lines& references, const FileReading& reading = {},
             Joining joining = Joining::three_or_more);
   /// Selects it instead if it is loaded already.
   void open_entry(const std::string& path, const std::string& name);
@@ -35,7 +35,7 @@ class Importer : public QObject {
   void started();
   void failed(const QString& message);
   void listed(const Catalogue& catalogue);
-  void workspace_found(const QString& path);
+  void workspace_found(const std::string& path);
 
  private:
   void take(const Loaded& loaded);

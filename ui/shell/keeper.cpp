@@ -27,14 +27,13 @@ Keeper::Keeper(Session& session, std::vector<const Backend*> backends, QWidget* 
   take_path({});
 }
 
-void Keeper::take_path(const QString& path) {
-  path_ = path;
-  stamp_ = FileStamp::of(path.toStdString());
-  session_.document.set_file(path.toStdString());
+void Keeper::take_path(const std::filesystem::path& path) {
+  stamp_ = FileStamp::of(path);
+  session_.document.set_file(path);
   // Qt reads [*] as the place of its mark for unsaved work, and a doubled one as text.
-  const QString name = path.isEmpty() ? tr("Untitled") : QFileInfo(path).fileName().replace("[*]", "[*][*]");
+  const QString name = path.empty() ? tr("Untitled") : qs(path.filename()).replace("[*]", "[*][*]");
   window_->setWindowTitle(name + "[*] – Fovea");
-  if (!path.isEmpty()) note_recent_file(path);
+  if (!path.empty()) note_recent_file(path);
 }
 
 QMessageBox* Keeper::make_question(const QString& title, const QString& text,
@@ -55,8 +54,8 @@ void Keeper::once_safe(const std::function<void()>& then) {
   if (!has_unsaved_work()) return then();
   QMessageBox* box =
       make_question(tr("Unsaved work"),
-                    path_.isEmpty() ? tr("Save this workspace first?")
-                                    : tr("Save the changes to %1 first?").arg(QFileInfo(path_).fileName()),
+                    path().empty() ? tr("Save this workspace first?")
+                                   : tr("Save the changes to %1 first?").arg(qs(path().filename())),
                     QMessageBox::Save | QMessageBox::Discard);
   box->button(QMessageBox::Discard)->setText(tr("&Discard"));
   connect(
@@ -77,11 +76,11 @@ void Keeper::start_afresh() {
   });
 }
 
-void Keeper::open(const QString& path, Kind kind) {
+void Keeper::open(const std::filesystem::path& path, Kind kind) {
   // Asked only once the file has proved sound, which also covers what was edited while it was read.
   opening_.start(
       [path, backends = backends_](const Context& context) {
-        OpenedWorkspace opened = read_workspace(path.toStdString(), backends, context);
+        OpenedWorkspace opened = read_workspace(path, backends, context);
         const Backend* saved = opened.snapshot.backend;
         if (const std::string reason = saved->unavailable_reason(); !reason.empty()) {
           opened.unreadable.push_back(
@@ -92,23 +91,22 @@ void Keeper::open(const QString& path, Kind kind) {
         return opened;
       },
       [=, this](const OpenedWorkspace& opened) {
-        const std::optional<FileStamp> read = FileStamp::of(path.toStdString());
+        const std::optional<FileStamp> read = FileStamp::of(path);
         // The answer may have been to save over this very file.
-        once_safe([=, this] {
-          FileStamp::of(path.toStdString()) == read ? show(path, kind, opened) : open(path, kind);
-        });
+        once_safe([=, this] { FileStamp::of(path) == read ? show(path, kind, opened) : open(path, kind); });
       });
 }
 
-void Keeper::show(const QString& path, Kind kind, OpenedWorkspace workspace) {
+void Keeper::show(const std::filesystem::path& path, Kind kind, OpenedWorkspace workspace) {
   if (kind == Kind::example) workspace.snapshot.backend = &session_.results.backend();
   session_.restore(workspace.snapshot);
-  take_path(kind == Kind::own_file ? QFileInfo(path).absoluteFilePath()
-                                   : (kind == Kind::recovered ? qs(workspace.stands_for) : ""));
+  take_path(kind == Kind::own_file
+                ? absolute(path)
+                : std::filesystem::path(kind == Kind::recovered ? workspace.stands_for : ""));
   if (kind == Kind::recovered) {
     session_.document.history().resetClean();
     // The file may have been saved again since the crash.
-    if (QFileInfo(path_).lastModified() > QFileInfo(path).lastModified()) stamp_.reset();
+    if (stamp_ && stamp_->written > FileStamp::of(path).value_or(FileStamp()).written) stamp_.reset();
   }
   if (!session_.view.caption.isEmpty()) session_.prompts.ask("caption", {session_.view.caption});
   if (!workspace.changed.empty())
@@ -119,45 +117,45 @@ void Keeper::show(const QString& path, Kind kind, OpenedWorkspace workspace) {
 }
 
 void Keeper::save(const std::function<void()>& then) {
-  if (path_.isEmpty()) return save_as(then);
-  const std::optional<FileStamp> now = FileStamp::of(path_.toStdString());
-  if (!now || now == stamp_ || saving_.busy()) return write(path_, then);
-  QMessageBox* box = make_question(
-      tr("Changed on disk"),
-      tr("Something else has saved %1 since this window read it.").arg(QFileInfo(path_).fileName()),
-      QMessageBox::Save | QMessageBox::Yes);
+  if (path().empty()) return save_as(then);
+  const std::optional<FileStamp> now = FileStamp::of(path());
+  if (!now || now == stamp_ || saving_.busy()) return write(path(), then);
+  QMessageBox* box =
+      make_question(tr("Changed on disk"),
+                    tr("Something else has saved %1 since this window read it.").arg(qs(path().filename())),
+                    QMessageBox::Save | QMessageBox::Yes);
   box->button(QMessageBox::Save)->setText(tr("Save &as…"));
   box->button(QMessageBox::Yes)->setText(tr("&Replace it"));
   connect(
       box, &QDialog::finished, this,
       [this, then](int answer) {
         if (answer == QMessageBox::Save) save_as(then);
-        if (answer == QMessageBox::Yes) write(path_, then);
+        if (answer == QMessageBox::Yes) write(path(), then);
       },
       Qt::QueuedConnection);
   box->open();
 }
 
 void Keeper::save_as(const std::function<void()>& then) {
-  ask_where_to_save(window_, tr("Save workspace"), path_.isEmpty() ? "workspace.fovea" : path_,
+  ask_where_to_save(window_, tr("Save workspace"), path().empty() ? "workspace.fovea" : qs(path()),
                     tr("Fovea workspace (*.fovea)"),
-                    [this, then](const QString& path) { write(path, then); });
+                    [this, then](const std::filesystem::path& path) { write(path, then); });
 }
 
-void Keeper::write(const QString& path, const std::function<void()>& then) {
+void Keeper::write(const std::filesystem::path& path, const std::function<void()>& then) {
   // Clean as of this snapshot, so that an edit made during the save counts as unsaved. A failure takes it
   // back.
   session_.document.history().setClean();
   after_saving_ = then;
   saving_.enqueue(
       [path, snapshot = session_.snapshot()](const Context& context) {
-        write_workspace(snapshot, path.toStdString(), context);
+        write_workspace(snapshot, path, context);
         return path;
       },
-      [this](const QString& written) {
+      [this](const std::filesystem::path& written) {
         take_path(written);
         session_.prompts.withdraw("changed sources");
-        emit saved(written);
+        emit saved(qs(written));
       });
 }
 

@@ -18,12 +18,12 @@ class Keeper : public QObject {
   Keeper(Session& session, std::vector<const Backend*> backends, QWidget* window);
 
   /// Empty until the workspace has a file.
-  const QString& path() const { return path_; }
+  const std::filesystem::path& path() const { return session_.document.file(); }
   bool has_unsaved_work() const { return !session_.document.history().isClean(); }
   bool is_saving() const { return saving_.busy(); }
 
   void start_afresh();
-  void open(const QString& path, Kind kind = Kind::own_file);
+  void open(const std::filesystem::path& path, Kind kind = Kind::own_file);
   /// `then` runs once the file is written, and not at all otherwise.
   void save(const std::function<void()>& then = {});
   void save_as(const std::function<void()>& then = {});
@@ -33,18 +33,17 @@ class Keeper : public QObject {
  signals:
   void failed(const QString& message);
   void saved(const QString& path);
-  void opened(const QString& path, const OpenedWorkspace& workspace);
+  void opened(const std::filesystem::path& path, const OpenedWorkspace& workspace);
 
  private:
   QMessageBox* make_question(const QString& title, const QString& text, QMessageBox::StandardButtons answers);
-  void write(const QString& path, const std::function<void()>& then);
-  void show(const QString& path, Kind kind, OpenedWorkspace workspace);
-  void take_path(const QString& path);
+  void write(const std::filesystem::path& path, const std::function<void()>& then);
+  void show(const std::filesystem::path& path, Kind kind, OpenedWorkspace workspace);
+  void take_path(const std::filesystem::path& path);
 
   Session& session_;
   std::vector<const Backend*> backends_;
   QWidget* window_;
-  QString path_;
   std::optional<FileStamp> stamp_;  ///< Of the file as this window last knew it.
   std::function<void()> after_saving_;
   JobQueue saving_{tr("Saving")};

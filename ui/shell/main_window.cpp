@@ -69,7 +69,7 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
 
   connect_reports();
   connect(&importer_, &Importer::workspace_found, &keeper_,
-          [this](const QString& path) { keeper_.open(path); });
+          [this](const std::string& path) { keeper_.open(path); });
 
   const QSettings settings;
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {
@@ -109,10 +109,11 @@ void MainWindow::connect_reports() {
   });
   connect(&exporter_, &Exporter::done, this, announce);
   connect(&keeper_, &Keeper::saved, this, [=](const QString& path) { announce(tr("Saved %1").arg(path)); });
-  connect(&keeper_, &Keeper::opened, this, [this](const QString& /*path*/, const OpenedWorkspace& opened) {
-    banner_->dismiss();
-    for (const std::string& cause : opened.unreadable) banner_->report(qs(cause));
-  });
+  connect(&keeper_, &Keeper::opened, this,
+          [this](const std::filesystem::path& /*path*/, const OpenedWorkspace& opened) {
+            banner_->dismiss();
+            for (const std::string& cause : opened.unreadable) banner_->report(qs(cause));
+          });
 }
 
 void MainWindow::listen() {

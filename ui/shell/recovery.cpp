@@ -20,8 +20,8 @@ Recovery::Recovery(Session& session, Keeper& keeper)
   connect(&timer_, &QTimer::timeout, this, &Recovery::write_copy);
   connect(&session.document.history(), &QUndoStack::indexChanged, this, &Recovery::schedule);
   connect(&session.document.history(), &QUndoStack::cleanChanged, this, &Recovery::schedule);
-  connect(&keeper, &Keeper::opened, this, [this](const QString& path) {
-    is_recovering_ = path == found_;
+  connect(&keeper, &Keeper::opened, this, [this](const std::filesystem::path& path) {
+    is_recovering_ = path == found_.toStdString();
     if (is_recovering_) session_.prompts.withdraw("recovery");
   });
   connect(&job_, &Job::failed, this, [this](const QString& message) {
@@ -49,7 +49,7 @@ void Recovery::write_copy() {
   }
   job_.start(
       [path = path_, snapshot = session_.snapshot(), original = keeper_.path()](const Context& context) {
-        write_workspace(snapshot, path.toStdString(), context, original.toStdString());
+        write_workspace(snapshot, path.toStdString(), context, original);
         return path;
       },
       [this](const QString& /*path*/) {
@@ -80,13 +80,14 @@ void Recovery::offer() {
     if (!lock->tryLock()) continue;
     found_ = copy.filePath();
     found_lock_ = std::move(lock);
-    return session_.prompts.ask("recovery",
-                                {tr("Fovea did not close properly, and has kept the unsaved work of %1.")
-                                     .arg(QLocale().toString(copy.lastModified(), QLocale::ShortFormat)),
-                                 {{tr("Recover"), [this] { keeper_.open(found_, Keeper::Kind::recovered); }},
-                                  {tr("Delete it"), [this] { forget_found(); }}},
-                                 {},
-                                 true});
+    return session_.prompts.ask(
+        "recovery",
+        {tr("Fovea did not close properly, and has kept the unsaved work of %1.")
+             .arg(QLocale().toString(copy.lastModified(), QLocale::ShortFormat)),
+         {{tr("Recover"), [this] { keeper_.open(found_.toStdString(), Keeper::Kind::recovered); }},
+          {tr("Delete it"), [this] { forget_found(); }}},
+         {},
+         true});
   }
 }
 

@@ -37,11 +37,10 @@ void Relinker::ask() {
   const bool is_folder = chosen.name.ends_with('/');
   ask_for_files(window_, tr("Where is %1?").arg(qs(chosen.name)),
                 is_folder ? QFileDialog::Directory : QFileDialog::ExistingFile, {},
-                [this, chosen](const QStringList& paths) { link(chosen, paths); });
+                [this, chosen](const Lines& paths) { link(chosen, paths[0]); });
 }
 
-void Relinker::link(const LoadedTensor& chosen, const QStringList& paths) {
-  const std::filesystem::path path = paths.at(0).toStdString();
+void Relinker::link(const LoadedTensor& chosen, const std::filesystem::path& path) {
   job_.start(
       [chosen, path, all = session_.document.workspace().tensors](const Context& context) {
         FileOrigin origin = moved_to(path.parent_path(), chosen.origin);

@@ -24,7 +24,7 @@ class Relinker : public QObject {
 
  private:
   void remind();
-  void link(const LoadedTensor& chosen, const QStringList& paths);
+  void link(const LoadedTensor& chosen, const std::filesystem::path& path);
 
   Session& session_;
   QWidget* window_;

@@ -39,6 +39,17 @@ std::string Field::text(std::optional<std::string> fallback) const {
   return value_->get<std::string>();
 }
 
+nlohmann::ordered_json bytes_json(const std::string& bytes) {
+  const QByteArray raw = QByteArray::fromStdString(bytes);
+  if (raw.isValidUtf8()) return bytes;
+  return {{"base64", raw.toBase64().toStdString()}};
+}
+
+std::string Field::bytes(std::optional<std::string> fallback) const {
+  if (!value_ || !value_->is_object()) return text(std::move(fallback));
+  return QByteArray::fromBase64(QByteArray::fromStdString((*this)["base64"].text())).toStdString();
+}
+
 bool Field::flag(bool fallback) const {
   if (value_ && !value_->is_boolean()) reject("true or false");
   return value_ ? value_->get<bool>() : fallback;

@@ -9,6 +9,9 @@
 
 namespace fovea::ui {
 
+/// The text, or `{"base64": …}` if it is not UTF-8, as the name of a file need not be.
+nlohmann::ordered_json bytes_json(const std::string& bytes);
+
 /// A value in a JSON document, or the lack of one. Each reading refuses a value of another kind, naming its
 /// place.
 class Field {
@@ -24,6 +27,8 @@ class Field {
 
   // With a fallback, the value may be left out.
   std::string text(std::optional<std::string> fallback = {}) const;
+  /// Text, or what `bytes_json` makes of a name that is not UTF-8.
+  std::string bytes(std::optional<std::string> fallback = {}) const;
   QString qtext(const QString& fallback = {}) const {
     return QString::fromStdString(text(fallback.toStdString()));
   }

@@ -28,7 +28,7 @@ TableColumns read_table_columns(const Field& field, const Dims& dims) {
                      field["images"].integer(-1, dims[0], 0), field["steps_first"].flag(),
                      field["one_each"].flag()};
   Lines names;
-  for (const Field& name : field["names"].items()) names.push_back(name.text());
+  for (const Field& name : field["names"].items()) names.push_back(name.bytes());
   if (table.y == table.x || (table.images > 0 && dims[0] % table.images != 0) ||
       (!names.empty() && std::ssize(names) != table.images) ||
       (table.one_each && (table.images != dims[0] || table.steps_first)))
@@ -58,7 +58,8 @@ WrittenJson kept_values_json(const Tensor& tensor) {
                        {"images", table.images},
                        {"steps_first", table.steps_first},
                        {"one_each", table.one_each}};
-  if (spec.table.names) json["columns"]["names"] = *spec.table.names;
+  for (const std::string& name : spec.table.names ? *spec.table.names : Lines())
+    json["columns"]["names"].push_back(bytes_json(name));
   if (spec.table.names_are_numbers) json["columns"]["names_are_numbers"] = true;
   if (const std::optional<std::string> lists = exact_lists(tensor)) {
     json["values"] = *lists;

@@ -47,11 +47,11 @@ NodeId read_new_id(const Field& field, Workspace& workspace) {
 }
 
 FileOrigin read_origin(const Field& field, const std::filesystem::path& folder) {
-  FileOrigin origin{.entry = field["entry"].text("")};
+  FileOrigin origin{.entry = field["entry"].bytes("")};
   if (field["sample"])
     origin.paths = {shipped_path("samples") / std::filesystem::path(field["sample"].text()).filename()};
   for (const Field& path : field["path"] ? std::vector{field["path"]} : field["paths"].items())
-    origin.paths.push_back((folder / path.text()).lexically_normal());
+    origin.paths.push_back((folder / path.bytes()).lexically_normal());
   if (const Field raw = field["raw"])
     origin.reading.raw =
         RawLayout::parse(raw["dtype"].text(), raw["shape"].text(),
@@ -80,7 +80,7 @@ Step read_step(const Field& field, Workspace& earlier) {
 
 WrittenJson tensor_json(const LoadedTensor& loaded, const std::filesystem::path& folder,
                         const std::string& fingerprint) {
-  WrittenJson json = {{"id", loaded.id}, {"name", loaded.name}};
+  WrittenJson json = {{"id", loaded.id}, {"name", bytes_json(loaded.name)}};
   const FileOrigin& origin = loaded.origin;
   if (!origin) {
     json["data"] = kept_values_json(loaded.tensor);
@@ -88,13 +88,13 @@ WrittenJson tensor_json(const LoadedTensor& loaded, const std::filesystem::path&
   }
   const std::filesystem::path first = origin.paths[0];
   if (origin.paths.size() > 1) {
-    for (const std::string& path : origin.paths) json["paths"].push_back(path_from(folder, path));
+    for (const std::string& path : origin.paths) json["paths"].push_back(bytes_json(path_from(folder, path)));
   } else if (first.parent_path() == shipped_path("samples")) {
     json["sample"] = first.filename();
   } else {
-    json["path"] = path_from(folder, first);
+    json["path"] = bytes_json(path_from(folder, first));
   }
-  if (!origin.entry.empty()) json["entry"] = origin.entry;
+  if (!origin.entry.empty()) json["entry"] = bytes_json(origin.entry);
   if (const std::optional<RawLayout>& raw = origin.reading.raw)
     json["raw"] = {{"dtype", name_of(raw->dtype)},
                    {"shape", dims_text(raw->dims)},
@@ -156,7 +156,7 @@ Workspace read_nodes(const Field& root, const std::filesystem::path& folder) {
     if (!root[list]) root[list].reject("a list");
   }
   for (const Field& field : root["tensors"].items()) {
-    LoadedTensor loaded{read_new_id(field["id"], workspace), field["name"].text(),
+    LoadedTensor loaded{read_new_id(field["id"], workspace), field["name"].bytes(),
                         read_origin(field, folder)};
     loaded.tensor = loaded.origin ? Tensor::from<float>({0}, {}) : read_kept_values(field["data"]);
     if (loaded.origin) loaded.missing = field["fingerprint"].text("");

@@ -77,7 +77,7 @@ OpenedWorkspace open_workspace(const std::filesystem::path& path, const std::vec
   const std::filesystem::path folder = real_folder_of(path);
   OpenedWorkspace opened{.snapshot = {.workspace = read_nodes(root, folder),
                                       .backend = &read_backend(root["backend"], backends)},
-                         .stands_for = root["stands_for"].text("")};
+                         .stands_for = root["stands_for"].bytes("")};
   read_view(root, backends, opened.snapshot);
   opened.snapshot.view.caption = root["caption"].qtext();
   for (LoadedTensor& loaded : opened.snapshot.workspace.tensors) {
@@ -105,7 +105,7 @@ void write_workspace(const Snapshot& snapshot, const std::filesystem::path& path
   const Workspace& workspace = snapshot.workspace;
   const std::filesystem::path folder = real_folder_of(path);
   WrittenJson root = {{words::kVersionKey, words::kVersion}};
-  if (stands_for) root["stands_for"] = *stands_for;
+  if (stands_for) root["stands_for"] = bytes_json(*stands_for);
   if (!snapshot.view.caption.isEmpty()) root["caption"] = snapshot.view.caption.toStdString();
   root.update({{"backend", snapshot.backend->name()},
                {"tensors", WrittenJson::array()},

@@ -9,19 +9,35 @@ QFileDialog* make_file_dialog(QWidget* parent, const QString& title, const QStri
   return dialog;
 }
 
+void on_chosen(QFileDialog* dialog, const std::function<void(const Lines&)>& take) {
+  const auto take_local = [take](const QList<QUrl>& urls) {
+    if (const Lines paths = local_paths(urls); !paths.empty()) take(paths);
+  };
+  QObject::connect(dialog, &QFileDialog::urlsSelected, dialog->parent(), take_local, Qt::QueuedConnection);
+}
+
 }  // namespace
 
+Lines local_paths(const QList<QUrl>& urls) {
+  Lines paths;
+  for (const QUrl& url : urls) {
+    if (url.isLocalFile())
+      paths.push_back(QByteArray::fromPercentEncoding(url.path(QUrl::FullyEncoded).toLatin1()).toStdString());
+  }
+  return paths;
+}
+
 void ask_for_files(QWidget* parent, const QString& title, QFileDialog::FileMode mode, const QString& filter,
-                   const std::function<void(const QStringList&)>& take) {
+                   const std::function<void(const Lines&)>& take) {
   QFileDialog* dialog = make_file_dialog(parent, title, filter);
   dialog->setFileMode(mode);
   dialog->setOption(QFileDialog::ShowDirsOnly, mode == QFileDialog::Directory);
-  QObject::connect(dialog, &QFileDialog::filesSelected, parent, take, Qt::QueuedConnection);
+  on_chosen(dialog, take);
   dialog->open();
 }
 
 void ask_where_to_save(QWidget* parent, const QString& title, const QString& name, const QString& filter,
-                       const std::function<void(const QString&)>& take, bool replaces) {
+                       const std::function<void(const std::filesystem::path&)>& take, bool replaces) {
   QFileDialog* dialog = make_file_dialog(parent, title, filter);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(QFileInfo(name).suffix());
@@ -30,7 +46,7 @@ void ask_where_to_save(QWidget* parent, const QString& title, const QString& nam
   QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& chosen) {
     dialog->setDefaultSuffix(chosen.section("*.", -1).chopped(1));
   });
-  QObject::connect(dialog, &QFileDialog::fileSelected, parent, take, Qt::QueuedConnection);
+  on_chosen(dialog, [take](const Lines& paths) { take(paths[0]); });
   dialog->open();
 }
 
