@@ -314,6 +314,26 @@ class WorkspacesTest : public QObject {
     QVERIFY(!driver.window.isVisible());
   }
 
+  void after_a_recovery_saving_over_someone_elses_save_still_asks() {
+    QDir(ui::Recovery::folder()).removeRecursively();
+    {
+      Driver lost;
+      lost.choose("Open samples");
+      save_workspace_as(lost, scratch_path("both.fovea"));
+      // The other save is older than the copy for recovery.
+      ui::write_workspace(keeping(ramp({2})), scratch_path("both.fovea"), {});
+      lost.type("size h", "21");
+      QTRY_COMPARE(QDir(ui::Recovery::folder()).entryList({"*.fovea"}).size(), 1);
+    }
+    Driver driver;
+    driver.window.recovery().offer();
+    Driver::settle();
+    driver.press("Recover");
+    driver.choose("Save");
+    answer_question(driver, QMessageBox::Cancel);
+    FOVEA_SAME(kept_in(scratch_path("both.fovea")), ramp({2}));
+  }
+
   void unsaved_work_is_recovered_once_its_window_is_gone() {
     const auto copies = [] { return QDir(ui::Recovery::folder()).entryList({"*.fovea"}); };
     QDir(ui::Recovery::folder()).removeRecursively();

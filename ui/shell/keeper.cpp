@@ -24,11 +24,12 @@ Keeper::Keeper(Session& session, std::vector<const Backend*> backends, QWidget* 
   connect(&saving_, &Job::settled, this, [this] {
     if (after_saving_ && !saving_.busy()) once_safe(std::exchange(after_saving_, {}));
   });
-  take_path({});
+  take_file({});
 }
 
-void Keeper::take_path(const std::filesystem::path& path) {
-  stamp_ = FileStamp::of(path);
+void Keeper::take_file(const KnownFile& file) {
+  const std::filesystem::path& path = file.path;
+  stamp_ = file.stamp;
   session_.document.set_file(path);
   // Qt reads [*] as the place of its mark for unsaved work, and a doubled one as text.
   const QString name = path.empty() ? tr("Untitled") : qs(path.filename()).replace("[*]", "[*][*]");
@@ -72,7 +73,7 @@ void Keeper::start_afresh() {
   once_safe([this] {
     opening_.cancel();
     session_.restore({.backend = &session_.results.backend()});
-    take_path({});
+    take_file({});
   });
 }
 
@@ -91,29 +92,24 @@ void Keeper::open(const std::filesystem::path& path, Kind kind) {
         return opened;
       },
       [=, this](const OpenedWorkspace& opened) {
-        const std::optional<FileStamp> read = FileStamp::of(path);
         // The answer may have been to save over this very file.
-        once_safe([=, this] { FileStamp::of(path) == read ? show(path, kind, opened) : open(path, kind); });
+        once_safe(
+            [=, this] { FileStamp::of(path) == opened.file.stamp ? show(kind, opened) : open(path, kind); });
       });
 }
 
-void Keeper::show(const std::filesystem::path& path, Kind kind, OpenedWorkspace workspace) {
+void Keeper::show(Kind kind, OpenedWorkspace workspace) {
   if (kind == Kind::example) workspace.snapshot.backend = &session_.results.backend();
   session_.restore(workspace.snapshot);
-  take_path(kind == Kind::own_file
-                ? absolute(path)
-                : std::filesystem::path(kind == Kind::recovered ? workspace.stands_for : ""));
-  if (kind == Kind::recovered) {
-    session_.document.history().resetClean();
-    // The file may have been saved again since the crash.
-    if (stamp_ && stamp_->written > FileStamp::of(path).value_or(FileStamp()).written) stamp_.reset();
-  }
+  take_file(kind == Kind::own_file ? workspace.file
+                                   : (kind == Kind::recovered ? workspace.stands_for : KnownFile()));
+  if (kind == Kind::recovered) session_.document.history().resetClean();
   if (!session_.view.caption.isEmpty()) session_.prompts.ask("caption", {session_.view.caption});
   if (!workspace.changed.empty())
     session_.prompts.ask("changed sources",
                          {tr("Changed since this workspace was saved, so results may differ: %1.")
                               .arg(qs(join(workspace.changed, ", ")))});
-  emit opened(path, workspace);
+  emit opened(workspace);
 }
 
 void Keeper::save(const std::function<void()>& then) {
@@ -150,12 +146,12 @@ void Keeper::write(const std::filesystem::path& path, const std::function<void()
   saving_.enqueue(
       [path, snapshot = session_.snapshot()](const Context& context) {
         write_workspace(snapshot, path, context);
-        return path;
+        return KnownFile{path, FileStamp::of(path)};
       },
-      [this](const std::filesystem::path& written) {
-        take_path(written);
+      [this](const KnownFile& written) {
+        take_file(written);
         session_.prompts.withdraw("changed sources");
-        emit saved(qs(written));
+        emit saved(qs(written.path));
       });
 }
 

@@ -19,6 +19,7 @@ class Keeper : public QObject {
 
   /// Empty until the workspace has a file.
   const std::filesystem::path& path() const { return session_.document.file(); }
+  KnownFile file() const { return {path(), stamp_}; }
   bool has_unsaved_work() const { return !session_.document.history().isClean(); }
   bool is_saving() const { return saving_.busy(); }
 
@@ -33,13 +34,13 @@ class Keeper : public QObject {
  signals:
   void failed(const QString& message);
   void saved(const QString& path);
-  void opened(const std::filesystem::path& path, const OpenedWorkspace& workspace);
+  void opened(const OpenedWorkspace& workspace);
 
  private:
   QMessageBox* make_question(const QString& title, const QString& text, QMessageBox::StandardButtons answers);
   void write(const std::filesystem::path& path, const std::function<void()>& then);
-  void show(const std::filesystem::path& path, Kind kind, OpenedWorkspace workspace);
-  void take_path(const std::filesystem::path& path);
+  void show(Kind kind, OpenedWorkspace workspace);
+  void take_file(const KnownFile& file);
 
   Session& session_;
   std::vector<const Backend*> backends_;

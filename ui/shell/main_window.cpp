@@ -109,11 +109,10 @@ void MainWindow::connect_reports() {
   });
   connect(&exporter_, &Exporter::done, this, announce);
   connect(&keeper_, &Keeper::saved, this, [=](const QString& path) { announce(tr("Saved %1").arg(path)); });
-  connect(&keeper_, &Keeper::opened, this,
-          [this](const std::filesystem::path& /*path*/, const OpenedWorkspace& opened) {
-            banner_->dismiss();
-            for (const std::string& cause : opened.unreadable) banner_->report(qs(cause));
-          });
+  connect(&keeper_, &Keeper::opened, this, [this](const OpenedWorkspace& opened) {
+    banner_->dismiss();
+    for (const std::string& cause : opened.unreadable) banner_->report(qs(cause));
+  });
 }
 
 void MainWindow::listen() {

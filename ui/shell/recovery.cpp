@@ -20,8 +20,8 @@ Recovery::Recovery(Session& session, Keeper& keeper)
   connect(&timer_, &QTimer::timeout, this, &Recovery::write_copy);
   connect(&session.document.history(), &QUndoStack::indexChanged, this, &Recovery::schedule);
   connect(&session.document.history(), &QUndoStack::cleanChanged, this, &Recovery::schedule);
-  connect(&keeper, &Keeper::opened, this, [this](const std::filesystem::path& path) {
-    is_recovering_ = path == found_.toStdString();
+  connect(&keeper, &Keeper::opened, this, [this](const OpenedWorkspace& opened) {
+    is_recovering_ = opened.file.path == found_.toStdString();
     if (is_recovering_) session_.prompts.withdraw("recovery");
   });
   connect(&job_, &Job::failed, this, [this](const QString& message) {
@@ -48,7 +48,7 @@ void Recovery::write_copy() {
     lock_.tryLock();
   }
   job_.start(
-      [path = path_, snapshot = session_.snapshot(), original = keeper_.path()](const Context& context) {
+      [path = path_, snapshot = session_.snapshot(), original = keeper_.file()](const Context& context) {
         write_workspace(snapshot, path.toStdString(), context, original);
         return path;
       },

@@ -47,6 +47,18 @@ nlohmann::json parse_workspace(const std::filesystem::path& path) {
   }
 }
 
+// As text, so that it stays exact in any JSON reader.
+std::string stamp_text(const FileStamp& stamp) {
+  return fmt::format("{} {}", stamp.bytes, stamp.written.time_since_epoch().count());
+}
+
+// The stamp is left out if the file is no longer as it was then.
+KnownFile read_stands_for(const Field& root) {
+  const std::filesystem::path path = root["stands_for"].bytes("");
+  const std::optional<FileStamp> now = FileStamp::of(path);
+  return {path, now && stamp_text(*now) == root["stands_for_stamp"].text("") ? now : std::nullopt};
+}
+
 void read_source(LoadedTensor& loaded, const std::filesystem::path& folder, OpenedWorkspace& opened,
                  const Context& context) {
   // Files are often moved together, and lose their folders on the way.
@@ -67,6 +79,7 @@ void read_source(LoadedTensor& loaded, const std::filesystem::path& folder, Open
 OpenedWorkspace open_workspace(const std::filesystem::path& path, const std::vector<const Backend*>& backends,
                                const Context& context) {
   note_read(path, context);
+  const KnownFile file{absolute(path), FileStamp::of(path)};
   const nlohmann::json json = parse_workspace(path);
   if (!json.is_object() || !json.contains(words::kVersionKey)) fail("it is not a Fovea workspace");
   const Field root(&json);
@@ -77,7 +90,8 @@ OpenedWorkspace open_workspace(const std::filesystem::path& path, const std::vec
   const std::filesystem::path folder = real_folder_of(path);
   OpenedWorkspace opened{.snapshot = {.workspace = read_nodes(root, folder),
                                       .backend = &read_backend(root["backend"], backends)},
-                         .stands_for = root["stands_for"].bytes("")};
+                         .file = file,
+                         .stands_for = read_stands_for(root)};
   read_view(root, backends, opened.snapshot);
   opened.snapshot.view.caption = root["caption"].qtext();
   for (LoadedTensor& loaded : opened.snapshot.workspace.tensors) {
@@ -101,11 +115,12 @@ bool is_workspace_file(const std::filesystem::path& path) {
 }
 
 void write_workspace(const Snapshot& snapshot, const std::filesystem::path& path, const Context& context,
-                     const std::optional<std::string>& stands_for) {
+                     const std::optional<KnownFile>& stands_for) {
   const Workspace& workspace = snapshot.workspace;
   const std::filesystem::path folder = real_folder_of(path);
   WrittenJson root = {{words::kVersionKey, words::kVersion}};
-  if (stands_for) root["stands_for"] = bytes_json(*stands_for);
+  if (stands_for) root["stands_for"] = bytes_json(stands_for->path);
+  if (stands_for && stands_for->stamp) root["stands_for_stamp"] = stamp_text(*stands_for->stamp);
   if (!snapshot.view.caption.isEmpty()) root["caption"] = snapshot.view.caption.toStdString();
   root.update({{"backend", snapshot.backend->name()},
                {"tensors", WrittenJson::array()},

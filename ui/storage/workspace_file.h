@@ -9,16 +9,23 @@ namespace fovea::ui {
 /// By its name, or by how it starts.
 bool is_workspace_file(const std::filesystem::path& path);
 
-/// Takes its name only once it is complete. A copy kept for recovery says which file it `stands_for`, which
-/// may be empty, and has no fingerprint of a source so large that reading it all would disturb the user.
+/// A workspace's own file, as it was when it was last read or written.
+struct KnownFile {
+  std::filesystem::path path;  ///< Empty for a workspace that has none.
+  std::optional<FileStamp> stamp;
+};
+
+/// Takes its name only once it is complete. A copy kept for recovery says which file it `stands_for`, and has
+/// no fingerprint of a source so large that reading it all would disturb the user.
 void write_workspace(const Snapshot& snapshot, const std::filesystem::path& path, const Context& context,
-                     const std::optional<std::string>& stands_for = std::nullopt);
+                     const std::optional<KnownFile>& stands_for = std::nullopt);
 
 struct OpenedWorkspace {
   Snapshot snapshot;
   Lines changed;     ///< The names of the sources whose values are not those that were saved.
   Lines unreadable;  ///< Why each missing source could not be read.
-  std::string stands_for;
+  KnownFile file;    ///< Stamped before it was read.
+  KnownFile stands_for;
 };
 
 /// Refuses a damaged file and one from a newer version. A source that cannot be read is marked as missing.
