@@ -62,6 +62,36 @@ class FiguresTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void closing_during_an_export_waits_for_it() {
+    Driver driver;
+    driver.open(ramp({3, 4}));
+    driver.choose("Output as .npy");
+    // Nothing settles in between, so the export is still under way.
+    auto* name = driver.window.findChild<QFileDialog*>()->findChild<QLineEdit*>("fileNameEdit");
+    name->setText(QString::fromStdString(scratch_path("late.npy")));
+    QTest::keyClick(name, Qt::Key_Return);
+    QCoreApplication::sendPostedEvents(&driver.window, QEvent::MetaCall);
+    QVERIFY(driver.window.exporter().is_writing());
+    QVERIFY(!driver.window.close());
+    Driver::settle();
+    QVERIFY(!driver.window.isVisible());
+    FOVEA_SAME(load_tensor(scratch_path("late.npy")), ramp({3, 4}));
+  }
+
+  void an_export_or_a_save_never_replaces_a_source() {
+    Driver driver;
+    driver.open(ramp({3, 4}), "source.npy");
+    driver.choose("softsign");
+    for (const char* entry : {"Output as .npy", "Save as"}) {
+      driver.choose(entry);
+      driver.window.findChild<QFileDialog*>()->setOption(QFileDialog::DontConfirmOverwrite);
+      driver.answer_dialog(scratch_path("source.npy"));
+      QVERIFY(driver.text("Message").contains("would be lost"));
+      driver.press("Dismiss");
+    }
+    FOVEA_SAME(load_tensor(scratch_path("source.npy")), ramp({3, 4}));
+  }
+
   void every_example_opens_and_renders_data() {
     QTest::addColumn<QString>("words");
     const std::map<QString, QString> expected = {{"1", "normalized=false"}, {"2", "convention=tf2"},

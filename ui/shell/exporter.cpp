@@ -44,6 +44,21 @@ auto values_writer(const Tensor& tensor, const SaveOptions& options = {}) {
 
 Exporter::Exporter(Session& session, QWidget* window) : session_(session), window_(window) {
   connect(&queue_, &Job::failed, this, &Exporter::failed);
+  connect(&queue_, &Job::failed, this, [this] { after_writing_ = {}; });
+  connect(&queue_, &Job::settled, this, [this] {
+    if (is_writing()) return;
+    session_.prompts.withdraw("export");
+    if (after_writing_) std::exchange(after_writing_, {})();
+  });
+}
+
+void Exporter::once_written(const std::function<void()>& then) {
+  after_writing_ = then;
+  session_.prompts.ask("export", {tr("The window will close when the export is complete."),
+                                  {{tr("Stop the export and close"), [this] { queue_.cancel(); }},
+                                   {tr("Stay open"), [this] { after_writing_ = {}; }}},
+                                  {},
+                                  true});
 }
 
 void Exporter::ask_and_write(const QString& name, const QString& filter, const Writer& write, bool replaces) {

@@ -33,6 +33,11 @@ class Exporter : public QObject {
 
   void copy_view(Canvas& canvas);
 
+  bool is_writing() const { return queue_.busy(); }
+  /// Runs `then` once every export is complete. Meanwhile it offers to stop them, or to give `then` up, which
+  /// a failure does too.
+  void once_written(const std::function<void()>& then);
+
  signals:
   void done(const QString& message);
   void failed(const QString& message);
@@ -47,6 +52,7 @@ class Exporter : public QObject {
 
   Session& session_;
   QWidget* window_;
+  std::function<void()> after_writing_;
   JobQueue queue_{tr("Exporting")};
 };
 

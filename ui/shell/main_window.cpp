@@ -236,6 +236,11 @@ void MainWindow::reset_layout() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  if (exporter_.is_writing()) {
+    event->ignore();
+    may_close_ = false;
+    return exporter_.once_written([this] { close(); });
+  }
   if (!may_close_ && (keeper_.has_unsaved_work() || keeper_.is_saving())) {
     event->ignore();
     return keeper_.once_safe([this] {
