@@ -26,9 +26,12 @@ const std::vector<ReadingChoice>& reading_choices() {
       {"empty_columns", {"nan", "skip"}, "What a column of empty cells within a table is."},
       {"comment_marks", {"cell", "comment"}, "What a cell such as #NV or ##### is. As a cell it is NaN."},
       {"comma", {"decimal", "separator", "thousands"}, "What the comma in 1,234 is."},
-      {"large_integers", {"exact", "round"}, "Whether float64 may round a table's integers."},
-      {"animation", {"all", "first"}, "Which frames of an image file to load."},
-      {"deep_palette", {"colours", "indices"}, "How to load a TIFF palette of over 8 bits, or with alpha."}};
+      {"large_integers", {"exact", "round"}, "Whether float64 may round a table's integers.", true},
+      {"animation", {"all", "first"}, "Which frames of an image file to load.", true},
+      {"deep_palette",
+       {"colours", "indices"},
+       "How to load a TIFF palette of over 8 bits, or with alpha.",
+       true}};
   return kChoices;
 }
 
@@ -58,6 +61,12 @@ Doubt::Doubt(std::string question, std::string choice, Lines answers, const std:
       question(std::move(question)),
       choice(std::move(choice)),
       answers(std::move(answers)) {}
+
+Index Doubt::line() const {
+  constexpr std::string_view kStart = "line ";
+  if (!question.starts_with(kStart)) return 0;
+  return parse_integer(question.substr(kStart.size(), question.find(':') - kStart.size())).value_or(0);
+}
 
 const ReadReport& report_of(const Tensor& tensor) {
   static const ReadReport kNone;

@@ -15,6 +15,7 @@ struct ReadingChoice {
   std::string name;
   Lines answers;
   std::string help;
+  bool has_default = false;  ///< Whether the first answer holds unless another is given.
 };
 
 const std::vector<ReadingChoice>& reading_choices();
@@ -39,6 +40,8 @@ class Doubt : public Error {
  public:
   Doubt(std::string question, std::string choice, Lines answers, const std::string& file = {});
 
+  /// The line that the question starts by naming, or 0.
+  Index line() const;
   Doubt in_file(const std::string& file) const { return {question, choice, answers, file}; }
 
   std::string question;

@@ -9,6 +9,7 @@
 #include "core/base/memory.h"
 #include "core/io/format.h"
 #include "core/io/literal.h"
+#include "core/io/streams.h"
 #include "core/io/table_rows.h"
 
 namespace fovea {
@@ -33,14 +34,22 @@ std::string utf8_of_utf16(std::string bytes) {
   return text;
 }
 
-Tensor read_table(const std::filesystem::path& path, const Context& context) {
+std::string read_table_text(const std::filesystem::path& path) {
   require_memory(static_cast<double>(FileSource(path).remaining()), "its size", "the text");
-  const std::string bytes = read_whole_file(path);
-  return starts_as_utf16(bytes) ? parse_pasted_text(utf8_of_utf16(bytes), context)
-                                : parse_pasted_text(bytes, context);
+  std::string bytes = read_whole_file(path);
+  return starts_as_utf16(bytes) ? utf8_of_utf16(std::move(bytes)) : bytes;
+}
+
+Tensor read_table(const std::filesystem::path& path, const Context& context) {
+  return parse_pasted_text(read_table_text(path), context);
 }
 
 }  // namespace
+
+std::string text_of_table(const std::filesystem::path& path) {
+  const Format* format = is_regular_file(path) ? format_of(path) : nullptr;
+  return format && format->name == table_format().name ? read_table_text(path) : "";
+}
 
 Tensor parse_table(std::string_view text, const Context& context) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());

@@ -35,6 +35,27 @@ class FilesTest : public QObject {
     QCOMPARE(driver.session.document.workspace().tensors.size(), 1);
   }
 
+  void a_table_with_two_readings_is_asked_about_with_a_preview() {
+    write_file(scratch_path("doubt.csv"), "0,1\n5,6\n,\n7,8\n");
+    Driver driver;
+    driver.open(scratch_path("doubt.csv"));
+    QVERIFY(driver.text("Dialog note").contains("line 1") && driver.text("Dialog note").contains("line 3"));
+    QVERIFY(driver.text("Lines of the file").contains("▶    3  ,"));
+    QCOMPARE(driver.text("Values as read").simplified(), "[0] 5 6 [1] nan nan [2] 7 8");
+    driver.pick_option("empty rows", "skip");
+    QCOMPARE(driver.text("Values as read").simplified(), "[0] 5 6 [1] 7 8");
+    driver.press("Accept");
+    FOVEA_SAME(driver.output(), Tensor::from<double>({2, 2}, {5, 6, 7, 8}));
+    QCOMPARE(driver.text("Prompt: set aside"),
+             "Set aside in doubt.csv: line 1 (header), line 3 (empty cells).");
+
+    QGuiApplication::clipboard()->setText("0\t1\n2\t3\n");
+    driver.choose("Paste");
+    driver.pick_option("first row", "values");
+    driver.press("Accept");
+    FOVEA_SAME(driver.output(), ramp({2, 2}, DType::float64));
+  }
+
   void a_headerless_file_is_described_with_a_preview() {
     Driver driver;
     driver.open(source_path("tests/files/corpus/dump.bin"));

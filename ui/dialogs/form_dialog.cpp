@@ -113,6 +113,12 @@ QCheckBox* FormDialog::add_switch(const QString& label, bool on) {
   return box;
 }
 
+void FormDialog::add_preview(QWidget* preview) {
+  static_cast<QBoxLayout*>(layout())->insertWidget(0, preview, 1);
+}
+
+void FormDialog::await_preview() { accept_->setEnabled(false); }
+
 void FormDialog::show_row(QWidget* field, bool shown) { form_->setRowVisible(field, shown); }
 
 void FormDialog::show_preview(const QImage& image, const QString& note) {

@@ -28,6 +28,10 @@ class FormDialog : public QDialog {
   ValueEdit* add_text(const QString& label, const QString& text, const QString& tip = {},
                       ValueEdit::Stepping stepping = ValueEdit::Stepping::none);
   QCheckBox* add_switch(const QString& label, bool on);
+  /// For a preview that is no picture.
+  void add_preview(QWidget* preview);
+  /// Takes the form's acceptance away until the next preview.
+  void await_preview();
   void show_row(QWidget* field, bool shown);
 
   /// A preview comes with the form's acceptance, and an error takes that away.

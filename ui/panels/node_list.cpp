@@ -133,6 +133,8 @@ void NodeList::refresh() {
       QListWidgetItem* shown = show_row(row++, loaded.id, loaded.name,
                                         loaded.missing ? "missing" : spec_text(loaded.tensor.spec()));
       shown->setData(kFailed, loaded.missing.has_value());
+      if (const Lines& aside = report_of(loaded.tensor).set_aside; !aside.empty())
+        shown->setToolTip(shown->toolTip() + tip_of(tr("Set aside:"), qs(first_few(aside))));
       const QPixmap thumbnail =
           thumbnails_.contains(loaded.tensor.id()) ? thumbnails_[loaded.tensor.id()] : QPixmap();
       if (shown->data(Qt::DecorationRole).value<QPixmap>().cacheKey() != thumbnail.cacheKey())

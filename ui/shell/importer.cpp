@@ -4,7 +4,6 @@
 
 #include <QFileInfo>
 #include "core/io/resources.h"
-#include "core/io/table.h"
 #include "core/io/tensor_file.h"
 #include "core/op/layout.h"
 #include "ui/dialogs/raw_dialog.h"
@@ -40,6 +39,7 @@ bool deserves_glimpses(const Tensor& tensor) {
 
 Importer::Importer(Session& session, QWidget* window) : session_(session), window_(window) {
   connect(&queue_, &Job::failed, this, &Importer::failed);
+  connect(this, &Importer::started, this, [this] { session_.prompts.withdraw("set aside"); });
 }
 
 void Importer::open(const Lines& references, const FileReading& reading, Joining joining) {
@@ -83,12 +83,22 @@ void Importer::open_samples() {
 }
 
 void Importer::ask_for_locations() {
-  ask_for_files(window_, tr("Load locations"), QFileDialog::ExistingFile, {}, [this](const Lines& paths) {
-    emit started();
-    queue_.enqueue(
-        std::bind_front(load_locations, paths[0]),
-        [this, target = document_.current()](const Loaded& loaded) { add_locations(loaded, target); });
-  });
+  ask_for_files(window_, tr("Load locations"), QFileDialog::ExistingFile, {},
+                [this](const Lines& paths) { open_locations(paths[0], {}, document_.current()); });
+}
+
+void Importer::open_locations(const std::string& path, const Choices& choices, NodeId target) {
+  emit started();
+  queue_.enqueue(
+      [=](const Context& context) {
+        return load_locations(path, with_reading(context, {{}, choices}));
+      },
+      [=, this](const Loaded& loaded) {
+        announce(loaded, [=, this](const Doubtful&, const Choices& answers) {
+          open_locations(path, answers, target);
+        });
+        if (!loaded.tensors.empty()) add_locations(loaded, target);
+      });
 }
 
 void Importer::ask_for_dump() {
@@ -111,7 +121,7 @@ void Importer::import(const QMimeData& data) {
         if (image.isNull() && names_file(std::string(trim(text))))
           return load_references({std::string(trim(text))}, Joining::never, context);
         try {
-          return Loaded{{{.name = "pasted values", .tensor = parse_pasted_text(text, context)}}};
+          return load_pasted(text, context);
         } catch (const Error& error) {
           if (image.isNull())
             fail(
@@ -128,9 +138,27 @@ void Importer::report(const std::optional<Error>& error) {
   if (error) emit failed(QString::fromUtf8(error->what()));
 }
 
-void Importer::take(const Loaded& loaded) {
+void Importer::announce(const Loaded& loaded,
+                        const std::function<void(const Doubtful&, const Choices&)>& retry) {
   for (const std::string& failure : loaded.failures) emit failed(qs(failure));
   if (loaded.catalogue) emit listed(*loaded.catalogue);
+  if (!loaded.set_aside.empty()) session_.prompts.ask("set aside", {qs(join(loaded.set_aside, "\n"))});
+  for (const Doubtful& doubtful : loaded.doubtful) {
+    auto* dialog = new ReadingDialog(doubtful, window_);
+    connect(dialog, &QDialog::accepted, this, [=] { retry(doubtful, dialog->choices()); });
+    dialog->open();
+  }
+}
+
+void Importer::take(const Loaded& loaded) {
+  announce(loaded, [this](const Doubtful& doubtful, const Choices& choices) {
+    if (doubtful.origin) return open(doubtful.origin.paths, {{}, choices});
+    queue_.enqueue(
+        [=](const Context& context) {
+          return load_pasted(doubtful.pasted, with_reading(context, {{}, choices}));
+        },
+        [this](const Loaded& pasted) { take(pasted); });
+  });
   if (loaded.catalogue) note_recent_file(loaded.catalogue->path);
   if (!loaded.tensors.empty() && loaded.tensors[0].origin.paths.size() == 1)
     note_recent_file(loaded.tensors[0].origin.paths[0]);
@@ -213,7 +241,6 @@ void Importer::offer_other_joining(const std::vector<NodeId>& added) {
 }
 
 void Importer::add_locations(const Loaded& loaded, NodeId target) {
-  if (loaded.catalogue) emit listed(*loaded.catalogue);
   Workspace workspace = document_.workspace();
   const NodeId pairs = workspace.add(loaded.tensors.at(0));
   const Step* step = workspace.step(target);

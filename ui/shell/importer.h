@@ -39,6 +39,9 @@ class Importer : public QObject {
 
  private:
   void take(const Loaded& loaded);
+  /// Says what failed or was set aside, and asks about what has two readings. `retry` gets the answers.
+  void announce(const Loaded& loaded, const std::function<void(const Doubtful&, const Choices&)>& retry);
+  void open_locations(const std::string& path, const Choices& choices, NodeId target);
   void add(const std::vector<LoadedTensor>& tensors);
   void add_locations(const Loaded& loaded, NodeId target);
   void offer_other_joining(const std::vector<NodeId>& added);

@@ -1,6 +1,7 @@
 #include "ui/shell/loading.h"
 
 #include "core/io/batch.h"
+#include "core/io/table.h"
 #include "core/io/tensor_file.h"
 #include "ui/storage/workspace_file.h"
 
@@ -23,14 +24,31 @@ bool lacks_header(const std::filesystem::path& path) {
          std::ranges::count(known, extension_of(path)) == 0 && !is_image_file(path) && !format_of(path);
 }
 
-LoadedTensor load_entry(const TensorFile& file, const Entry& entry, const Context& context) {
+void note_set_aside(const std::string& name, const Lines& parts, Loaded& loaded) {
+  if (!parts.empty())
+    loaded.set_aside.push_back(fmt::format("Set aside in {}: {}.", name, first_few(parts, 8)));
+}
+
+void add_tensor(const LoadedTensor& tensor, Loaded& loaded) {
+  loaded.tensors.push_back(tensor);
+  note_set_aside(tensor.name, report_of(tensor.tensor).set_aside, loaded);
+}
+
+void load_entry(const TensorFile& file, const Entry& entry, Loaded& loaded, const Context& context) {
   const std::filesystem::path path = full_path(file.path);
-  LoadedTensor loaded{.name = entry.name, .origin = {{path}, entry.name}};
-  if (entry.name.empty()) loaded.name = path.filename().string() + (is_directory(path) ? "/" : "");
-  loaded.stamp = loaded.origin.stamp();
-  loaded.tensor = entry.load(context);
-  loaded.origin.reading = reading_used(path, loaded.tensor, context);
-  return loaded;
+  LoadedTensor tensor{.name = entry.name, .origin = {{path}, entry.name}};
+  if (entry.name.empty()) tensor.name = path.filename().string() + (is_directory(path) ? "/" : "");
+  tensor.stamp = tensor.origin.stamp();
+  try {
+    tensor.tensor = entry.load(context);
+    tensor.origin.reading = reading_used(path, tensor.tensor, context);
+    add_tensor(tensor, loaded);
+  } catch (const Doubt&) {
+    tensor.origin.reading.choices = reading_of(context).choices;
+    loaded.doubtful.push_back({tensor.name, tensor.origin});
+  } catch (const Error& error) {
+    loaded.failures.emplace_back(error.what());
+  }
 }
 
 Catalogue catalogue_of(const TensorFile& file, const Context& context) {
@@ -68,7 +86,16 @@ TensorFile with_paths_stacked(const TensorFile& file) {
     if (path == paths.end() || placed.insert(path->first).second)
       entries.push_back(path == paths.end() ? entry : path->second);
   }
-  return {file.path, entries};
+  return {file.path, entries, file.set_aside};
+}
+
+void load_file(const TensorFile& file, Loaded& loaded, const Context& context) {
+  note_set_aside(full_path(file.path).filename(), file.set_aside, loaded);
+  if (file.entries.size() > kMostLoadedUnasked) {
+    loaded.catalogue = catalogue_of(file, context);
+    return;
+  }
+  for (const Entry& entry : file.entries) load_entry(file, entry, loaded, context);
 }
 
 void load_reference(const std::string& reference, Loaded& loaded, const Context& context) {
@@ -79,17 +106,8 @@ void load_reference(const std::string& reference, Loaded& loaded, const Context&
     loaded.workspaces.push_back(reference);
   } else if (!reading_of(context).raw && lacks_header(reference)) {
     loaded.headerless.emplace_back(reference, std::filesystem::file_size(reference));
-  } else if (const TensorFile file = with_paths_stacked(open_tensor_file(reference, context));
-             file.entries.size() > kMostLoadedUnasked) {
-    loaded.catalogue = catalogue_of(file, context);
   } else {
-    for (const Entry& entry : file.entries) {
-      try {
-        loaded.tensors.push_back(load_entry(file, entry, context));
-      } catch (const Error& error) {
-        loaded.failures.emplace_back(error.what());
-      }
-    }
+    load_file(with_paths_stacked(open_tensor_file(reference, context)), loaded, context);
   }
 }
 
@@ -118,7 +136,7 @@ Loaded load_references(const Lines& references, Joining joining, const Context& 
     (is_image_file(reference) ? images : others).push_back(reference);
   if (joining == Joining::always || (joining == Joining::three_or_more && images.size() >= 3)) {
     try {
-      loaded.tensors.push_back(load_together(images, context));
+      add_tensor(load_together(images, context), loaded);
     } catch (const Error&) {
       // One by one, those that are sound still open and the others give their own reasons.
       if (joining == Joining::always) throw;
@@ -134,12 +152,23 @@ Loaded load_references(const Lines& references, Joining joining, const Context& 
   return loaded;
 }
 
+Loaded load_pasted(const std::string& text, const Context& context) {
+  Loaded loaded;
+  try {
+    add_tensor({.name = "pasted values", .tensor = parse_pasted_text(text, context)}, loaded);
+  } catch (const Doubt&) {
+    loaded.doubtful.push_back({.name = "the pasted text", .pasted = text});
+  }
+  return loaded;
+}
+
 Loaded load_locations(const std::string& reference, const Context& context) {
   const TensorFile file = with_paths_stacked(open_tensor_file(reference, context));
   const auto fits = [&](const Entry& entry) { return file.entries.size() == 1 || holds_pairs(entry); };
   const auto found = std::ranges::find_if(file.entries, fits);
   if (found == file.entries.end()) refuse(reference, "none of its tensors has a last axis of 2");
-  Loaded loaded{{load_entry(file, *found, context)}};
+  Loaded loaded;
+  load_entry(file, *found, loaded, context);
   if (std::any_of(found + 1, file.entries.end(), fits)) loaded.catalogue = catalogue_of(file, context);
   return loaded;
 }

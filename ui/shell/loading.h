@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/workspace.h"
+#include "ui/dialogs/reading_dialog.h"
 
 // What opening some files gives. All of it runs on a worker.
 namespace fovea::ui {
@@ -18,6 +19,8 @@ struct Loaded {
   std::optional<Catalogue> catalogue;
   std::vector<std::pair<std::string, Index>> headerless;  ///< With their sizes in bytes.
   Lines workspaces;
+  std::vector<Doubtful> doubtful;
+  Lines set_aside;  ///< One line a file or tensor.
 };
 
 /// Two images are most often a pair to compare, so it takes three of one size to make a batch unasked.
@@ -28,6 +31,9 @@ Loaded load_references(const Lines& references, Joining joining, const Context& 
 
 /// The one tensor of a file, or the first of several that has pairs.
 Loaded load_locations(const std::string& reference, const Context& context);
+
+/// A table or a list.
+Loaded load_pasted(const std::string& text, const Context& context);
 
 bool has_pairs(const Spec& spec);
 
