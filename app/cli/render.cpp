@@ -56,6 +56,7 @@ ui::Snapshot snapshot_to_render(const Invocation& invocation, Lines& notes) {
   if (!opened.unreadable.empty()) refuse(path, "a source cannot be read: {}", opened.unreadable[0]);
   for (const std::string& name : opened.changed)
     notes.push_back(fmt::format("{} has changed since {} was saved", name, path));
+  for (const std::string& note : opened.old_readings.notes(opened.snapshot.workspace)) notes.push_back(note);
   ui::Snapshot snapshot = opened.snapshot;
   if (invocation.context.backend) snapshot.backend = invocation.context.backend;
   require_available(*snapshot.backend);

@@ -37,8 +37,14 @@ class FileMenus {
     });
     menu.addAction(tr("Open sa&mples"), &window.importer(), &Importer::open_samples);
     QAction* relink = menu.addAction(tr("Relin&k…"), &window.relinker(), &Relinker::ask);
-    QObject::connect(&window.session().document, &Document::changed, relink,
-                     [=, &window] { relink->setEnabled(window.relinker().candidate() != nullptr); });
+    const Document* document = &window.session().document;
+    QAction* reread = menu.addAction(tr("Chan&ge reading…"), &window,
+                                     [=, &window] { window.rereader().ask(document->current()); });
+    QObject::connect(document, &Document::changed, relink, [=, &window] {
+      const LoadedTensor* selected = document->workspace().tensor(document->current());
+      relink->setEnabled(window.relinker().candidate() != nullptr);
+      reread->setEnabled(selected && selected->origin);
+    });
     return open;
   }
 

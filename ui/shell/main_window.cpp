@@ -103,6 +103,7 @@ void MainWindow::connect_reports() {
   connect(&keeper_, &Keeper::failed, banner_, &Banner::report);
   connect(&relinker_, &Relinker::failed, banner_, &Banner::report);
   connect(&relinker_, &Relinker::relinked, banner_, &Banner::dismiss);
+  connect(&rereader_, &Rereader::failed, banner_, &Banner::report);
   connect(&recovery_, &Recovery::failed, banner_, &Banner::report);
   connect(&reloader_, &Reloader::reloaded, this, [this](const QString& name) {
     statusBar()->showMessage(tr("%1 changed on disk").arg(name), 2000);
@@ -112,6 +113,7 @@ void MainWindow::connect_reports() {
   connect(&keeper_, &Keeper::opened, this, [this](const OpenedWorkspace& opened) {
     banner_->dismiss();
     for (const std::string& cause : opened.unreadable) banner_->report(qs(cause));
+    rereader_.offer(opened.old_readings);
   });
 }
 

@@ -9,6 +9,7 @@
 #include "ui/shell/recovery.h"
 #include "ui/shell/relinker.h"
 #include "ui/shell/reloader.h"
+#include "ui/shell/rereader.h"
 
 class QSplitter;
 
@@ -30,6 +31,7 @@ class MainWindow : public QMainWindow {
   Exporter& exporter() { return exporter_; }
   Keeper& keeper() { return keeper_; }
   Relinker& relinker() { return relinker_; }
+  Rereader& rereader() { return rereader_; }
   Recovery& recovery() { return recovery_; }
   /// From now on, shows what `fovea.show` sends.
   void listen();
@@ -57,6 +59,7 @@ class MainWindow : public QMainWindow {
   Exporter exporter_;
   Keeper keeper_;
   Relinker relinker_{session_, this};
+  Rereader rereader_{session_, importer_, this};
   Recovery recovery_{session_, keeper_};
   Reloader reloader_{session_};
   std::optional<Listener> listener_;

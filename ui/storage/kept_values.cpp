@@ -5,19 +5,25 @@
 #include <cstring>
 
 #include "core/io/literal.h"
+#include "core/io/reading.h"
 #include "core/tensor/values.h"
 #include "ui/storage/words.h"
 
 namespace fovea::ui {
 namespace {
 
+Tensor values_of_lists(const std::string& text, DType dtype) {
+  const Choices rounding = {{"large_integers", is_floating(dtype) ? "round" : "exact"}};
+  return cast(parse_printed_lists(text, with_reading({}, {{}, rounding})), dtype);
+}
+
 std::optional<std::string> exact_lists(const Tensor& tensor) {
   constexpr Index kMostListed = 1024;
   if (tensor.size() == 0 || tensor.size() > kMostListed || tensor.dtype() == DType::boolean)
     return std::nullopt;
   const std::string text = literal_text(tensor, ", ");
-  const bool exact = std::memcmp(cast(parse_printed_lists(text), tensor.dtype()).bytes(), tensor.bytes(),
-                                 tensor.byte_size()) == 0;
+  const bool exact =
+      std::memcmp(values_of_lists(text, tensor.dtype()).bytes(), tensor.bytes(), tensor.byte_size()) == 0;
   return exact ? std::optional(text) : std::nullopt;
 }
 
@@ -82,7 +88,7 @@ Tensor read_kept_values(const Field& field) {
   const Index bytes = element_count(dims) * size_of(spec.dtype);
   QByteArray values;
   if (field["values"]) {
-    const Tensor listed = cast(parse_printed_lists(field["values"].text()), spec.dtype);
+    const Tensor listed = values_of_lists(field["values"].text(), spec.dtype);
     if (listed.dims() != dims) field["values"].reject("of shape " + spec.shape.text());
     values = QByteArray(reinterpret_cast<const char*>(listed.bytes()), bytes);
   } else {

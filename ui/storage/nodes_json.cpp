@@ -56,6 +56,11 @@ FileOrigin read_origin(const Field& field, const std::filesystem::path& folder) 
     origin.reading.raw =
         RawLayout::parse(raw["dtype"].text(), raw["shape"].text(),
                          std::to_string(raw["offset"].integer(0, kMaxIndex)), raw["big_endian"].flag());
+  for (const auto& [name, answer] : field["reading"].members()) {
+    const auto choice = std::ranges::find(reading_choices(), name, &ReadingChoice::name);
+    if (choice == reading_choices().end()) answer.reject("left out, since there is no such choice");
+    origin.reading.choices[name] = choice->answers[answer.word<std::size_t>(choice->answers)];
+  }
   return origin;
 }
 
@@ -69,9 +74,11 @@ Step read_step(const Field& field, Workspace& earlier) {
   }
   const Field reading = field["locations"];
   for (const auto& [name, value] : reading.members()) {
-    if (name != "axes" && name != "pairs") value.reject("left out, since locations have only axes and pairs");
+    if (name != "axes" && name != "pairs" && name != "ignores_names")
+      value.reject("left out, since locations have only axes, pairs and ignores_names");
   }
   step.reading.axes = reading["axes"].word<PathAxes>(words::kPathAxes, PathAxes::by_image);
+  step.reading.ignores_names = reading["ignores_names"].flag();
   if (reading["pairs"]) step.reading.x_first = reading["pairs"].word<bool>(words::kPairOrders);
   return step;
 }
@@ -100,6 +107,7 @@ WrittenJson tensor_json(const LoadedTensor& loaded, const std::filesystem::path&
                    {"shape", dims_text(raw->dims)},
                    {"offset", raw->offset},
                    {"big_endian", raw->big_endian}};
+  if (!origin.reading.choices.empty()) json["reading"] = origin.reading.choices;
   if (!fingerprint.empty()) json["fingerprint"] = fingerprint;
   return json;
 }
@@ -124,6 +132,7 @@ WrittenJson step_json(const Step& step, const StepPlan& plan) {
   if (!defaults.empty()) json["left_at_default"] = join(defaults, ",");
   if (step.reading != Reading())
     json["locations"]["axes"] = words::kPathAxes[static_cast<int>(step.reading.axes)];
+  if (step.reading.ignores_names) json["locations"]["ignores_names"] = true;
   if (step.reading.x_first) json["locations"]["pairs"] = words::kPairOrders[*step.reading.x_first ? 1 : 0];
   return json;
 }

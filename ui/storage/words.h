@@ -7,7 +7,7 @@
 namespace fovea::ui::words {
 
 inline constexpr const char* kVersionKey = "fovea_workspace";
-inline constexpr int kVersion = 1;
+inline constexpr int kVersion = 2;
 
 inline const Lines kImageAxes = {"unknown", "image file", "channels last", "channels first"};
 inline const Lines kPatterns = {"ramp", "checkerboard", "impulse", "ones", "random"};

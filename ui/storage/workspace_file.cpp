@@ -83,7 +83,8 @@ OpenedWorkspace open_workspace(const std::filesystem::path& path, const std::vec
   const nlohmann::json json = parse_workspace(path);
   if (!json.is_object() || !json.contains(words::kVersionKey)) fail("it is not a Fovea workspace");
   const Field root(&json);
-  if (const Index version = root[words::kVersionKey].integer(1, kMaxIndex); version > words::kVersion)
+  const Index version = root[words::kVersionKey].integer(1, kMaxIndex);
+  if (version > words::kVersion)
     fail("a newer Fovea saved it, in format version {}; this one reads up to version {}", version,
          words::kVersion);
 
@@ -94,10 +95,13 @@ OpenedWorkspace open_workspace(const std::filesystem::path& path, const std::vec
                          .stands_for = read_stands_for(root)};
   read_view(root, backends, opened.snapshot);
   opened.snapshot.view.caption = root["caption"].qtext();
-  for (LoadedTensor& loaded : opened.snapshot.workspace.tensors) {
+  Workspace& workspace = opened.snapshot.workspace;
+  if (version == 1) opened.old_readings = assume_old_readings(workspace, context);
+  for (LoadedTensor& loaded : workspace.tensors) {
     if (loaded.missing) read_source(loaded, folder, opened, context);
   }
-  release_defaults(root, opened.snapshot.workspace);
+  if (version == 1) settle_old_readings(workspace, opened.old_readings);
+  release_defaults(root, workspace);
   return opened;
 }
 
@@ -165,6 +169,7 @@ Relinked relink(LoadedTensor missing, const FileOrigin& origin, const Context& c
   missing.origin = origin;
   missing.stamp = origin.stamp();
   missing.tensor = origin.load(context);
+  missing.origin.reading.choices = report_of(missing.tensor).choices;
   return {missing, saved.empty() || saved == fingerprint_of(missing.tensor, context)};
 }
 

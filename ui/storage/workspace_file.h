@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "ui/document/session.h"
+#include "ui/storage/migration.h"
 
 namespace fovea::ui {
 
@@ -24,7 +25,8 @@ struct OpenedWorkspace {
   Snapshot snapshot;
   Lines changed;     ///< The names of the sources whose values are not those that were saved.
   Lines unreadable;  ///< Why each missing source could not be read.
-  KnownFile file;    ///< Stamped before it was read.
+  OldReadings old_readings;
+  KnownFile file;  ///< Stamped before it was read.
   KnownFile stands_for;
 };
 
