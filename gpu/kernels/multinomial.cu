@@ -83,9 +83,9 @@ struct Candidate {
   Index drawn;
 };
 
-struct FirstBest {
+struct LastBest {
   FOVEA_DEVICE Candidate operator()(Candidate a, Candidate b) const {
-    return b.score > a.score || (b.score == a.score && b.drawn < a.drawn) ? b : a;
+    return b.score > a.score || (b.score == a.score && b.drawn > a.drawn) ? b : a;
   }
 };
 
@@ -99,7 +99,7 @@ struct GumbelKernel : PlainKernel {
   FOVEA_DEVICE Candidate best_of(Index sample, int lane) const {
     const Index start = d.samples.divide(sample).quotient * d.classes;
     const Index first = sample * d.classes;
-    Candidate best{-std::numeric_limits<float>::infinity(), kMaxIndex};
+    Candidate best{-std::numeric_limits<float>::infinity(), -1};
     for (Index number = first / 4 + lane; 4 * number < first + d.classes; number += Group) {
       const Block words = stream_block(d.stream, number);
       FOVEA_UNROLL
@@ -109,7 +109,7 @@ struct GumbelKernel : PlainKernel {
         const float logit = gumbel_logit(d.logits.at<double>(start + c));
         const float u = uniform_float(words.v[slot]);
         if (gumbel_bound(logit, u) >= best.score)
-          best = FirstBest()(best, {gumbel_score<double>(logit, u), c});
+          best = LastBest()(best, {gumbel_score<double>(logit, u), c});
       }
     }
     return best;
@@ -123,7 +123,7 @@ struct GumbelKernel : PlainKernel {
       block.each([&](int t) {
         best[t] = first + t / Group < count ? best_of(first + t / Group, t % Group) : Candidate{0, 0};
       });
-      block.reduce<Group>(best, FirstBest());
+      block.reduce<Group>(best, LastBest());
       block.each([&](int t) {
         if (t % Group == 0 && first + t / Group < count) d.put(first + t / Group, best[t].drawn);
       });

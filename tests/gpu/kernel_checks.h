@@ -70,6 +70,18 @@ class KernelChecks : public QObject {
     }
   }
 
+  void gumbel_ties_go_to_the_last_class() {
+    for (const Index classes : {3, 70, 4099}) {
+      std::vector<float> logits(classes + 1, -1e9F);
+      logits.back() = -INFINITY;
+      for (const Backend* backend : {&reference_backend(), &cpu_backend(), &cuda_backend()})
+        FOVEA_SAME(
+            stateless_multinomial(Tensor::from({1, classes + 1}, logits),
+                                  {.num_samples = 3, .algorithm = Algorithm::gumbel}, {.backend = backend}),
+            Tensor::from({1, 3}, Dims(3, classes - 1)));
+    }
+  }
+
   void lrn_and_gumbel_take_their_rare_paths() {
     const Tensor x = Tensor::from<float>({1, 1, 1, 5}, {3e30F, 4e30F, 0, 1e-3F, 1});
     QCOMPARE(fault_of(make_call(op_named("lrn"), {x}, {{"depth_radius", "1"}})), "");

@@ -52,7 +52,7 @@ Index explain_gumbel(const Call& call, const Stream& stream, Index row, Index sa
   std::iota(best.begin(), best.end(), 0);
   const Index shown = std::min<Index>(classes, 4);
   std::ranges::partial_sort(best, best.begin() + shown, {},
-                            [&](Index c) { return std::pair(-scores[c], c); });
+                            [&](Index c) { return std::pair(-scores[c], -c); });
   explanation.origin = "the class with the highest logit − ln(−ln(u + 2e-30))";
   explanation.add({fmt::format("Class {} takes uniform number {}:", best[0], sample * classes + best[0])});
   explanation.add(uniform_steps(stream, sample * classes + best[0], DType::float32));
@@ -114,7 +114,7 @@ Op describe_stateless_multinomial() {
       .summary = "Draws classes from rows of unnormalised log-probabilities.",
       .definition =
           "`inverse_cdf` takes the first class whose float64 running sum of `exp(logit - row max)` exceeds "
-          "`u·total`. `gumbel` takes the first class that maximises `logit - ln(-ln(u + 2e-30))` in float32. "
+          "`u·total`. `gumbel` takes the last class that maximises `logit - ln(-ln(u + 2e-30))` in float32. "
           "A logit of -inf is never drawn. Logits `[batch, classes]` give `[batch, num_samples]`.",
       .example = "--logits='[[0,1,2]]' --num-samples=10 --seed=1,2",
       .inputs = {{"logits", "Unnormalised log-probabilities, [batch, classes]."}},

@@ -160,7 +160,7 @@ void gumbel_cpu(const Call& call, const Stream& stream, Index row, Range samples
       const float logit = gumbel_logit(logits[c]);
       const float u = uniforms[i * classes + c];
       if (gumbel_bound(logit, u) < best_score) continue;
-      if (const float score = gumbel_score(logit, u); score > best_score) {
+      if (const float score = gumbel_score(logit, u); score >= best_score) {
         best_score = score;
         best = c;
       }
@@ -203,6 +203,10 @@ std::vector<float> gumbel_scores(const Call& call, Index sample) {
   return scores;
 }
 
+Index gumbel_winner(const std::vector<float>& scores) {
+  return scores.rend() - std::max_element(scores.rbegin(), scores.rend()) - 1;
+}
+
 void multinomial_reference(const Call& call, TensorBuilder& out, const Context& context) {
   const Stream stream = multinomial_stream(call);
   const bool gumbel = call.options<MultinomialOptions>().algorithm == Algorithm::gumbel;
@@ -211,7 +215,7 @@ void multinomial_reference(const Call& call, TensorBuilder& out, const Context& 
     for (Index sample = samples.start; sample < samples.stop; ++sample) {
       if (gumbel) {
         const std::vector<float> scores = gumbel_scores(call, sample);
-        store_class(out, sample, std::ranges::max_element(scores) - scores.begin());
+        store_class(out, sample, gumbel_winner(scores));
       } else {
         store_class(out, sample,
                     first_class_above(sums.data(), std::ssize(sums),
