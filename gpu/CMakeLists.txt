@@ -4,8 +4,9 @@ file(GLOB host_sources CONFIGURE_DEPENDS kernels/*.cpp runtime/device_backend.cp
 set(FOVEA_KERNEL_SOURCES ${FOVEA_KERNEL_SOURCES} PARENT_SCOPE)
 set(FOVEA_KERNEL_HOST_SOURCES ${host_sources} PARENT_SCOPE)
 
-if(NOT FOVEA_CUDA)
+if(FOVEA_NO_CUDA_REASON)
   add_library(fovea_gpu STATIC cuda_absent.cpp)
+  target_compile_definitions(fovea_gpu PRIVATE FOVEA_NO_CUDA_REASON="${FOVEA_NO_CUDA_REASON}")
   target_link_libraries(fovea_gpu PUBLIC fovea_core)
   return()
 endif()

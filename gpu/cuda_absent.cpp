@@ -9,7 +9,7 @@ class AbsentBackend final : public Backend {
   std::string name() const override { return "cuda"; }
   std::string description(const Context& /*context*/) const override { return unavailable_reason(); }
   std::string unavailable_reason() const override {
-    return "this build has no CUDA kernels; they are built when nvcc 12 or later is found";
+    return "this build has no CUDA kernels: " FOVEA_NO_CUDA_REASON;
   }
   Tensor compute(const Call& /*call*/, TensorBuilder& /*out*/, const Context& /*context*/) const override {
     refuse("backend", "{}", unavailable_reason());
