@@ -1,7 +1,7 @@
-#include "core/base/cache.h"
 #include "core/ops/glimpse/fill.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/glimpse_parts.h"
+#include "gpu/runtime/measurements.h"
 
 // Each image's statistics in one pass over it: threads keep sums, and blocks merge them in a fixed order.
 namespace fovea::gpu {
@@ -213,15 +213,12 @@ DeviceArray<FillRange> measure_ranges(const GlimpseGeometry& geometry, const Dev
 }  // namespace
 
 DeviceArray<FillRange> device_fill_ranges(const GlimpseGeometry& geometry, const DeviceTensor& images,
-                                          const Window* windows, Cache* cache) {
+                                          const Window* windows, bool reuses) {
   if (geometry.noise == Noise::zero) return {};
-  if (!cache) return measure_ranges(geometry, images, images_with_fill(geometry, windows).data());
-  const std::string key = "device " + fill_ranges_key(images.id, geometry);
-  if (const auto kept = cache->find<DeviceArray<FillRange>>(key)) return *kept;
-  auto ranges = measure_ranges(geometry, images, nullptr);
-  cache->keep(key, std::make_shared<DeviceArray<FillRange>>(ranges),
-              geometry.in.images * geometry.in.channels * Index{sizeof(FillRange)});
-  return ranges;
+  if (!reuses || !images.measurements)
+    return measure_ranges(geometry, images, images_with_fill(geometry, windows).data());
+  return {images.measurements->of(fill_ranges_key(0, geometry),
+                                  [&] { return measure_ranges(geometry, images, nullptr).memory; })};
 }
 
 }  // namespace fovea::gpu

@@ -10,10 +10,10 @@ namespace fovea::gpu {
 /// One window for each level of each glimpse, levels outermost.
 DeviceArray<Window> device_windows(const GlimpseGeometry& geometry, const DeviceTensor& offsets);
 
-/// One range for each channel of each image that has a window over its edge; null for zero fill. With a
-/// cache, a tensor is measured only once.
+/// One range for each channel of each image that has a window over its edge; null for zero fill. One that
+/// `reuses` measures a tensor only once.
 DeviceArray<FillRange> device_fill_ranges(const GlimpseGeometry& geometry, const DeviceTensor& images,
-                                          const Window* windows, Cache* cache);
+                                          const Window* windows, bool reuses);
 
 /// A batch of images as rows: of one channel when it is channels-first, otherwise of whole pixels.
 struct ImageRows {

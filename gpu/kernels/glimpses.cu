@@ -156,7 +156,7 @@ void launch_extract_glimpse(const Launch& call) {
   const GlimpseGeometry geometry = call.signature.op->windows(call.signature);
   const DeviceTensor& images = call.input_with(InputRole::data);
   const auto windows = device_windows(geometry, call.input_with(InputRole::offsets));
-  const auto ranges = device_fill_ranges(geometry, images, windows.data(), call.cache);
+  const auto ranges = device_fill_ranges(geometry, images, windows.data(), call.context.cache != nullptr);
   visit_width(size_of(images.dtype), [&]<class Unit>(Unit) {
     launch_each(ceil_div(call.out.size, GlimpseCopy<Unit>::kPack),
                 GlimpseCopy<Unit>{{geometry, windows.data(), ranges.data()},
@@ -172,7 +172,7 @@ void launch_retina(const Launch& call) {
   const GlimpseGeometry geometry = call.signature.op->windows(call.signature);
   const DeviceTensor& images = call.input_with(InputRole::data);
   const auto windows = device_windows(geometry, call.input_with(InputRole::offsets));
-  const auto ranges = device_fill_ranges(geometry, images, windows.data(), call.cache);
+  const auto ranges = device_fill_ranges(geometry, images, windows.data(), call.context.cache != nullptr);
   for (Index number = 0; number < geometry.scales; ++number) {
     const GlimpseLevel level{geometry.level(number), windows.data() + number * geometry.glimpses.images,
                              ranges.data()};

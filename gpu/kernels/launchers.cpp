@@ -4,7 +4,8 @@
 
 namespace fovea::gpu {
 
-DeviceTensor launch_op(const Signature& signature, const std::vector<DeviceTensor>& inputs, Cache* cache) {
+DeviceTensor launch_op(const Call& signature, const std::vector<DeviceTensor>& inputs,
+                       const Context& context) {
   static const std::map<std::string, void (*)(const Launch&)> kLaunchers = {
       {"extract_glimpse", launch_extract_glimpse},
       {"extract_glimpse_grad", launch_extract_glimpse_grad},
@@ -31,7 +32,7 @@ DeviceTensor launch_op(const Signature& signature, const std::vector<DeviceTenso
   if (launcher == kLaunchers.end())
     refuse("backend", "{} has no kernel for {}", device_name(), signature.op->name);
   DeviceTensor out = DeviceTensor::of(signature.output.dtype, element_count(signature.output.shape.dims()));
-  if (out.size > 0) launcher->second({signature, inputs, out, cache});
+  if (out.size > 0) launcher->second({signature, inputs, out, context});
   return out;
 }
 

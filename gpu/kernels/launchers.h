@@ -9,16 +9,17 @@ namespace fovea::gpu {
 
 /// One op to queue. The output is allocated and not empty.
 struct Launch {
-  const Signature& signature;
+  const Call& signature;
   const std::vector<DeviceTensor>& inputs;
   const DeviceTensor& out;
-  Cache* cache;
+  const Context& context;  ///< With a cache, what was measured for an earlier call may be used again.
 
   const DeviceTensor& input_with(InputRole role) const { return inputs[signature.op->input_with(role)]; }
 };
 
 /// Queues the op's kernels, and gives the output that they will write.
-DeviceTensor launch_op(const Signature& signature, const std::vector<DeviceTensor>& inputs, Cache* cache);
+DeviceTensor launch_op(const Call& signature, const std::vector<DeviceTensor>& inputs,
+                       const Context& context);
 
 void launch_extract_glimpse(const Launch& call);
 void launch_extract_glimpse_grad(const Launch& call);

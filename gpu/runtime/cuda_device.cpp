@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "gpu/runtime/cuda_check.h"
 #include "gpu/runtime/device.h"
-#include "gpu/runtime/out_of_memory.h"
+#include "gpu/runtime/device_errors.h"
 
 namespace fovea::gpu {
 namespace {
@@ -120,8 +120,10 @@ void upload(std::byte* to, const std::byte* from, Index bytes) {
 
 void download(std::byte* to, const std::byte* from, Index bytes) {
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, cudaStreamPerThread), "computing");
-  check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "computing");
+  finish_queued_work();
 }
+
+void finish_queued_work() { check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "computing"); }
 
 void copy_on_device(std::byte* to, const std::byte* from, Index bytes) {
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, cudaStreamPerThread), "copying");

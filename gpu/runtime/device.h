@@ -29,6 +29,7 @@ DeviceMemory device_allocate(Index bytes);
 void upload(std::byte* to, const std::byte* from, Index bytes);
 /// Waits for all queued work.
 void download(std::byte* to, const std::byte* from, Index bytes);
+void finish_queued_work();
 void copy_on_device(std::byte* to, const std::byte* from, Index bytes);
 
 /// The device's own time, in milliseconds, for the work that `enqueue` queues.
@@ -44,12 +45,14 @@ struct DeviceArray {
   T* data() const { return reinterpret_cast<T*>(memory.get()); }
 };
 
+class Measurements;
+
 /// Null for an input that is left out.
 struct DeviceTensor {
   DType dtype = DType::float32;
   Index size = 0;
   DeviceMemory memory;
-  std::uint64_t id = 0;  ///< That of the host tensor with the same values, if there is one.
+  std::shared_ptr<Measurements> measurements;  ///< For the copy of a host tensor.
 
   static DeviceTensor of(DType dtype, Index size) {
     return {dtype, size, device_allocate(size * size_of(dtype))};

@@ -2,7 +2,8 @@
 
 #include "gpu/cuda_backend.h"
 #include "gpu/kernels/launchers.h"
-#include "gpu/runtime/out_of_memory.h"
+#include "gpu/runtime/device_errors.h"
+#include "gpu/runtime/measurements.h"
 
 namespace fovea::gpu {
 namespace {
@@ -23,7 +24,7 @@ class Residents {
 
   DeviceTensor keep(const Tensor& tensor, DeviceTensor copy) {
     const std::scoped_lock lock(mutex_);
-    copy.id = tensor.id();
+    copy.measurements = std::make_shared<Measurements>();
     copies_[tensor.id()] = {tensor.lifetime(), copy};
     return copy;
   }
@@ -65,9 +66,9 @@ class DeviceBackend final : public Backend {
     }
   }
 
-  Stopwatch stopwatch(const Call& call, const Context& /*context*/) const override {
-    return [call, inputs = resident_inputs(call)] {
-      return time_on_device([&] { launch_op(call, inputs, nullptr); });
+  Stopwatch stopwatch(const Call& call, const Context& context) const override {
+    return [call, inputs = resident_inputs(call), uncached = Context{.threads = context.threads}] {
+      return time_on_device([&] { launch_op(call, inputs, uncached); });
     };
   }
 
@@ -86,7 +87,10 @@ class DeviceBackend final : public Backend {
   }
 
   Tensor compute_once(const Call& call, TensorBuilder& out, const Context& context) const {
-    const DeviceTensor result = launch_op(call, resident_inputs(call), context.cache);
+    // Held until the work is done, since another thread may drop the copies, and would free them in its own
+    // stream.
+    const std::vector<DeviceTensor> inputs = resident_inputs(call);
+    const DeviceTensor result = launch_op(call, inputs, context);
     download(out.bytes(), result.memory.get(), out.size() * size_of(out.dtype()));
     Tensor output = out.finish();
     residents_.keep(output, result);

@@ -46,7 +46,7 @@ class SimulatedRuntimeTest : public QObject {
       gpu::upload(input.memory.get() + (input.size - 1) * size_of(spec.dtype),
                   reinterpret_cast<const std::byte*>(&three), size_of(spec.dtype));
     }
-    const gpu::DeviceTensor out = gpu::launch_op(signature, inputs, nullptr);
+    const gpu::DeviceTensor out = gpu::launch_op({signature}, inputs, {});
     std::array<std::byte, 8> last{};
     gpu::download(last.data(), out.memory.get() + (out.size - 1) * size_of(out.dtype), size_of(out.dtype));
     return {out.dtype, last.data()};
@@ -132,6 +132,8 @@ class SimulatedRuntimeTest : public QObject {
                   sim::traffic().launches - before.launches};
     };
     QCOMPARE(drag_to(0)[0], image.byte_size() + 8);
+    // The statistics were complete before they were kept; only the copy and the softsign came later.
+    QCOMPARE(sim::traffic().launches - sim::traffic().finished_launches, 2);
     // The windows, the copy and the softsign; no statistics.
     QCOMPARE(drag_to(0.1F), (Dims{8, 3}));
     const Index held = sim::traffic().held_bytes;

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "gpu/runtime/device.h"
-#include "gpu/runtime/out_of_memory.h"
+#include "gpu/runtime/device_errors.h"
 
 namespace fovea::gpu {
 namespace sim {
@@ -215,6 +215,8 @@ void download(std::byte* to, const std::byte* from, Index bytes) {
     sim::report("part of the output was never written");
   std::memcpy(to, from, bytes);
 }
+
+void finish_queued_work() { sim::traffic().finished_launches = sim::traffic().launches; }
 
 void copy_on_device(std::byte* /*to*/, const std::byte* /*from*/, Index /*bytes*/) {
   sim::report("the simulated grid times nothing");

@@ -30,6 +30,7 @@ Settings& settings();
 struct Traffic {
   Index uploaded_bytes = 0;
   Index launches = 0;
+  Index finished_launches = 0;  ///< How many there had been when the host last waited without a copy.
   Index held_bytes = 0;
 };
 
