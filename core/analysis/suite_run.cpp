@@ -40,6 +40,9 @@ CaseOutcome run_case(const PlannedCase& planned, Context context) {
   context.reports_progress = false;
   const std::string fault = planned.output.empty() ? judge(planned.test, context)
                                                    : judge_output(planned.test, planned.output, context);
+  // Every later case would fail for the same cause.
+  if (const std::string cause = planned.backend->breakdown(); !cause.empty())
+    refuse(planned.title(), "{}", cause);
   return {planned.group, planned.test.name, fault,
           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
 }

@@ -20,6 +20,11 @@ class Backend {
   /// Finishes `out`, which is not empty.
   virtual Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const = 0;
 
+  /// Why it has stopped working for good; empty while it has not. Unlike the above, it wakes no driver.
+  virtual std::string breakdown() const { return {}; }
+  /// Gives back the memory that no living tensor needs, for whoever shares the device.
+  virtual void release_spare_memory() const {}
+
   /// Does the work once more each time that it is called, and gives the milliseconds that took.
   using Stopwatch = std::function<double()>;
   /// Times a call from inputs that are already where the backend computes.

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "core/base/text.h"
@@ -10,7 +12,7 @@ namespace {
 
 constexpr int kLeastCapability = 75;
 constexpr Index kBlocksPerMultiprocessor = 32;
-// Freed memory up to this much stays in the pool; the rest goes back to whoever shares the card.
+// Between calls, freed memory up to this much stays in the pool.
 constexpr std::uint64_t kMostPooledBytes = std::uint64_t{4} << 30;
 
 struct Card {
@@ -82,6 +84,20 @@ std::shared_ptr<CUevent_st> make_event() {
   return {event, [](cudaEvent_t done) { note_release(cudaEventDestroy(done)); }};
 }
 
+// After these, the runtime's documentation has the process ended and started again.
+bool is_sticky(cudaError_t status) {
+  constexpr std::array kSticky = {cudaErrorECCUncorrectable,    cudaErrorIllegalAddress,
+                                  cudaErrorLaunchTimeout,       cudaErrorAssert,
+                                  cudaErrorHardwareStackError,  cudaErrorIllegalInstruction,
+                                  cudaErrorMisalignedAddress,   cudaErrorInvalidAddressSpace,
+                                  cudaErrorInvalidPc,           cudaErrorLaunchFailure,
+                                  cudaErrorMpsClientTerminated, cudaErrorExternalDevice};
+#if CUDART_VERSION >= 12080
+  if (status == cudaErrorContained) return true;
+#endif
+  return std::ranges::count(kSticky, status) > 0;
+}
+
 }  // namespace
 
 void check_cuda(cudaError_t status, const char* doing) {
@@ -90,7 +106,9 @@ void check_cuda(cudaError_t status, const char* doing) {
   std::ignore = cudaGetLastError();
   if (status == cudaErrorMemoryAllocation)
     throw OutOfDeviceMemory(fmt::format("the GPU ran out of memory while {}", doing));
-  fail("CUDA failed while {}: {}", doing, cudaGetErrorString(status));
+  const std::string message = fmt::format("CUDA failed while {}: {}", doing, cudaGetErrorString(status));
+  if (is_sticky(status)) throw DeviceLost(message);
+  throw Error(message);
 }
 
 std::string device_name() { return "cuda"; }
@@ -110,6 +128,13 @@ DeviceMemory device_allocate(Index bytes) {
   return {static_cast<std::byte*>(memory), [pooled](std::byte* done) {
             note_release(pooled ? cudaFreeAsync(done, cudaStreamPerThread) : cudaFree(done));
           }};
+}
+
+void empty_device_pool() {
+  if (!card().has_pools) return;
+  // Memory counts as free only once the stream that freed it is known to have got that far.
+  check_cuda(cudaDeviceSynchronize(), "releasing memory");
+  check_cuda(cudaMemPoolTrimTo(memory_pool(), 0), "releasing memory");
 }
 
 void upload(std::byte* to, const std::byte* from, Index bytes) {

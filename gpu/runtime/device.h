@@ -26,6 +26,9 @@ using DeviceMemory = std::shared_ptr<std::byte>;
 
 /// From a pool, aligned to 256 bytes. Throws OutOfDeviceMemory.
 DeviceMemory device_allocate(Index bytes);
+/// Hands all that the pool holds unused back to the driver.
+void empty_device_pool();
+
 void upload(std::byte* to, const std::byte* from, Index bytes);
 /// Waits for all queued work.
 void download(std::byte* to, const std::byte* from, Index bytes);

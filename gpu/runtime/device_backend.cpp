@@ -1,3 +1,4 @@
+#include <atomic>
 #include <mutex>
 
 #include "gpu/cuda_backend.h"
@@ -29,9 +30,11 @@ class Residents {
     return copy;
   }
 
-  void drop(bool all) {
+  /// Tells whether there were any.
+  bool drop(bool all) {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(copies_, [all](const auto& entry) { return all || entry.second.tensor.expired(); });
+    return std::erase_if(copies_, [all](const auto& entry) { return all || entry.second.tensor.expired(); }) >
+           0;
   }
 
  private:
@@ -48,21 +51,33 @@ class DeviceBackend final : public Backend {
  public:
   std::string name() const override { return device_name(); }
   std::string description(const Context& /*context*/) const override { return device_facts().description; }
-  std::string unavailable_reason() const override { return device_facts().unavailable_reason; }
+  std::string unavailable_reason() const override {
+    const std::string reason = breakdown();
+    return reason.empty() ? device_facts().unavailable_reason : reason;
+  }
+
+  std::string breakdown() const override {
+    const std::scoped_lock lock(mutex_);
+    return breakdown_;
+  }
 
   Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const override {
     context.check();
-    residents_.drop(false);
+    has_spare_memory_ = true;
     try {
-      return compute_once(call, out, context);
-    } catch (const OutOfDeviceMemory&) {
-      residents_.drop(true);
+      return compute_with_room(call, out, context);
+    } catch (const DeviceLost& error) {
+      break_down(error);
+      refuse("backend", "{}", breakdown());
     }
+  }
+
+  void release_spare_memory() const override {
+    const bool has_dropped = residents_.drop(false);
     try {
-      return compute_once(call, out, context);
-    } catch (const OutOfDeviceMemory& error) {
-      residents_.drop(true);
-      refuse(size_culprit(*call.op), "{}", error.what());
+      if ((has_spare_memory_.exchange(false) || has_dropped) && breakdown().empty()) empty_device_pool();
+    } catch (const DeviceLost& error) {
+      break_down(error);
     }
   }
 
@@ -86,6 +101,27 @@ class DeviceBackend final : public Backend {
     return inputs;
   }
 
+  void break_down(const DeviceLost& error) const {
+    const std::scoped_lock lock(mutex_);
+    if (breakdown_.empty())
+      breakdown_ = fmt::format("{}. Fovea must be restarted to use the GPU again", error.what());
+  }
+
+  Tensor compute_with_room(const Call& call, TensorBuilder& out, const Context& context) const {
+    residents_.drop(false);
+    try {
+      return compute_once(call, out, context);
+    } catch (const OutOfDeviceMemory&) {
+      residents_.drop(true);
+    }
+    try {
+      return compute_once(call, out, context);
+    } catch (const OutOfDeviceMemory& error) {
+      residents_.drop(true);
+      refuse(size_culprit(*call.op), "{}", error.what());
+    }
+  }
+
   Tensor compute_once(const Call& call, TensorBuilder& out, const Context& context) const {
     // Held until the work is done, since another thread may drop the copies, and would free them in its own
     // stream.
@@ -94,10 +130,15 @@ class DeviceBackend final : public Backend {
     download(out.bytes(), result.memory.get(), out.size() * size_of(out.dtype()));
     Tensor output = out.finish();
     residents_.keep(output, result);
+    // The pool may have been emptied meanwhile.
+    has_spare_memory_ = true;
     return output;
   }
 
   mutable Residents residents_;
+  mutable std::atomic<bool> has_spare_memory_ = false;
+  mutable std::mutex mutex_;
+  mutable std::string breakdown_;
 };
 
 }  // namespace

@@ -2,10 +2,16 @@
 
 #include "core/base/error.h"
 
+// Apart from `device.h`, since nvcc cannot read the fmt that `Error` brings with it.
 namespace fovea::gpu {
 
-/// Apart from `device.h`, since nvcc cannot read the fmt that `Error` brings with it.
 class OutOfDeviceMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Every later call to the device would fail too.
+class DeviceLost : public Error {
  public:
   using Error::Error;
 };

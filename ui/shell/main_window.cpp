@@ -25,6 +25,7 @@
 #include "ui/panels/stage.h"
 #include "ui/panels/tests_panel.h"
 #include "ui/panels/values_panel.h"
+#include "ui/shell/backend_switch.h"
 #include "ui/shell/banner.h"
 #include "ui/shell/menus.h"
 #include "ui/shell/prompt_bar.h"
@@ -104,6 +105,7 @@ void MainWindow::connect_reports() {
   connect(&relinker_, &Relinker::failed, banner_, &Banner::report);
   connect(&relinker_, &Relinker::relinked, banner_, &Banner::dismiss);
   connect(&rereader_, &Rereader::failed, banner_, &Banner::report);
+  connect(findChild<BackendSwitch*>(), &BackendSwitch::broke_down, banner_, &Banner::report);
   connect(&recovery_, &Recovery::failed, banner_, &Banner::report);
   connect(&reloader_, &Reloader::reloaded, this, [this](const QString& name) {
     statusBar()->showMessage(tr("%1 changed on disk").arg(name), 2000);

@@ -1,3 +1,4 @@
+#include "core/analysis/suite_run.h"
 #include "core/base/cache.h"
 #include "core/op/registry.h"
 #include "core/ops/random/philox.h"
@@ -150,6 +151,26 @@ class SimulatedRuntimeTest : public QObject {
     FOVEA_REFUSES(stateless_random_uniform({.shape = {30000}}, context),
                   "shape: the simulated grid ran out of memory");
     QCOMPARE(l2_loss(kept, context).flat_at(0), l2_loss(kept).flat_at(0));
+  }
+
+  void an_idle_backend_gives_back_all_but_living_tensors() {
+    const Context context{.backend = &cuda_backend()};
+    const Tensor living = stateless_random_uniform({.shape = {100}}, context);
+    softsign(ramp({5000}), context);
+    cuda_backend().release_spare_memory();
+    QCOMPARE(sim::traffic().held_bytes, living.byte_size());
+    QCOMPARE(sim::traffic().pooled_bytes, 0);
+  }
+
+  // Last, since the backend never works again.
+  void a_lost_device_asks_for_a_restart_and_is_left_alone() {
+    const Context context{.backend = &cuda_backend()};
+    sim::settings().times_out = true;
+    const std::vector<PlannedCase> cases = plan_cases({.backends = {&cuda_backend()}, .filter = "softsign"});
+    FOVEA_REFUSES(run_case(cases.at(0), {}), "the launch timed out. Fovea must be restarted");
+    const Index launches = sim::traffic().launches;
+    FOVEA_REFUSES(softsign(ramp({4}), context), "cannot run");
+    QCOMPARE(sim::traffic().launches, launches);
   }
 };
 

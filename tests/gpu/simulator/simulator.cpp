@@ -198,10 +198,13 @@ DeviceMemory device_allocate(Index bytes) {
   return {allocation.start, [allocation](std::byte* start) {
             sim::state().allocations.erase(start);
             sim::traffic().held_bytes -= allocation.bytes;
+            sim::traffic().pooled_bytes += allocation.bytes;
             munmap(start, allocation.bytes + 1);
             munmap(allocation.written, allocation.bytes + 1);
           }};
 }
+
+void empty_device_pool() { sim::traffic().pooled_bytes = 0; }
 
 void upload(std::byte* to, const std::byte* from, Index bytes) {
   std::fill_n(sim::marks_of(to, bytes), bytes, 1);
@@ -210,6 +213,7 @@ void upload(std::byte* to, const std::byte* from, Index bytes) {
 }
 
 void download(std::byte* to, const std::byte* from, Index bytes) {
+  if (sim::settings().times_out) throw DeviceLost("the launch timed out");
   const std::uint8_t* marks = sim::marks_of(from, bytes);
   if (std::find(marks, marks + bytes, 0) != marks + bytes)
     sim::report("part of the output was never written");

@@ -20,6 +20,7 @@ struct Settings {
   /// Few, so that kernels must loop over their work.
   Index most_blocks = 3;
   Index memory_bytes = kMaxIndex;
+  bool times_out = false;  ///< As under a display's watchdog.
   /// If not 0, only this many blocks at the end of each grid run, and unwritten memory reads as 0. That lets
   /// a test reach the far end of tensors that it could not afford to fill.
   Index last_blocks_only = 0;
@@ -32,6 +33,7 @@ struct Traffic {
   Index launches = 0;
   Index finished_launches = 0;  ///< How many there had been when the host last waited without a copy.
   Index held_bytes = 0;
+  Index pooled_bytes = 0;  ///< Freed since the pool was last emptied.
 };
 
 Traffic& traffic();
