@@ -48,17 +48,22 @@ struct GlimpseLevel {
   GlimpseGeometry geometry;
   const Window* windows;
   const FillRange* ranges;
+  const float* host_draws = nullptr;
   Stream stream = make_stream(geometry.seed0, geometry.seed1);
   Divisor per_image{geometry.glimpses_of(0).size()};
 
   FOVEA_DEVICE Index image_of(Index glimpse) const { return per_image.divide(glimpse).quotient; }
 
+  FOVEA_DEVICE float draw(Index index) const {
+    if (host_draws) return load(host_draws + index);
+    return geometry.noise == Noise::uniform ? uniform_at<float>(stream, index)
+                                            : normal_at<float, double>(stream, index);
+  }
+
   FOVEA_RARE double fill(Pixel cell) const {
-    const Index index = geometry.draw_index(cell);
-    const float draw = geometry.noise == Noise::uniform ? uniform_at<float>(stream, index)
-                                                        : normal_at<float, double>(stream, index);
     return fill_value(geometry.noise,
-                      load(ranges + image_of(cell.image) * geometry.in.channels + cell.channel), draw);
+                      load(ranges + image_of(cell.image) * geometry.in.channels + cell.channel),
+                      draw(geometry.draw_index(cell)));
   }
 };
 

@@ -1,5 +1,6 @@
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/glimpse_parts.h"
+#include "gpu/kernels/host_fill.h"
 
 namespace fovea::gpu {
 namespace {
@@ -156,10 +157,13 @@ void launch_extract_glimpse(const Launch& call) {
   const GlimpseGeometry geometry = call.signature.op->windows(call.signature);
   const DeviceTensor& images = call.input_with(InputRole::data);
   const auto windows = device_windows(geometry, call.input_with(InputRole::offsets));
-  const auto ranges = device_fill_ranges(geometry, images, windows.data(), call.context.cache != nullptr);
+  const HostFill fill =
+      needs_host_fill(geometry, images.dtype)
+          ? host_fill(geometry, call.signature, call.context)
+          : HostFill{device_fill_ranges(geometry, images, windows.data(), call.context.cache != nullptr)};
   visit_width(size_of(images.dtype), [&]<class Unit>(Unit) {
     launch_each(ceil_div(call.out.size, GlimpseCopy<Unit>::kPack),
-                GlimpseCopy<Unit>{{geometry, windows.data(), ranges.data()},
+                GlimpseCopy<Unit>{{geometry, windows.data(), fill.ranges.data(), fill.draws.data()},
                                   {geometry.glimpses},
                                   images.dtype,
                                   images.data<Unit>(),

@@ -70,6 +70,20 @@ class KernelChecks : public QObject {
     }
   }
 
+  void a_gaussian_fill_of_wide_integers_is_the_cpus() {
+    for (const auto& [dtype, deviation] :
+         {std::pair(DType::int32, 3e8), {DType::uint32, 1e9}, {DType::int64, 1e18}}) {
+      const Tensor normals = stateless_random_normal({.shape = {2, 20, 20, 3}, .dtype = DType::float64});
+      std::vector<double> values = values_of(normals);
+      for (double& value : values) value *= deviation;
+      const Call call = make_call(
+          op_named("extract_glimpse"),
+          {cast(Tensor::from(normals.dims(), values), dtype), Tensor::from<float>({2, 2}, {-1, 1, 0, 0})},
+          {{"size", "30,30"}, {"noise", "gaussian"}});
+      FOVEA_SAME(run(call, on_device()), run(call));
+    }
+  }
+
   void gumbel_ties_go_to_the_last_class() {
     for (const Index classes : {3, 70, 4099}) {
       std::vector<float> logits(classes + 1, -1e9F);
