@@ -37,6 +37,12 @@ int bench(const Invocation& invocation) {
                              timing.calls),
                  fmt::format("moves {} at {:.3g} GB/s; a plain copy of as much takes {:.4g} ms",
                              byte_size_text(static_cast<double>(bytes)), rate, copy.median_ms)};
+  if (const Backend::Stopwatch whole = backend.stopwatch_with_transfers(call, context)) {
+    const double milliseconds = time_repeatedly(whole, seconds / 2, context).median_ms;
+    report["with_transfers_ms"] = milliseconds;
+    lines.insert(lines.begin() + 2,
+                 fmt::format("median {:.4g} ms with the transfers to and from the device", milliseconds));
+  }
   if (invocation.has("check")) {
     report["agrees"] = fault.empty();
     report["difference"] = fault;

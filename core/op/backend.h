@@ -29,6 +29,10 @@ class Backend {
   using Stopwatch = std::function<double()>;
   /// Times a call from inputs that are already where the backend computes.
   virtual Stopwatch stopwatch(const Call& call, const Context& context) const;
+  /// Times it from the host's memory and back; empty for a backend that computes there.
+  virtual Stopwatch stopwatch_with_transfers(const Call& /*call*/, const Context& /*context*/) const {
+    return {};
+  }
   /// Times a plain copy within the memory that the backend computes in.
   virtual Stopwatch copy_stopwatch(Index bytes, const Context& context) const;
 };

@@ -87,6 +87,13 @@ class DeviceBackend final : public Backend {
     };
   }
 
+  Stopwatch stopwatch_with_transfers(const Call& call, const Context& context) const override {
+    return [this, whole_call = Backend::stopwatch(call, context)] {
+      residents_.drop(true);
+      return whole_call();
+    };
+  }
+
   Stopwatch copy_stopwatch(Index bytes, const Context& /*context*/) const override {
     return [bytes, from = device_allocate(bytes), to = device_allocate(bytes)] {
       return time_on_device([&] { copy_on_device(to.get(), from.get(), bytes); });
