@@ -76,15 +76,11 @@ QRectF Canvas::plane_cells() const {
 }
 
 QRectF Canvas::figure_cells(std::optional<QRectF> in_view) const {
-  constexpr Index kSheetRows = 4;
   QRectF cells = plane_cells();
   const QRectF farthest =
       cells + QMarginsF(cells.width(), cells.height(), cells.width(), cells.height()) * 0.75;
   for (const Layer* layer : layers_) cells |= layer->reach() & farthest;
-  if (in_view && in_view->intersects(cells)) return *in_view & cells;
-  if (is_sheet())
-    cells.setBottom(std::min(cells.bottom(), static_cast<double>(plane().down().tile(kSheetRows - 1).stop)));
-  return cells;
+  return in_view && in_view->intersects(cells) && !is_sheet() ? *in_view & cells : cells;
 }
 
 void Canvas::fit() {
@@ -156,16 +152,7 @@ void Canvas::request_frame() {
   });
 }
 
-CellBlock Canvas::visible_cells() const {
-  CellBlock cells = camera_.viewport(rect(), 1).cells();
-  if (!is_sheet() || !is_drawing_figure()) return cells;
-  // A figure has whole rows of a sheet, and none cut by its margins.
-  const PlaneSide& down = plane().down();
-  const Index last = (std::min(cells.rows.stop, down.length()) - down.extent) / down.pitch();
-  cells.rows = {down.tile(ceil_div(std::max<Index>(0, cells.rows.start), down.pitch())).start,
-                down.tile(last).stop};
-  return cells;
-}
+CellBlock Canvas::visible_cells() const { return camera_.viewport(rect(), 1).cells(); }
 
 std::optional<Dims> Canvas::element_at(QPointF point) const {
   const QPointF cell = camera_.to_plane(point);

@@ -65,7 +65,8 @@ class Canvas : public QWidget {
   void paint_figure(QPainter& painter, bool labels);
   bool is_drawing_figure() const { return figure_labels_.has_value(); }
   bool shows_labels() const { return figure_labels_.value_or(true); }
-  /// What a figure shows: the plane with what the layers add around it, as far as it is `in_view`.
+  /// What a figure shows: the plane with what the layers add around it, as far as it is `in_view`. A sheet
+  /// is shown whole.
   QRectF figure_cells(std::optional<QRectF> in_view = std::nullopt) const;
   const QMarginsF& fit_room() const { return fit_pixels_; }
 

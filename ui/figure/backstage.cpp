@@ -21,6 +21,15 @@ QRectF cells_in_figure(TensorView& view) {
   return view.canvas().figure_cells(view.framing() ? std::optional(view.framing()->cells) : std::nullopt);
 }
 
+// A page grows rather than let its images become specks, until it would take too much memory.
+double least_sheet_scale(const Plane& sheet) {
+  constexpr double kLeastTile = 64;
+  constexpr double kLongestSide = 4000;
+  return std::min(
+      kLeastTile / static_cast<double>(std::max(sheet.down().extent, sheet.across().extent)),
+      kLongestSide / static_cast<double>(std::max(sheet.down().length(), sheet.across().length())));
+}
+
 Colouring covering(const Colouring& a, const Colouring& b) {
   const double lo = std::min(a.lo, b.lo);
   const double hi = std::max(a.hi, b.hi);
@@ -152,6 +161,7 @@ void Backstage::frame(TensorView& view, const FigureOptions& options, const Canv
   const QMarginsF room = options.labels ? canvas.fit_room() : QMarginsF(6, 6, 6, 6);
   const QSizeF most = options.every_step ? QSizeF(400, 240) : QSizeF(620, 360);
   double scale = std::min({most.width() / cells.width(), most.height() / cells.height(), kLargestCell});
+  if (canvas.is_sheet()) scale = std::max(scale, least_sheet_scale(canvas.plane()));
   // Cells of a whole number of units come out equally large.
   if (scale >= 2) scale = std::round(scale);
   if (level_with) scale = level_with->camera().scale;

@@ -19,6 +19,13 @@ constexpr int kMostInputsShown = 3;
 constexpr Index kSheetColumns = 5;
 constexpr QMarginsF kPlainRoom{14, 6, 14, 24};
 
+// On screen a long sheet scrolls. A figure has to hold it all, so there it grows both ways.
+Index sheet_columns_for(Index images, bool is_for_figure) {
+  const auto square = static_cast<Index>(std::ceil(std::sqrt(images)));
+  return is_for_figure && square > kSheetColumns ? static_cast<Index>(std::ceil(std::sqrt(2 * images)))
+                                                 : std::min(kSheetColumns, square);
+}
+
 // One image of the batch at a time, the way the op reads it.
 Arrangement batch_arrangement(const Spec& spec, const ImageGeometry& images) {
   const bool has_channels =
@@ -236,8 +243,7 @@ void Stage::show_input(const Pane& pane, const Step& step, int input, const Elem
   if (is_sheet) {
     subject.key += " sheet";
     subject.arrangement->roles[0] = AxisRole::grid;
-    subject.arrangement->sheet_columns =
-        std::min(kSheetColumns, static_cast<Index>(std::ceil(std::sqrt(tensor.dims()[0]))));
+    subject.arrangement->sheet_columns = sheet_columns_for(tensor.dims()[0], session_.view.keeps_framings);
   }
   QSizeF overhang(0, 0);
   if (signature && step.op->windows && is_data && !is_sheet) {

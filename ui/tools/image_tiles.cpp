@@ -19,7 +19,7 @@ std::vector<ImageTile> image_tiles(const Canvas& canvas, const ImageGeometry& ge
   const Range rows = plane.down().tiles_in(visible.rows);
   const Range columns = plane.across().tiles_in(visible.columns);
   std::vector<ImageTile> tiles;
-  if (rows.size() * columns.size() > kMostTiles) return tiles;
+  if (rows.size() * columns.size() > kMostTiles && !canvas.is_drawing_figure()) return tiles;
   for (Index i = rows.start; i < rows.stop; ++i) {
     for (Index j = columns.start; j < columns.stop; ++j) {
       const CellBlock cells{plane.down().tile(i), plane.across().tile(j)};
