@@ -44,6 +44,7 @@ class Plane {
   bool empty() const { return empty_; }
   const PlaneSide& down() const { return down_; }
   const PlaneSide& across() const { return across_; }
+  bool has_several_tiles() const { return tile_count_ > 1; }
   Index channels() const { return channels_; }
   Index channel_stride() const { return channel_stride_; }
 

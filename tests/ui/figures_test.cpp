@@ -62,6 +62,38 @@ class FiguresTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void a_contact_sheet_holds_every_image_and_each_path_stays_on_its_own() {
+    constexpr Index kImages = 45;
+    std::vector<std::uint8_t> pixels;
+    for (Index i = 0; i < kImages * 16 * 16; ++i)
+      pixels.insert(pixels.end(), {static_cast<std::uint8_t>(i / 256), 90, 0});
+    save_tensor(Tensor::from({kImages, 16, 16, 3}, pixels), scratch_path("plain.npy"));
+    const auto sheet_with = [](float reach) {
+      std::vector<float> paths(kImages * 4);
+      paths[4 * 12 + 3] = reach;
+      save_tensor(Tensor::from({kImages, 2, 2}, paths), scratch_path("paths.npy"));
+      write_file(scratch_path("sheet.fovea"),
+                 R"({"fovea_workspace": 2, "view": {"steps": [{"id": 3, "input": "batch"}]},
+          "tensors": [{"id": 1, "name": "x", "path": "plain.npy"}, {"id": 2, "name": "g", "path": "paths.npy"}],
+          "steps": [{"id": 3, "op": "extract_glimpse", "inputs": {"input": {"from": 1}, "offsets": {"from": 2}},
+                     "parameters": {"size": "4,4"}}]})");
+      shell("fovea render sheet.fovea --views=Input -o sheet.png");
+      return picture_in("sheet.png");
+    };
+    const QImage near = sheet_with(0);
+    const QImage far = sheet_with(5);
+    std::vector<QRect> tiles(kImages);
+    QRect changed;
+    for (int i = 0; i < near.width() * near.height(); ++i) {
+      const QRect pixel(i % near.width(), i / near.width(), 1, 1);
+      const QRgb colour = near.pixel(pixel.topLeft());
+      if (qGreen(colour) == 90 && qBlue(colour) == 0 && qRed(colour) < kImages) tiles[qRed(colour)] |= pixel;
+      if (far.pixel(pixel.topLeft()) != colour) changed |= pixel;
+    }
+    QVERIFY(std::ranges::all_of(tiles, [](const QRect& tile) { return tile.width() >= 100; }));
+    QVERIFY(!changed.isEmpty() && tiles[12].contains(changed));
+  }
+
   void closing_during_an_export_waits_for_it() {
     Driver driver;
     driver.open(ramp({3, 4}));

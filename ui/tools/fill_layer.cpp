@@ -58,7 +58,7 @@ std::vector<FillLayer::Patch> FillLayer::patches_in_view() const {
   const StepResult* result = session_.results.current();
   std::vector<Patch> patches;
   if (result && !session_.results.looks_stale() && result->call.op->windows &&
-      result->call.op->forward.empty() && !canvas_.is_sheet()) {
+      result->call.op->forward.empty() && !canvas_.is_sheet() && !canvas_.plane().has_several_tiles()) {
     const GlimpseGeometry geometry = result->call.op->windows(result->call);
     for (const ImageTile& tile : image_tiles(canvas_, geometry.in)) {
       Range glimpses = geometry.glimpses_of(tile.image);

@@ -53,7 +53,7 @@ std::vector<ImageTile> GlimpseTool::tiles() const {
 
 Range GlimpseTool::drawn_glimpses(const ImageTile& tile) const {
   const Range all = editor_.geometry().glimpses_of(tile.image);
-  return {all.start, std::min(all.stop, all.start + kMostGlimpsesDrawn)};
+  return {all.start, std::min(all.stop, all.start + most_glimpses_drawn(canvas_))};
 }
 
 Offset GlimpseTool::offset_for_point(QPointF in_image) const {
@@ -123,6 +123,7 @@ void GlimpseTool::paint(QPainter& painter) {
   font.setBold(true);
   painter.setFont(font);
   for (const ImageTile& tile : tiles()) {
+    clip_to_tile(painter, canvas_, tile);
     const Range glimpses = drawn_glimpses(tile);
     if (shows_path()) {
       if (editor_.selected() >= 0)

@@ -1,6 +1,16 @@
 #include "ui/tools/image_tiles.h"
 
+#include <QPainter>
+
 namespace fovea::ui {
+
+void clip_to_tile(QPainter& painter, const Canvas& canvas, const ImageTile& tile) {
+  if (canvas.plane().has_several_tiles()) painter.setClipRect(canvas.camera().rect_of(tile.cells));
+}
+
+Index most_glimpses_drawn(const Canvas& canvas) {
+  return canvas.is_drawing_figure() ? kMaxIndex / 2 : kMostGlimpsesDrawn;
+}
 
 std::vector<ImageTile> image_tiles(const Canvas& canvas, const ImageGeometry& geometry) {
   constexpr Index kMostTiles = 512;
@@ -14,8 +24,7 @@ std::vector<ImageTile> image_tiles(const Canvas& canvas, const ImageGeometry& ge
     return {};
   }
   // A lone image counts even when it is out of view, since its windows may not be.
-  const CellBlock visible =
-      plane.down().tiles * plane.across().tiles == 1 ? plane.all() : canvas.visible_cells();
+  const CellBlock visible = plane.has_several_tiles() ? canvas.visible_cells() : plane.all();
   const Range rows = plane.down().tiles_in(visible.rows);
   const Range columns = plane.across().tiles_in(visible.columns);
   std::vector<ImageTile> tiles;

@@ -7,7 +7,7 @@
 
 namespace fovea::ui {
 
-/// Of one image.
+/// Of one image, on screen.
 inline constexpr Index kMostGlimpsesDrawn = 2000;
 
 /// One image of a batch, or one channel of it, as it lies on a plane.
@@ -25,6 +25,12 @@ struct ImageTile {
     return {static_cast<double>(cells.columns.start), static_cast<double>(cells.rows.start)};
   }
 };
+
+/// Where other tiles lie around it, keeps the painter from drawing on them.
+void clip_to_tile(QPainter& painter, const Canvas& canvas, const ImageTile& tile);
+
+/// How many of an image's glimpses to draw. A figure has them all.
+Index most_glimpses_drawn(const Canvas& canvas);
 
 /// The images in view. None unless the canvas shows a tensor of this geometry the right way up.
 std::vector<ImageTile> image_tiles(const Canvas& canvas, const ImageGeometry& geometry);

@@ -23,7 +23,7 @@ void PathLayer::paint_path(QPainter& painter, const ImageTile& tile) const {
   // What is still to come shows faintly, so that it can be dragged; a figure leaves it out.
   const Index stop =
       canvas_.is_drawing_figure() ? taken : std::min(all.size(), taken + kMostGlimpsesDrawn / 2);
-  const Index first = std::max<Index>(0, stop - kMostGlimpsesDrawn);
+  const Index first = std::max<Index>(0, stop - most_glimpses_drawn(canvas_));
   const double radius = std::clamp(side / (all.size() > 100 ? 120 : 17), 2.0, kNodeRadius);
 
   std::vector<std::pair<Index, QPointF>> nodes;
@@ -69,10 +69,12 @@ void PathLayer::paint(QPainter& painter) {
   for (const ImageTile& tile : tiles) {
     const bool current = tile.image == session_.glimpses.image();
     if (mode == InputMode::batch && current && !canvas_.is_drawing_figure()) {
+      painter.setClipping(false);
       painter.setPen(QPen(theme().accent, 2));
       painter.setBrush(Qt::NoBrush);
       painter.drawRect(canvas_.camera().rect_of(tile.cells).adjusted(-2, -2, 2, 2));
     }
+    clip_to_tile(painter, canvas_, tile);
     if (has_time || current || canvas_.is_drawing_figure()) paint_path(painter, tile);
   }
 }
