@@ -1,6 +1,8 @@
 #pragma once
 
 // The library's plain interface: tensors, files and one function an op. Bad input throws fovea::Error.
+#include <cstdlib>
+
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/io/tensor_file.h"

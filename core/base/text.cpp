@@ -1,9 +1,12 @@
 #include "core/base/text.h"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <memory>
 
 namespace fovea {
 namespace {
@@ -102,11 +105,30 @@ std::string byte_size_text(double bytes) {
   return fmt::format("{:.4g} EiB", bytes);
 }
 
+bool is_utf8(std::string_view bytes) {
+  std::string in(bytes);
+  std::string out(4 * in.size(), '\0');
+  std::array<char*, 2> places = {in.data(), out.data()};
+  std::array<std::size_t, 2> left = {in.size(), out.size()};
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-32LE", "UTF-8"), iconv_close);
+  iconv(converter.get(), places.data(), left.data(), &places[1], &left[1]);
+  return left[0] == 0;
+}
+
 std::string shell_quote(std::string_view word) {
   constexpr std::string_view kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@";
   if (!word.empty() && word.find_first_not_of(kPlain) == std::string_view::npos) return std::string(word);
-  return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
+  const bool is_text = is_utf8(word);
+  std::string quoted = "'";
+  for (const unsigned char c : word) {
+    if (c >= 0x80 && !is_text) {
+      quoted += fmt::format(R"sh('"$(printf '\{:03o}')"')sh", c);
+    } else {
+      quoted += c == '\'' ? R"('\'')" : std::string(1, static_cast<char>(c));
+    }
+  }
+  return quoted + "'";
 }
 
 Lines table_lines(const std::vector<Lines>& rows) {

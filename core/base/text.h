@@ -40,6 +40,9 @@ std::string byte_size_text(double bytes);
 /// "--block-size" for `block_size`.
 inline std::string flag_of(const std::string& name) { return "--" + replace_all(name, "_", "-"); }
 
+bool is_utf8(std::string_view bytes);
+
+/// For `sh`. Bytes that are not UTF-8 go through `printf`, so that the result survives as text.
 std::string shell_quote(std::string_view word);
 
 /// Aligns the first column to the left and the others to the right.

@@ -28,8 +28,8 @@ std::optional<Origin> origin_of(const Workspace& workspace, const Step& step, co
   // Code gives an op its offsets as they are, so locations that are read otherwise must be written out anew.
   const bool reread = is_offsets && (step.reading != Reading() || (loaded && loaded->tensor.spec().table));
   if (id && !loaded && !reread) return Origin{.step = *id};
-  if (loaded && loaded->origin.paths.size() == 1 && loaded->origin.reading == FileReading() && !reread)
-    return Origin{.path = loaded->origin.paths[0], .entry = loaded->origin.entry};
+  if (loaded && loaded->origin && !reread)
+    return Origin{.file = loaded->origin, .report = report_of(loaded->tensor)};
   Tensor values = loaded ? loaded->tensor : (id ? Tensor() : std::get<Tensor>(step.inputs[input]));
   if (reread && values && values.size() <= kMostLiteralValues)
     values = cast(offsets_from(in_batch_order(values, step.reading,
@@ -37,20 +37,47 @@ std::optional<Origin> origin_of(const Workspace& workspace, const Step& step, co
                                step.reading, step.op->windows(signature)),
                   DType::float32);
   if (suits_literal(values)) return Origin{.literal = values};
-  return Origin{
-      .path = fmt::format("step{}-{}.npy", workspace.step_number(step.id), step.op->inputs[input].name),
-      .must_export = true};
+  const std::string stem =
+      fmt::format("step{}-{}", workspace.step_number(step.id), step.op->inputs[input].name);
+  return Origin{.file = {{stem + ".npy"}}, .report = {.python = PythonReader::numpy}, .must_export = true};
+}
+
+Lines Origin::convert_arguments() const {
+  if (pattern) return {pattern_text(*pattern)};
+  Lines words = file.reading.flags();
+  for (const std::string& path : file.paths.size() == 1 ? Lines{reference()} : file.paths)
+    words.push_back(path.starts_with('-') ? "./" + path : path);
+  return words;
+}
+
+std::string Origin::convert_command(const std::string& output) const {
+  std::string command = "fovea convert";
+  for (const std::string& word : convert_arguments()) command += " " + shell_quote(word);
+  return command + " -o " + output;
+}
+
+std::string free_file_name(const Workspace& workspace, std::string stem) {
+  const auto has_name = [&](const std::string& path) {
+    return std::filesystem::path(path).filename() == stem + ".npy";
+  };
+  while (std::ranges::any_of(workspace.tensors, [&](const LoadedTensor& loaded) {
+    return std::ranges::any_of(loaded.origin.paths, has_name);
+  }))
+    stem += "-new";
+  return stem + ".npy";
 }
 
 std::string step_file(const Workspace& workspace, NodeId step) {
-  return fmt::format("step{}.npy", workspace.step_number(step));
+  return free_file_name(workspace, fmt::format("step{}", workspace.step_number(step)));
 }
 
 std::string quoted_string(std::string_view text) {
   std::string quoted = "\"";
-  for (const char c : text) {
+  const bool is_text = is_utf8(text);
+  for (const unsigned char c : text) {
     if (c == '"' || c == '\\') quoted += '\\';
-    quoted += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\{:03o}", int{c}) : std::string(1, c);
+    quoted += c < ' ' || (c >= 0x80 && !is_text) ? fmt::format("\\{:03o}", c)
+                                                 : std::string(1, static_cast<char>(c));
   }
   return quoted + '"';
 }

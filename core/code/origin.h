@@ -7,26 +7,38 @@
 
 namespace fovea {
 
-/// How code can get hold of one input. Exactly one of `step`, `pattern`, `literal` and `path` is set.
+/// How code can get hold of one input. Exactly one of `step`, `pattern`, `literal` and `file` is set.
 struct Origin {
   NodeId step = 0;
   std::optional<Pattern> pattern;
   Tensor literal;
-  std::string path;
-  std::string entry;         ///< The tensor's name within the file, if it has one.
+  FileOrigin file;
+  ReadReport report;
   bool must_export = false;  ///< The file does not exist yet.
 
-  std::string reference() const { return entry.empty() ? path : path + ":" + entry; }
+  /// `FILE` or `FILE:NAME`, for one file.
+  std::string reference() const {
+    return file.entry.empty() ? file.paths[0] : file.paths[0] + ":" + file.entry;
+  }
+  /// Whether that alone gives the values, with no flag.
+  bool is_plain_file() const { return file.paths.size() == 1 && file.reading == FileReading(); }
+  /// What `fovea convert` takes to load the file or pattern.
+  Lines convert_arguments() const;
+  std::string convert_command(const std::string& output) const;
 };
 
 /// Nothing for an input that is left out.
 std::optional<Origin> origin_of(const Workspace& workspace, const Step& step, const Signature& signature,
                                 int input);
 
+/// `STEM.npy`, changed if need be so that writing it harms none of the workspace's sources.
+std::string free_file_name(const Workspace& workspace, std::string stem);
+
 /// Where the command writes a step that a later one reads.
 std::string step_file(const Workspace& workspace, NodeId step);
 
-/// A string literal that C++ and Python read alike.
+/// A string literal that C++ and Python read alike; for bytes that are not UTF-8, Python needs a `b` before
+/// it.
 std::string quoted_string(std::string_view text);
 
 std::string python_snippet(const Workspace& workspace, const Step& step, const Signature& signature,

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <set>
 
 #include "core/code/origin.h"
@@ -7,6 +6,22 @@
 
 namespace fovea {
 namespace {
+
+std::string python_string(const std::string& text) {
+  return (is_utf8(text) ? "" : "b") + quoted_string(text);
+}
+
+Lines python_loader() {
+  return {
+      "",
+      "",
+      "def load(*arguments):",
+      R"(    """The values as Fovea reads them.""")",
+      "    with tempfile.TemporaryDirectory() as folder:",
+      R"(        subprocess.run(["fovea", "convert", *arguments, "-o", folder + "/values.npy"], check=True))",
+      R"(        return np.load(folder + "/values.npy"))",
+      ""};
+}
 
 class PythonScript {
  public:
@@ -21,12 +36,14 @@ class PythonScript {
   }
 
   std::string text(const PythonCode& code, DType result, bool keeps_values) const {
-    Lines lines = {"import numpy as np"};
+    Lines lines = needs_loader_ ? Lines{"import subprocess", "import tempfile"} : Lines();
+    lines.emplace_back("import numpy as np");
     const auto add = [&](const auto& more) { lines.insert(lines.end(), more.begin(), more.end()); };
     add(tensorflow_ ? Lines{"import tensorflow as tf"}
                     : Lines{"import torch", "import torch.nn.functional as F"});
     add(imports_);
     add(code.setup);
+    if (needs_loader_) add(python_loader());
     lines.emplace_back();
     const bool wider_than_float32 =
         result == DType::float64 || (keeps_values && !is_floating(result) && size_of(result) >= 4);
@@ -35,6 +52,10 @@ class PythonScript {
     }
     add(inputs_);
     add(code.lines);
+    if (code.works_in && result == DType::bfloat16) {
+      lines.emplace_back(tensorflow_ ? "output = tf.cast(tf.cast(output, tf.bfloat16), tf.float32)"
+                                     : "output = output.bfloat16().float()");
+    }
     lines.emplace_back(code.needs_session ? "output = tf.Session().run(output)" : "output = output.numpy()");
     if (code.works_in && *code.works_in != result && result != DType::bfloat16) {
       lines.back() += result == DType::boolean ? ".astype(bool)" : ".astype(np." + name_of(result) + ")";
@@ -48,7 +69,14 @@ class PythonScript {
     return fmt::format("np.load({})", quoted_string(path));
   }
 
-  std::string pattern_array(const std::string& name, const Pattern& pattern, DType dtype) {
+  std::string through_fovea(const Origin& origin) {
+    needs_loader_ = true;
+    Lines arguments = origin.convert_arguments();
+    for (std::string& argument : arguments) argument = python_string(argument);
+    return fmt::format("load({})", join(arguments, ", "));
+  }
+
+  std::string pattern_array(const Pattern& pattern, DType dtype) {
     const std::string dims = index_text(pattern.dims);
     const Index count = element_count(pattern.dims);
     switch (pattern.kind) {
@@ -61,37 +89,31 @@ class PythonScript {
                            flat_index(pattern.dims, impulse_index(pattern.dims)), dims);
       case PatternKind::random: break;
     }
-    return saved(name + ".npy",
-                 fmt::format("First run: fovea convert {} -o {}.npy", pattern_text(pattern), name));
+    return through_fovea({.pattern = pattern});
   }
 
   std::string array_of(const std::string& name, const Origin& origin, const Spec& spec) {
     if (origin.step != 0)
       return saved(step_file(workspace_, origin.step), "This step's command writes the next file.");
-    if (origin.pattern) return pattern_array(name, *origin.pattern, spec.dtype);
+    if (origin.pattern) return pattern_array(*origin.pattern, spec.dtype);
     if (origin.literal) return fmt::format("np.float32({})", literal_text(origin.literal, ", "));
     if (origin.must_export)
-      return saved(origin.path, fmt::format("First export the {} as the next file.", name));
-    const std::string path = quoted_string(origin.path);
-    const std::string extension = lower_case(std::filesystem::path(origin.path).extension().string());
-    if (extension == ".npy") return fmt::format("np.load({})", path);
-    if (extension == ".npz" && !origin.entry.ends_with('*'))
-      return fmt::format("np.load({})[{}]", path, quoted_string(origin.entry));
-    // Pillow gives the stored values only for 8-bit colour.
-    if (origin.entry.empty() && !extension.empty() && spec.axes == ImageAxes::image_file &&
-        spec.dtype == DType::uint8 && spec.shape[0] == 1 && spec.shape[3] >= 3) {
-      imports_.insert("from PIL import Image, ImageOps");
-      return fmt::format(R"(np.array(ImageOps.exif_transpose(Image.open({})).convert("{}"))[None])", path,
-                         spec.shape[3] == 3 ? "RGB" : "RGBA");
-    }
-    imports_.insert("import subprocess");
-    inputs_.push_back(fmt::format(R"(subprocess.run(["fovea", "convert", {}, "-o", "{}.npy"], check=True))",
-                                  quoted_string(origin.reference()), name));
-    return fmt::format("np.load(\"{}.npy\")", name);
+      return saved(origin.reference(), fmt::format("First export the {} as the next file.", name));
+    const std::string& entry = origin.file.entry;
+    const PythonReader reader =
+        origin.is_plain_file() && is_utf8(entry) ? origin.report.python : PythonReader::none;
+    const std::string path = python_string(origin.file.paths[0]);
+    if (reader == PythonReader::numpy)
+      return fmt::format("np.load({}){}", path, entry.empty() ? "" : "[" + quoted_string(entry) + "]");
+    if (reader == PythonReader::none) return through_fovea(origin);
+    imports_.insert("from PIL import Image");
+    return fmt::format(R"(np.array(Image.open({}).convert("{}"))[None])", path,
+                       spec.shape[3] == 3 ? "RGB" : "RGBA");
   }
 
   const Workspace& workspace_;
   bool tensorflow_;
+  bool needs_loader_ = false;
   std::set<std::string> imports_;
   Lines inputs_;
 };

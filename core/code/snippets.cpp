@@ -23,7 +23,12 @@ std::vector<const Step*> chain_to(const Workspace& workspace, NodeId id) {
 
 std::string export_note(const Workspace& workspace, const Step& step, int input, const Origin& origin) {
   return fmt::format("First export the {} of {} as {}.", step.op->inputs[input].name,
-                     workspace.label(step.id), origin.path);
+                     workspace.label(step.id), origin.reference());
+}
+
+std::string converted_file(const Workspace& workspace, const Step& step, int input) {
+  return free_file_name(
+      workspace, fmt::format("step{}-{}-read", workspace.step_number(step.id), step.op->inputs[input].name));
 }
 
 Lines command_lines(const Workspace& workspace, const Step& step, const Signature& signature,
@@ -34,8 +39,13 @@ Lines command_lines(const Workspace& workspace, const Step& step, const Signatur
     words.push_back(flag_of(name) + "=" + shell_quote(value));
   };
   for (int i = 0; i < std::ssize(step.inputs); ++i) {
-    const std::optional<Origin> origin = origin_of(workspace, step, signature, i);
+    std::optional<Origin> origin = origin_of(workspace, step, signature, i);
     if (!origin) continue;
+    // The flags of a reading would apply to the command's other files too.
+    if (origin->file && !origin->is_plain_file()) {
+      lines.push_back(origin->convert_command(converted_file(workspace, step, i)));
+      origin->file = {{converted_file(workspace, step, i)}};
+    }
     if (origin->must_export) lines.push_back("# " + export_note(workspace, step, i, *origin));
     add_flag(step.op->inputs[i].name, origin->step != 0 ? step_file(workspace, origin->step)
                                       : origin->pattern ? pattern_text(*origin->pattern)
@@ -83,7 +93,13 @@ Lines cpp_lines(const Workspace& workspace, const Step& step, const Signature& s
   Lines lines;
   Lines arguments;
   for (int i = 0; i < std::ssize(step.inputs); ++i) {
-    const std::optional<Origin> origin = origin_of(workspace, step, signature, i);
+    std::optional<Origin> origin = origin_of(workspace, step, signature, i);
+    if (origin && origin->file && (!origin->is_plain_file() || origin->report.needs_qt)) {
+      const std::string converted = converted_file(workspace, step, i);
+      lines.push_back(fmt::format("  if (std::system({}) != 0) std::abort();",
+                                  quoted_string(origin->convert_command(converted))));
+      origin->file = {{converted}};
+    }
     if (origin && origin->must_export) lines.push_back("  // " + export_note(workspace, step, i, *origin));
     arguments.push_back(origin ? cpp_input(workspace, *origin) : "fovea::Tensor()");
   }
@@ -118,13 +134,14 @@ std::string snippet(const Workspace& workspace, NodeId id, Language language) {
     blocks.push_back(join(language == Language::cpp
                               ? cpp_lines(workspace, *step, signature)
                               : command_lines(workspace, *step, signature,
-                                              step->id == id ? "output.npy" : step_file(workspace, step->id)),
+                                              step->id == id ? free_file_name(workspace, "output")
+                                                             : step_file(workspace, step->id)),
                           "\n"));
   }
   if (language == Language::command) return join(blocks, "\n") + "\n";
   return fmt::format(
-      "#include <core/fovea.h>\n\nint main() {{\n{}\n  fovea::save_tensor(step{}, \"output.npy\");\n}}\n",
-      join(blocks, "\n"), workspace.step_number(id));
+      "#include <core/fovea.h>\n\nint main() {{\n{}\n  fovea::save_tensor(step{}, \"{}\");\n}}\n",
+      join(blocks, "\n"), workspace.step_number(id), free_file_name(workspace, "output"));
 }
 
 }  // namespace fovea
