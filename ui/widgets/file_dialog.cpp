@@ -10,10 +10,13 @@ QFileDialog* make_file_dialog(QWidget* parent, const QString& title, const QStri
 }
 
 void on_chosen(QFileDialog* dialog, const std::function<void(const Lines&)>& take) {
-  const auto take_local = [take](const QList<QUrl>& urls) {
-    if (const Lines paths = local_paths(urls); !paths.empty()) take(paths);
-  };
-  QObject::connect(dialog, &QFileDialog::urlsSelected, dialog->parent(), take_local, Qt::QueuedConnection);
+  // Qt's own dialog never emits urlsSelected, and only a URL keeps a name that is not UTF-8.
+  QObject::connect(dialog, &QDialog::accepted, dialog, [=] {
+    const Lines paths = local_paths(dialog->selectedUrls());
+    if (!paths.empty())
+      QMetaObject::invokeMethod(
+          dialog->parent(), [=] { take(paths); }, Qt::QueuedConnection);
+  });
 }
 
 }  // namespace
