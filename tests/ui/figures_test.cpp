@@ -226,6 +226,18 @@ class FiguresTest : public QObject {
     }
   }
 
+  // Frames draw only what is new to the path, and a still draws all of it at once.
+  void the_last_frame_holds_the_whole_path() {
+    nlohmann::json workspace =
+        nlohmann::json::parse(read_whole_file(source_path("resources/examples/4-retina-path.fovea")));
+    workspace["view"]["glimpse"] = 5;
+    write_file(scratch_path("last.fovea"), workspace.dump());
+    QCOMPARE(
+        shell("fovea render last.fovea --numbered -o grown.png; fovea render last.fovea -o still.png").error,
+        "");
+    QCOMPARE(picture_in("grown-005.png"), picture_in("still.png"));
+  }
+
   void a_sweep_draws_each_value() {
     QCOMPARE(
         shell(rendering("3", "--step=2 --sweep=seed --from=7,17 --to=7,19 --frames=3 --numbered -o seed.svg"))

@@ -156,7 +156,7 @@ void FigureDialog::refresh() {
           pixel_size(drawing.size, wanted.scale);
           const double fit = static_cast<double>(drawing.size.scaled(room, Qt::KeepAspectRatio).width()) /
                              drawing.size.width();
-          return Sample{rasterise(drawing, fit, context), drawing.size, frames};
+          return Sample{Rasteriser(fit).image_of(drawing, context), drawing.size, frames};
         },
         [this, scale = wanted.scale](const Sample& sample) { present(sample, scale); });
   } catch (const Error& error) {

@@ -98,8 +98,19 @@ void Drawing::add(const Drawing& other, QPointF at, double from_x) {
     if (auto* shape = std::get_if<Shape>(&mark.what)) shape->path.translate(at);
     if (auto* text = std::get_if<Text>(&mark.what)) text->baseline += at;
     if (auto* cells = std::get_if<Cells>(&mark.what)) cells->camera.origin += at;
+    if (auto* trail = std::get_if<Trail>(&mark.what)) trail->points.translate(at);
     marks.push_back(std::move(mark));
   }
+}
+
+Drawing Drawing::Trail::marks_from(Index first, QSize size) const {
+  return record(size, {}, [&](QPainter& painter) {
+    for (Index which = first; which < count; ++which) paint(painter, points, which);
+  });
+}
+
+void draw_trail(QPainter& painter, const Drawing::Trail& trail) {
+  dynamic_cast<RecordingEngine&>(*painter.paintEngine()).add(trail);
 }
 
 void draw_cells(QPainter& painter, const Picture& picture, const Camera& camera) {

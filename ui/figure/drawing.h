@@ -27,9 +27,20 @@ struct Drawing {
     Picture picture;
     Camera camera;
   };
+  /// Something drawn at each of the first `count` points. From frame to frame an animation draws only what is
+  /// new.
+  struct Trail {
+    using PointPainter = std::function<void(QPainter&, const QPolygonF& points, Index which)>;
+    QPolygonF points;
+    Index count = 0;
+    PointPainter paint;  ///< For any thread.
+
+    /// Its shapes and text from the point `first` on, within a drawing of this size.
+    Drawing marks_from(Index first, QSize size) const;
+  };
   // Moving copies a tensor's shape, which can only run out of memory.
   struct Mark {  // NOLINT(bugprone-exception-escape)
-    std::variant<Shape, Text, Cells> what;
+    std::variant<Shape, Text, Cells, Trail> what;
     QRectF clip;
   };
 
@@ -45,5 +56,6 @@ struct Drawing {
 
 /// For a painter of `Drawing::record`; it keeps to the painter's clip.
 void draw_cells(QPainter& painter, const Picture& picture, const Camera& camera);
+void draw_trail(QPainter& painter, const Drawing::Trail& trail);
 
 }  // namespace fovea::ui

@@ -9,13 +9,13 @@
 namespace fovea::ui {
 namespace {
 
-void write_drawing(const Drawing& drawing, const FigureOptions& options, AtomicFile& file,
-                   const Context& context) {
+void write_drawing(const Drawing& drawing, const FigureOptions& options, Rasteriser& rasteriser,
+                   AtomicFile& file, const Context& context) {
   constexpr double kUnitsAMetre = 96 / 0.0254;
   const std::string extension = extension_of(file.name());
   QByteArray bytes;
   if (extension == ".png") {
-    QImage image = rasterise(drawing, options.scale, context);
+    QImage image = rasteriser.image_of(drawing, context);
     image.setDotsPerMeterX(qRound(kUnitsAMetre * options.scale));
     image.setDotsPerMeterY(image.dotsPerMeterX());
     if (drawing.background.alpha() == 255) image.reinterpretAsFormat(QImage::Format_RGB32);
@@ -52,22 +52,23 @@ void write_figure(Studio& studio, const FigureOptions& options, const FigureTarg
   require_figure_format(target);
   require_sound(options);
   const Context within_frame = context.unreported();
+  Rasteriser rasteriser(options.scale);
   if (target.numbered) {
     return write_numbered(target.path, studio.frame_count(options, context), target.replaces, context,
                           [&](Index frame, AtomicFile& file) {
-                            write_drawing(studio.draw(options, frame, within_frame), options, file,
-                                          within_frame);
+                            write_drawing(studio.draw(options, frame, within_frame), options, rasteriser,
+                                          file, within_frame);
                           });
   }
   AtomicFile file(target.path, context);
   if (extension_of(target.path) == ".gif") {
     GifWriter gif(file, options.frames_per_second, options.background == Background::transparent);
     context.in_order().for_chunks(studio.frame_count(options, context), 1, [&](Range frame) {
-      gif.add(rasterise(studio.draw(options, frame.start, within_frame), options.scale, within_frame));
+      gif.add(rasteriser.image_of(studio.draw(options, frame.start, within_frame), within_frame));
     });
     gif.finish();
   } else {
-    write_drawing(studio.draw(options, std::nullopt, context), options, file, context);
+    write_drawing(studio.draw(options, std::nullopt, context), options, rasteriser, file, context);
   }
   file.commit();
 }

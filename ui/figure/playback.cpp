@@ -12,8 +12,25 @@ namespace {
 
 using CellsPainter = std::function<void(const Drawing::Cells&, const QRectF& clip)>;
 
+using TrailPainter = std::function<void(const Drawing::Trail&, const QRectF& clip)>;
+
+void play_vectors(const Drawing::Mark& mark, QPainter& painter) {
+  if (const auto* shape = std::get_if<Drawing::Shape>(&mark.what)) {
+    painter.setPen(shape->pen);
+    painter.setBrush(shape->brush);
+    painter.drawPath(shape->path);
+  } else if (const auto* text = std::get_if<Drawing::Text>(&mark.what)) {
+    QFont font = text->font;
+    font.setStyleStrategy(
+        static_cast<QFont::StyleStrategy>(font.styleStrategy() | QFont::NoSubpixelAntialias));
+    painter.setFont(font);
+    painter.setPen(text->colour);
+    painter.drawText(text->baseline, text->text);
+  }
+}
+
 void play_drawing(const Drawing& drawing, QPainter& painter, const CellsPainter& paint_cells,
-                  const Context& context) {
+                  const TrailPainter& paint_trail, const Context& context) {
   if (drawing.background.alpha() > 0)
     painter.fillRect(QRectF({}, QSizeF(drawing.size) + QSizeF(2, 2)), drawing.background);
   painter.setRenderHints(QPainter::Antialiasing | QPainter::LosslessImageRendering);
@@ -21,21 +38,23 @@ void play_drawing(const Drawing& drawing, QPainter& painter, const CellsPainter&
   for (const Drawing::Mark& mark : drawing.marks) {
     context.check();
     if (std::exchange(clip, mark.clip) != clip) painter.setClipRect(clip);
-    if (const auto* shape = std::get_if<Drawing::Shape>(&mark.what)) {
-      painter.setPen(shape->pen);
-      painter.setBrush(shape->brush);
-      painter.drawPath(shape->path);
-    } else if (const auto* text = std::get_if<Drawing::Text>(&mark.what)) {
-      QFont font = text->font;
-      font.setStyleStrategy(
-          static_cast<QFont::StyleStrategy>(font.styleStrategy() | QFont::NoSubpixelAntialias));
-      painter.setFont(font);
-      painter.setPen(text->colour);
-      painter.drawText(text->baseline, text->text);
-    } else {
-      paint_cells(std::get<Drawing::Cells>(mark.what), clip);
-    }
+    play_vectors(mark, painter);
+    if (const auto* cells = std::get_if<Drawing::Cells>(&mark.what)) paint_cells(*cells, clip);
+    if (const auto* trail = std::get_if<Drawing::Trail>(&mark.what)) paint_trail(*trail, clip);
   }
+}
+
+void paint_pixels(QPainter& painter, QPoint at, const QImage& pixels) {
+  painter.setWorldMatrixEnabled(false);
+  painter.drawImage(at, pixels);
+  painter.setWorldMatrixEnabled(true);
+}
+
+QImage clear_image(QSize size) {
+  QImage image(size, QImage::Format_ARGB32_Premultiplied);
+  if (image.isNull()) throw std::bad_alloc();
+  image.fill(Qt::transparent);
+  return image;
 }
 
 }  // namespace
@@ -50,23 +69,37 @@ QSize pixel_size(QSize size, double scale) {
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
-QImage rasterise(const Drawing& drawing, double scale, const Context& context) {
-  QImage image(pixel_size(drawing.size, scale), QImage::Format_ARGB32_Premultiplied);
-  if (image.isNull()) throw std::bad_alloc();
-  image.fill(Qt::transparent);
+void Rasteriser::extend(DrawnTrail& drawn, const Drawing::Trail& trail, QRect area, QSize size) const {
+  if (drawn.area != area || drawn.count > trail.count || drawn.points != trail.points)
+    drawn = {trail.points, 0, area, clear_image(area.size())};
+  QPainter painter(&drawn.image);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.translate(-area.topLeft());
+  painter.scale(scale_, scale_);
+  for (const Drawing::Mark& mark : trail.marks_from(drawn.count, size).marks) play_vectors(mark, painter);
+  drawn.count = trail.count;
+}
+
+QImage Rasteriser::image_of(const Drawing& drawing, const Context& context) {
+  QImage image = clear_image(pixel_size(drawing.size, scale_));
   QPainter painter(&image);
-  painter.scale(scale, scale);
+  painter.scale(scale_, scale_);
   const auto paint_cells = [&](const Drawing::Cells& cells, const QRectF& clip) {
     // Rendered for these very pixels, so nothing is resampled.
-    const Camera camera{cells.camera.scale * scale, cells.camera.origin * scale};
+    const Camera camera{cells.camera.scale * scale_, cells.camera.origin * scale_};
     const QRect area =
         painter.transform().mapRect(clip & cells.camera.rect_of(cells.picture.plane.all())).toAlignedRect();
-    painter.setWorldMatrixEnabled(false);
-    painter.drawImage(area.topLeft(),
-                      render_image(cells.picture, camera.viewport(area, 1), Sampling::area, context));
-    painter.setWorldMatrixEnabled(true);
+    paint_pixels(painter, area.topLeft(),
+                 render_image(cells.picture, camera.viewport(area, 1), Sampling::area, context));
   };
-  play_drawing(drawing, painter, paint_cells, context);
+  std::size_t trails_met = 0;
+  const auto paint_trail = [&](const Drawing::Trail& trail, const QRectF& clip) {
+    if (trails_met == trails_.size()) trails_.emplace_back();
+    DrawnTrail& drawn = trails_[trails_met++];
+    extend(drawn, trail, painter.transform().mapRect(clip).toAlignedRect(), drawing.size);
+    paint_pixels(painter, drawn.area.topLeft(), drawn.image);
+  };
+  play_drawing(drawing, painter, paint_cells, paint_trail, context);
   return image;
 }
 
@@ -111,7 +144,10 @@ QByteArray pdf_of(const Drawing& drawing, const QString& title, double scale, co
     if (!image.pixels.isNull())
       painter.drawImage(image.target, image.pixels.convertToFormat(QImage::Format_ARGB32));
   };
-  play_drawing(drawing, painter, paint_cells, context);
+  const auto paint_trail = [&](const Drawing::Trail& trail, const QRectF& /*clip*/) {
+    for (const Drawing::Mark& mark : trail.marks_from(0, drawing.size).marks) play_vectors(mark, painter);
+  };
+  play_drawing(drawing, painter, paint_cells, paint_trail, context);
   painter.end();
   return buffer.data();
 }

@@ -9,7 +9,26 @@ namespace fovea::ui {
 
 /// The size that `rasterise` gives. Refuses one that is too large.
 QSize pixel_size(QSize size, double scale);
-QImage rasterise(const Drawing& drawing, double scale, const Context& context);
+/// Turns drawings into pixels. It keeps their trails, so that a frame costs no more than the one before.
+class Rasteriser {
+ public:
+  explicit Rasteriser(double scale) : scale_(scale) {}
+
+  QImage image_of(const Drawing& drawing, const Context& context);
+
+ private:
+  struct DrawnTrail {
+    QPolygonF points;
+    Index count = 0;
+    QRect area;
+    QImage image;
+  };
+
+  void extend(DrawnTrail& drawn, const Drawing::Trail& trail, QRect area, QSize size) const;
+
+  double scale_;
+  std::vector<DrawnTrail> trails_;
+};
 
 QByteArray pdf_of(const Drawing& drawing, const QString& title, double scale, const Context& context);
 

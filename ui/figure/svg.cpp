@@ -47,8 +47,10 @@ class SvgWriter {
     for (const Drawing::Mark& mark : drawing.marks) {
       context.check();
       if (std::exchange(clip, mark.clip) != clip) start_clip(clip);
-      if (const auto* shape = std::get_if<Drawing::Shape>(&mark.what)) write_shape(*shape);
-      if (const auto* text = std::get_if<Drawing::Text>(&mark.what)) write_text(*text);
+      write_vectors(mark);
+      if (const auto* trail = std::get_if<Drawing::Trail>(&mark.what)) {
+        for (const Drawing::Mark& each : trail->marks_from(0, drawing.size).marks) write_vectors(each);
+      }
       if (const auto* cells = std::get_if<Drawing::Cells>(&mark.what))
         write_image(embedded_image(*cells, clip, scale, context));
     }
@@ -88,6 +90,11 @@ class SvgWriter {
     leaf("rect", place(clip));
     xml_.writeEndElement();
     start("g", {{"clip-path", "url(#" + id + ")"}});
+  }
+
+  void write_vectors(const Drawing::Mark& mark) {
+    if (const auto* shape = std::get_if<Drawing::Shape>(&mark.what)) write_shape(*shape);
+    if (const auto* text = std::get_if<Drawing::Text>(&mark.what)) write_text(*text);
   }
 
   void write_shape(const Drawing::Shape& shape) {

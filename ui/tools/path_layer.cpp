@@ -2,9 +2,49 @@
 
 #include <QPainter>
 
+#include "ui/figure/drawing.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {
+
+namespace {
+
+// Where a location that is not a number is put, out of any view.
+constexpr QPointF kNowhere(-20000, -20000);
+
+/// The strokes of a path, each for one of its points.
+struct PathStyle {
+  double radius;
+  Index taken;  ///< The later points show faintly.
+  QFont font;
+
+  QColor faded(const QColor& colour, Index step) const {
+    return step < taken ? colour : with_alpha(colour, 70);
+  }
+
+  Drawing::Trail::PointPainter line(const QColor& colour, double width) const {
+    return [=, *this](QPainter& painter, const QPolygonF& points, Index step) {
+      if (step == 0 || std::min(points[step - 1].x(), points[step].x()) < kNowhere.x() / 2) return;
+      painter.setPen(QPen(faded(colour, step), width));
+      painter.drawLine(points[step - 1], points[step]);
+    };
+  }
+
+  Drawing::Trail::PointPainter node() const {
+    return [*this](QPainter& painter, const QPolygonF& points, Index step) {
+      painter.setPen(QPen(faded(QColor(0, 0, 0, 170), step), 1));
+      painter.setBrush(faded(glimpse_colour(step), step));
+      painter.drawEllipse(points[step], radius, radius);
+      if (radius < 4.5) return;
+      painter.setPen(faded(Qt::black, step));
+      painter.setFont(font);
+      painter.drawText(QRectF(points[step] - QPointF(20, 20), QSizeF(40, 40)), Qt::AlignCenter,
+                       QString::number(step));
+    };
+  }
+};
+
+}  // namespace
 
 QPointF point_of(const GlimpseGeometry& geometry, Offset offset) {
   return {offset_scale(geometry.coordinates, geometry.in.width).point(offset.x),
@@ -20,42 +60,31 @@ void PathLayer::paint_path(QPainter& painter, const ImageTile& tile) const {
   const Range all = editor.geometry().glimpses_of(tile.image);
   const double side = canvas_.camera().rect_of(tile.cells).width();
   const Index taken = std::min(session_.attention.steps_taken(), all.size());
-  // What is still to come shows faintly, so that it can be dragged; a figure leaves it out.
-  const Index stop =
-      canvas_.is_drawing_figure() ? taken : std::min(all.size(), taken + kMostGlimpsesDrawn / 2);
-  const Index first = std::max<Index>(0, stop - most_glimpses_drawn(canvas_));
-  const double radius = std::clamp(side / (all.size() > 100 ? 120 : 17), 2.0, kNodeRadius);
+  PathStyle style{std::clamp(side / (all.size() > 100 ? 120 : 17), 2.0, kNodeRadius), taken, painter.font()};
+  style.font.setBold(true);
+  style.font.setPixelSize(qRound(style.radius * 1.35));
 
-  std::vector<std::pair<Index, QPointF>> nodes;
+  // What is still to come shows faintly, so that it can be dragged; a figure leaves it out.
+  const bool is_figure = canvas_.is_drawing_figure();
+  const Index stop = is_figure ? all.size() : std::min(all.size(), taken + kMostGlimpsesDrawn / 2);
+  const Index first = std::max<Index>(0, stop - most_glimpses_drawn(canvas_));
+  QPolygonF points(stop, kNowhere);
   for (Index step = first; step < stop; ++step) {
     const QPointF at = canvas_.camera().to_screen(
         tile.corner() + point_of(editor.geometry(), editor.offset(all.start + step)));
     if (!std::isnan(at.x() + at.y()))
-      nodes.emplace_back(step,
-                         QPointF(std::clamp(at.x(), -9000.0, 14000.0), std::clamp(at.y(), -9000.0, 14000.0)));
+      points[step] = {std::clamp(at.x(), -9000.0, 14000.0), std::clamp(at.y(), -9000.0, 14000.0)};
   }
-  const auto faded = [&](const QColor& colour, Index step) {
-    return step < taken ? colour : with_alpha(colour, 70);
-  };
+
   // Two tones, so that it shows on any picture.
-  for (const QPen& pen : {QPen(QColor(0, 0, 0, 130), radius / 4 + 1.8), QPen(Qt::white, radius / 4)}) {
-    for (std::size_t i = 1; i < nodes.size(); ++i) {
-      painter.setPen(QPen(faded(pen.color(), nodes[i].first), pen.widthF()));
-      if (nodes[i].first == nodes[i - 1].first + 1) painter.drawLine(nodes[i - 1].second, nodes[i].second);
+  for (const auto& stroke : {style.line(QColor(0, 0, 0, 130), style.radius / 4 + 1.8),
+                             style.line(Qt::white, style.radius / 4), style.node()}) {
+    if (is_figure) {
+      draw_trail(painter, {points, taken, stroke});
+      continue;
     }
-  }
-  QFont font = painter.font();
-  font.setBold(true);
-  font.setPixelSize(qRound(radius * 1.35));
-  painter.setFont(font);
-  std::stable_partition(nodes.begin(), nodes.end(), [&](const auto& node) { return node.first >= taken; });
-  for (const auto& [step, at] : nodes) {
-    painter.setPen(QPen(faded(QColor(0, 0, 0, 170), step), 1));
-    painter.setBrush(faded(glimpse_colour(step), step));
-    painter.drawEllipse(at, radius, radius);
-    painter.setPen(faded(Qt::black, step));
-    if (radius >= 4.5)
-      painter.drawText(QRectF(at - QPointF(20, 20), QSizeF(40, 40)), Qt::AlignCenter, QString::number(step));
+    for (Index step = taken; step < stop; ++step) stroke(painter, points, step);
+    for (Index step = first; step < taken; ++step) stroke(painter, points, step);
   }
 }
 
