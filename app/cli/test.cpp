@@ -3,7 +3,6 @@
 #include "core/analysis/junit.h"
 #include "core/analysis/suite_run.h"
 #include "core/base/job_control.h"
-#include "core/io/files_read.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
 
@@ -22,7 +21,7 @@ int run_suites(const Invocation& invocation) {
                   flag("backend") == "all" ? all_backends() : std::vector{&backend_of(invocation.context)},
                   flag("filter"), flag("outputs")},
                  context);
-  if (invocation.has("junit")) require_unread(flag("junit"), invocation.context);
+  if (invocation.has("junit")) require_report_path(flag("junit"), invocation.context);
   std::vector<CaseOutcome> outcomes;
   Json failures = Json::array();
   invocation.context.in_order().for_chunks(std::ssize(planned), 1, [&](Range one) {

@@ -1,4 +1,9 @@
 #include "core/analysis/junit.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/io/files_read.h"
+#include "core/io/format.h"
+#include "core/io/streams.h"
 
 #include <fmt/core.h>
 
@@ -26,6 +31,16 @@ std::string xml_text(const std::string& text) {
 }
 
 }  // namespace
+
+void require_report_path(const std::filesystem::path& path, const Context& context) {
+  require_unread(path, context);
+  if (!std::filesystem::is_regular_file(path)) return;
+  FileSource file(path);
+  const std::string head = file.read_text(std::min<Index>(file.remaining(), 64));
+  const Format* format = format_of(path);
+  if (trim(head).starts_with('{') || (format && format->name != table_format().name))
+    refuse(path.string(), "it holds a suite, a workspace or tensors, which a report must not replace");
+}
 
 std::string junit_report(const std::vector<CaseOutcome>& outcomes) {
   const auto failed = [](const CaseOutcome& outcome) { return !outcome.fault.empty(); };

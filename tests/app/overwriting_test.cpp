@@ -38,6 +38,16 @@ class OverwritingTest : public QObject {
     QCOMPARE(shell(listing).out, before);
   }
 
+  void a_report_replaces_only_a_report() {
+    QCOMPARE(shell("echo '{}' >s.json; fovea convert @ramp:3 -o r.npy; echo '<old/>' >r.xml").error, "");
+    FOVEA_COMMAND_REFUSES("fovea test --junit s.json", "a report must not replace");
+    FOVEA_COMMAND_REFUSES("fovea test --junit r.npy", "a report must not replace");
+    QCOMPARE(
+        shell("fovea test --filter=l2_loss --junit r.xml >/dev/null; cat s.json; grep -c '<testsuites' r.xml")
+            .out,
+        "{}\n1\n");
+  }
+
   void a_signal_to_stop_leaves_no_partial_file() {
     for (const QString signal : {"HUP", "TERM"}) {
       const Outcome outcome = shell(QString("mkdir %1; cd %1; fovea convert @random:8000,8000 -o out.csv & \n"

@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
+#include "core/analysis/junit.h"
 #include "core/analysis/revealing_cases.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
@@ -88,6 +89,7 @@ void Exporter::export_report(const std::string& junit, const std::shared_ptr<Fil
   ask_and_write("report.xml", tr("JUnit XML (*.xml)"),
                 [=](const std::filesystem::path& path, const Context& context) {
                   suites->require_other(path);
+                  require_report_path(path, context);
                   write_file(path, junit, context);
                 });
 }
