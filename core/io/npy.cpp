@@ -121,7 +121,8 @@ std::vector<Entry> npy_entries(const std::function<std::unique_ptr<ByteSource>()
       return *place.array;
     };
     const auto load = [=, is_alone = places.size() == 1](const Context& context) {
-      const bool is_plain = is_alone && !array().big_endian && array().dtype != DType::bfloat16;
+      const StoredArray stored = array();
+      const bool is_plain = is_alone && !stored.big_endian && stored.dtype != DType::bfloat16;
       const std::unique_ptr<ByteSource> source = open();
       source->skip(place.start);
       return with_report(read_npy(*source, context),

@@ -32,6 +32,9 @@ class PickleWalk {
     if (is_torch_tensor(value)) return add({name, PickledPart::Kind::tensor, &value});
     if (is_pickled_array(value)) return add({name, PickledPart::Kind::array, &value});
     if (is_plain(value, path_.size())) return add({name, PickledPart::Kind::plain, &value});
+    // A masked array or the like keeps its values as plain bytes.
+    if (value.kind == Pickled::Kind::call && value.maker().starts_with("numpy.ma."))
+      return add({name, PickledPart::Kind::holder, &value});
     require_shallow_nesting(path_.size());
     const std::size_t before = found.size();
     path_.push_back(&value);
