@@ -1,11 +1,12 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 find_package(rapidcheck REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_program(FOVEA_PYTHON python3 HINTS /usr/bin DOC "A Python with NumPy" REQUIRED)
 
 fovea_sources(support_sources support)
 add_library(fovea_test_support OBJECT ${support_sources})
-target_link_libraries(fovea_test_support PUBLIC fovea_core Qt6::Test rapidcheck nlohmann_json::nlohmann_json)
+target_link_libraries(fovea_test_support PUBLIC fovea_core ZLIB::ZLIB Qt6::Test rapidcheck nlohmann_json::nlohmann_json)
 target_compile_definitions(fovea_test_support PUBLIC FOVEA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" FOVEA_PYTHON="${FOVEA_PYTHON}")
 target_compile_options(fovea_test_support PUBLIC $<$<CONFIG:Release>:-O0>)
 
@@ -57,7 +58,7 @@ fovea_tests(simulated_tests FOLDERS gpu/simulated SOURCES headless_main.cpp gpu/
 
 # Files as their own libraries write them, through the program and judged by NumPy alone. Some need Qt's codecs.
 if(FOVEA_GUI AND NOT FOVEA_SANITIZE)
-  foreach(corpus corpus more)
+  foreach(corpus corpus more mixed)
     add_test(NAME files/${corpus} COMMAND ${FOVEA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/files/check.py $<TARGET_FILE:fovea> ${CMAKE_CURRENT_SOURCE_DIR}/files/${corpus})
   endforeach()
 endif()

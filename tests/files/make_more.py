@@ -7,7 +7,6 @@ import argparse
 import collections
 import gzip
 import io
-import json
 import os
 import struct
 import sys
@@ -19,26 +18,10 @@ import tifffile
 import torch
 from PIL import Image
 
-os.makedirs(sys.argv[1], exist_ok=True)
-os.chdir(sys.argv[1])
+from cases import finish, loads, refused, start, write
+
+start(sys.argv[1])
 rng = np.random.default_rng(1)
-cases, expected = [], {}
-
-
-def loads(file, value, *flags, atol=0):
-    key = "e%d" % len(expected)
-    expected[key] = np.ascontiguousarray(value).reshape(np.shape(value))
-    cases.append(dict(file=file, flags=flags, expect=key, atol=atol))
-
-
-def refused(file, word):
-    cases.append(dict(file=file, flags=[], refuse=word))
-
-
-def write(name, data):
-    with open(name, "wb") as file:
-        file.write(data.encode() if isinstance(data, str) else data)
-    return name
 
 
 class Trap:
@@ -155,6 +138,4 @@ Image.fromarray(small).save("uneven/a.png")
 Image.fromarray(turned).save("uneven/b.png")
 refused("uneven", "b.png")
 
-np.savez_compressed("expected.npz", **expected)
-write("index.json", "[\n%s\n]\n" % ",\n".join(json.dumps(case) for case in cases))
-print(len(cases), "cases")
+finish()
