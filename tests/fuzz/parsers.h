@@ -2,13 +2,16 @@
 
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include <cstring>
 #include <map>
 
 #include "core/base/error.h"
 #include "core/io/format.h"
 #include "core/io/literal.h"
 #include "core/io/orientation.h"
+#include "core/io/reading.h"
 #include "core/io/streams.h"
 #include "core/io/table.h"
 #include "core/ops/glimpse/locations.h"
@@ -50,12 +53,48 @@ inline void read_every_entry(const Format& format, std::string_view bytes) {
   }
 }
 
+/// Mends a PNG's checksums, so that a mutation gets as far as the frames.
+inline std::string with_sound_checksums(std::string png) {
+  for (std::size_t at = 8; at + 12 <= png.size();) {
+    std::uint32_t length = 0;
+    std::memcpy(&length, &png[at], 4);
+    length = __builtin_bswap32(length);
+    if (length > png.size() - at - 12) break;
+    const std::uint32_t checksum =
+        __builtin_bswap32(crc32(0, reinterpret_cast<const Bytef*>(&png[at + 4]), length + 4));
+    std::memcpy(&png[at + 8 + length], &checksum, 4);
+    at += length + 12;
+  }
+  return png;
+}
+
+/// Answers each doubt, in a way that the text's length picks.
+inline void read_answered_table(std::string_view text) {
+  Choices choices;
+  std::size_t doubts = 0;
+  for (std::size_t pick = text.size();; pick /= 2) {
+    try {
+      const Tensor table = parse_table(text, with_reading({}, {{}, choices}));
+      if (table.spec().table) offsets_from(table, {}, {});
+      return;
+    } catch (const Doubt& doubt) {
+      if (++doubts > 2 * reading_choices().size()) throw;
+      choices[doubt.choice] = doubt.answers[pick % doubt.answers.size()];
+    }
+  }
+}
+
 using Parser = std::function<void(std::string_view)>;
 
 /// By the name of its fuzzer.
 inline std::map<std::string, Parser> core_parsers() {
   const auto reading = [](const Format& format) { return std::bind_front(read_every_entry, format); };
   return {
+      {"answered_table", read_answered_table},
+      {"apng",
+       [](std::string_view bytes) {
+         read_every_entry(png_format(), with_sound_checksums(std::string(bytes)));
+       }},
       {"exif", exif_orientation},
       {"png", reading(png_format())},
       {"gzip", reading(gzip_format())},

@@ -16,6 +16,8 @@ class WindowMutationTest : public QObject {
         {"photo", "tests/files/corpus/phone-portrait.JPG"},
         {"photo", "tests/files/corpus/rgb.bmp"},
         {"photo", "tests/files/more/turned.webp"},
+        {"photo", "tests/files/mixed/clear.webp"},
+        {"photo", "tests/files/mixed/restoring.gif"},
         {"workspace", "resources/examples/7-one-seed.fovea"}};
     for (const auto& [parser, file] : seeds) QTest::newRow(file) << parser << file;
   }
