@@ -139,6 +139,37 @@ class WorkspacesTest : public QObject {
     QCOMPARE(driver.session.view.figure.sweep.value().to, "7,19");
   }
 
+  // The expected values are what Fovea 0.2.0 gave.
+  void a_workspace_of_format_1_keeps_its_readings_and_offers_better_ones() {
+    const std::filesystem::path folder = source_path("tests/workspaces/version-1-readings");
+    const auto wrong_nodes = [&](Driver& driver) {
+      QString wrong;
+      for (const NodeId id : driver.session.document.workspace().nodes())
+        wrong += differences(driver.session.results.tensor_of(id),
+                             load_tensor(folder / fmt::format("expected.npz:{}", id)));
+      return wrong;
+    };
+    Driver driver;
+    driver.open(folder / "all.fovea");
+    QCOMPARE(wrong_nodes(driver), QString());
+    QVERIFY(driver.text("Prompt: old reading 1").endsWith("--first-row=values."));
+    QVERIFY(!driver.shows("Prompt: old reading 9") && !driver.shows("Prompt: old reading 20"));
+
+    ui::write_workspace(driver.session.snapshot(), scratch_path("migrated.fovea"), {});
+    Driver opener;
+    opener.open(scratch_path("migrated.fovea"));
+    QCOMPARE(wrong_nodes(opener), QString());
+    QVERIFY(!opener.shows("Prompt: old reading 1"));
+
+    driver.session.prompts.all().at("old reading 19").answers.at(0).act();
+    driver.session.prompts.all().at("old reading 1").answers.at(0).act();
+    Driver::settle();
+    driver.pick_option("first row", "header");
+    driver.press("Accept");
+    FOVEA_SAME(driver.session.results.tensor_of(1), Tensor::from<double>({2, 2}, {5, 6, 7, 8}));
+    FOVEA_SAME(driver.session.results.tensor_of(19), softsign(driver.session.results.tensor_of(20)));
+  }
+
   void a_moved_source_is_relinked_and_a_changed_one_is_pointed_out() {
     QCOMPARE(shell("mkdir -p project/data elsewhere").status, 0);
     Tensor wanted;
