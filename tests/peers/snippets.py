@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Runs the code that `fovea code` prints for every recorded case, and compares the result with the recording.
+"""Runs the code that `fovea code` prints for every recorded case, and compares the result with the recording. Then
+does the same for softsign on every file of the corpora, where `fovea run` gives what is expected.
 
-    snippets.py BUILD_DIR        needs ./install, and a Python with NumPy
+    snippets.py BUILD_DIR [SUITES_DIR]        needs ./install, and a Python with NumPy
 """
 import collections
 import glob
@@ -19,6 +20,8 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, TESTS)
 from conformance.check import flag, wrong_file  # noqa: E402
 
+Case = collections.namedtuple("Case", "name words want rtol atol")
+
 RUNNER = """
 import sys, numpy
 if sys.argv[1].startswith("tf-"):
@@ -33,16 +36,31 @@ for path in sys.argv[1:]:
 """
 
 
-def recorded_cases():
-    for suite in sorted(glob.glob(os.path.join(TESTS, "conformance", "*.json"))):
+def recorded_cases(folder):
+    for suite in sorted(glob.glob(os.path.join(folder, "*.json"))):
         with open(suite) as file:
-            yield from (case for case in json.load(file)["cases"] if "expect" in case)
+            cases = [case for case in json.load(file)["cases"] if "expect" in case]
+        for case in cases:
+            inputs = [flag(name, os.path.join(folder, reference)) for name, reference in case["inputs"].items()]
+            name, _, key = case["expect"].partition(":")
+            yield Case(case["name"], [case["op"], *inputs, *(flag(*p) for p in case["params"].items())],
+                       np.load(os.path.join(folder, name))[key], case["rtol"], case["atol"])
 
 
-def snippet(fovea, case, language):
-    inputs = [flag(name, os.path.join(TESTS, "conformance", reference)) for name, reference in case["inputs"].items()]
-    command = [fovea, "code", case["op"], "--for", language] + inputs + [flag(*p) for p in case["params"].items()]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+def file_cases():
+    for index in sorted(glob.glob(os.path.join(TESTS, "files", "*", "index.json"))):
+        with open(index, encoding="utf-8") as file:
+            cases = [case for case in json.load(file) if "expect" in case]
+        folder = os.path.dirname(index)
+        for number, case in enumerate(cases):
+            words = ["softsign", flag("features", os.path.join(folder, case["file"])), *case["flags"]]
+            subprocess.run(["fovea", "run", *words, "-o", "want.npy"], check=True)
+            want = np.load("want.npy")
+            yield Case("%s-%d" % (os.path.basename(folder), number), words, want, 1e-3 if want.itemsize == 2 else 1e-6, 0)
+
+
+def snippet(case, language):
+    return subprocess.run(["fovea", "code", *case.words, "--for", language], check=True, capture_output=True, text=True).stdout
 
 
 def run_cpp(build, paths):
@@ -52,20 +70,21 @@ def run_cpp(build, paths):
                 file.write(one.read().replace("int main()", "void case%d()" % i).replace("output.npy", path + ".npy"))
         file.write("int main() { %s }" % "".join("case%d();" % i for i in range(len(paths))))
     subprocess.run(["g++", "-std=c++20", "-Wall", "-Werror", "-I", os.path.dirname(TESTS), "all.cpp", os.path.join(build, "core/libfovea_core.a"),
-                    "-lfmt", "-lhwy", "-lpng", "-lzip"], check=True)
+                    "-lfmt", "-lhwy", "-lpng", "-lzip", "-ltiff", "-lz"], check=True)
     subprocess.run(["./a.out"], check=True)
 
 
-def main(build):
+def main(build, suites=os.path.join(TESTS, "conformance")):
+    os.environ["PATH"] = os.path.join(build, "bin") + os.pathsep + os.environ["PATH"]
     jobs = collections.defaultdict(dict)
-    for case in recorded_cases():
+    for case in [*recorded_cases(suites), *file_cases()]:
         for language in ("cpp", "tensorflow", "pytorch"):
-            code = snippet(os.path.join(build, "bin/fovea"), case, language)
+            code = snippet(case, language)
             # Left out: what a framework lacks, what needs a GPU, and code that says its result will differ.
             if code.count("\n") == 1 or '"GPU"' in code or "will differ" in code:
                 continue
             peer = "tf114" if "tf.Session" in code else {"tensorflow": "tf", "pytorch": "torch"}.get(language, language)
-            path = "%s-%s" % (peer, case["name"].replace("/", "-"))
+            path = "%s-%s" % (peer, case.name.replace("/", "-"))
             with open(path, "w") as file:
                 file.write(code)
             if not (peer == "tf" and "lrn-cancellation" in path):  # TensorFlow's own fault; see docs/normalisation.md
@@ -78,8 +97,7 @@ def main(build):
             subprocess.run([os.path.join(PEERS, peer, "bin/python"), "-W", "ignore", "-c", RUNNER, *cases], check=True,
                            stderr=subprocess.DEVNULL)
         for path, case in cases.items():
-            name, _, key = case["expect"].partition(":")
-            problem = wrong_file(path + ".npy", np.load(os.path.join(TESTS, "conformance", name))[key], case["rtol"], case["atol"])
+            problem = wrong_file(path + ".npy", case.want, case.rtol, case.atol)
             if problem:
                 print("DIFFERS %s: %s" % (path, problem))
                 failed += 1
@@ -88,9 +106,9 @@ def main(build):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    folder = os.path.abspath(sys.argv[1])
+    folders = [os.path.abspath(folder) for folder in sys.argv[1:]]
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        sys.exit(main(folder))
+        sys.exit(main(*folders))
