@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Fovea VERSION 0.2.0 DESCRIPTION "A workbench for seeing and testing tensor ops" LANGUAGES CXX)
+project(Fovea VERSION 0.3.0 DESCRIPTION "A workbench for seeing and testing tensor ops" LANGUAGES CXX)
 
 # A project that fetches Fovea gets the library alone, unless it asks for more.
 option(FOVEA_PROGRAM "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
