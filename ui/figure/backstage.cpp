@@ -84,6 +84,8 @@ Backstage::Backstage(Snapshot snapshot)
     column->addWidget(part);
   root_.setAttribute(Qt::WA_DontShowOnScreen);
   root_.setAttribute(Qt::WA_QuitOnClose, false);
+  // Qt would still paint them for the screen, after every change.
+  root_.setUpdatesEnabled(false);
   root_.show();
   snapshot.view.keeps_framings = true;
   session_.restore(snapshot);
