@@ -79,13 +79,13 @@ class CompareTest : public QObject {
       return qRed(driver.window.grab().toImage().pixel(
           driver.canvas("A").mapTo(&driver.window, driver.place_of("A", {20, column}).toPoint())));
     };
-    QTRY_COMPARE(grey_at(5), 0);
-    QCOMPARE(grey_at(35), 255);
+    QTRY_COMPARE(grey_at(5), 10);
+    QCOMPARE(grey_at(35), 200);
     QTest::keyClick(&driver.find<QSlider>("Wipe position"), Qt::Key_Home);
-    QCOMPARE(grey_at(5), 255);
+    QCOMPARE(grey_at(5), 200);
     driver.press("Flicker");
-    QTRY_COMPARE(grey_at(20), 255);
-    QTRY_COMPARE(grey_at(20), 0);
+    QTRY_COMPARE(grey_at(20), 200);
+    QTRY_COMPARE(grey_at(20), 10);
   }
 
   void other_shapes_get_a_message() {
