@@ -4,6 +4,7 @@
 #include "app/backends.h"
 #include "app/cli/qt_application.h"
 #include "app/cli/shared.h"
+#include "core/base/update.h"
 #include "ui/figure/figure_file.h"
 #include "ui/storage/words.h"
 #include "ui/storage/workspace_file.h"
@@ -63,8 +64,7 @@ ui::Snapshot snapshot_to_render(const Invocation& invocation, Lines& notes) {
   const std::vector<Step>& steps = snapshot.workspace.steps;
   if (const Index number = flag_value(invocation, {.name = "step", .min = 1, .max = std::ssize(steps)}, 0);
       number > 0) {
-    if (std::exchange(snapshot.selected, steps[number - 1].id) != snapshot.selected)
-      snapshot.comparison.reset();
+    if (update_changes(snapshot.selected, steps[number - 1].id)) snapshot.comparison.reset();
     snapshot.view.figure.every_step = false;
   }
   return snapshot;

@@ -5,6 +5,7 @@
 #include <QScopedValueRollback>
 #include <thread>
 
+#include "core/base/update.h"
 #include "ui/canvas/cell_numbers.h"
 #include "ui/figure/drawing.h"
 #include "ui/imaging/qt_images.h"
@@ -58,7 +59,7 @@ void Canvas::set_message(const QString& message, bool is_error) {
 }
 
 void Canvas::set_stale(bool stale) {
-  if (std::exchange(stale_, stale) != stale) update();
+  if (update_changes(stale_, stale)) update();
 }
 
 void Canvas::add_layer(Layer* layer) {
@@ -128,9 +129,9 @@ void Canvas::moved() {
 
 void Canvas::request_frame() {
   const Viewport viewport = camera_.viewport(rect(), devicePixelRatioF());
-  if (std::exchange(background_, theme().canvas) != background_) requested_ = {};
+  if (update_changes(background_, theme().canvas)) requested_ = {};
   if (window()->testAttribute(Qt::WA_DontShowOnScreen)) return;
-  if (!picture_.tensor || std::exchange(requested_, {picture_, viewport}) == requested_) return;
+  if (!picture_.tensor || !update_changes(requested_, {picture_, viewport})) return;
   const auto show = [this](const Frame& frame) {
     frame_ = frame;
     update();

@@ -2,6 +2,7 @@
 
 #include <QSlider>
 
+#include "core/base/update.h"
 #include "ui/canvas/sheet_scroller.h"
 #include "ui/canvas/view_bar.h"
 #include "ui/widgets/parts.h"
@@ -226,7 +227,7 @@ void TensorView::present(const Subject& subject, const Plane& plane, Colouring c
   colouring.map = chosen.map.value_or(subject.map.value_or(colouring.map));
   if (chosen.range) std::tie(colouring.lo, colouring.hi) = *chosen.range;
   const bool recoloured = !canvas_->picture().tensor || colouring != canvas_->picture().colouring;
-  const bool same_subject = std::exchange(shown_key_, subject.key) == subject.key;
+  const bool same_subject = !update_changes(shown_key_, subject.key);
   canvas_->set_picture({subject.tensor, subject.marks, plane, colouring, subject.keeps_peaks}, same_subject);
   if (!same_subject) frame(chosen.framing);
   bar_->show_picture(canvas_->picture());
@@ -242,7 +243,7 @@ void TensorView::update_sliders() {
     if (plane.arrangement().roles[axis] == AxisRole::slider && plane.dims()[axis] > 1)
       axes.emplace_back(axis, plane.dims()[axis]);
   }
-  if (std::exchange(slider_axes_, axes) != axes) {
+  if (update_changes(slider_axes_, axes)) {
     clear_layout(sliders_);
     for (int row = 0; row < std::ssize(axes); ++row) {
       const int axis = axes[row].first;

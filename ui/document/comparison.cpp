@@ -1,6 +1,7 @@
 #include "ui/document/comparison.h"
 
 #include "core/analysis/plain_differences.h"
+#include "core/base/update.h"
 #include "core/op/run.h"
 #include "ui/widgets/parts.h"
 
@@ -149,7 +150,7 @@ void Comparison::follow_nodes() {
     give_up(tr("%1 has no result.").arg(qs(workspace.label(id))));
     return job_.cancel();
   }
-  if (std::exchange(node_tensors_, tensors) == tensors) return emit changed();
+  if (!update_changes(node_tensors_, tensors)) return emit changed();
   source_ = make_source();
   measure();
 }

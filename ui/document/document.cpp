@@ -1,5 +1,6 @@
 #include "ui/document/document.h"
 
+#include "core/base/update.h"
 #include "ui/widgets/parts.h"
 
 namespace fovea::ui {
@@ -58,13 +59,13 @@ void Document::restore(const Workspace& workspace, NodeId selected) {
 }
 
 void Document::set_has_draft(bool has_draft) {
-  if (std::exchange(has_draft_, has_draft) != has_draft) emit draft_changed();
+  if (update_changes(has_draft_, has_draft)) emit draft_changed();
 }
 
 void Document::undo() { has_draft_ ? emit changed() : history_.undo(); }
 
 void Document::select(NodeId id) {
-  if (std::exchange(current_, id) != id) emit changed();
+  if (update_changes(current_, id)) emit changed();
 }
 
 const Signature* Document::current_signature() const {

@@ -1,5 +1,6 @@
 #include "ui/document/glimpse_editor.h"
 
+#include "core/base/update.h"
 #include "core/engine/new_step.h"
 
 namespace fovea::ui {
@@ -10,7 +11,7 @@ GlimpseEditor::GlimpseEditor(Document& document, Results& results) : document_(d
 }
 
 void GlimpseEditor::refresh() {
-  if (std::exchange(step_, document_.current()) != step_) {
+  if (update_changes(step_, document_.current())) {
     image_ = 0;
     selected_ = -1;
   }
@@ -26,8 +27,7 @@ void GlimpseEditor::refresh() {
     if (offsets && offsets.spec() == document_.plans().at(step_).locations) {
       const Reading& reading = document_.current_step()->reading;
       const Spec& data = signature->spec(signature->op->input_with(InputRole::data));
-      if (std::exchange(read_from_, {offsets, reading, data, geometry_.in.images, geometry_.coordinates}) !=
-          read_from_) {
+      if (update_changes(read_from_, {offsets, reading, data, geometry_.in.images, geometry_.coordinates})) {
         stored_ = in_batch_order(offsets, reading, data);
         read_ = offsets_from(stored_, reading, geometry_);
       }
@@ -63,7 +63,7 @@ void GlimpseEditor::resume(Index image, Index glimpse) {
 }
 
 void GlimpseEditor::select(Index glimpse) {
-  if (std::exchange(selected_, glimpse) == glimpse) return;
+  if (!update_changes(selected_, glimpse)) return;
   if (glimpse >= 0) image_ = geometry_.image_of(glimpse);
   emit changed();
 }

@@ -1,4 +1,5 @@
 #include "ui/document/picker.h"
+#include "core/base/update.h"
 
 namespace fovea::ui {
 namespace {
@@ -63,7 +64,7 @@ void Picker::resume(const Pick& pick) {
 }
 
 void Picker::follow_view(const Arrangement& arrangement) {
-  if (std::exchange(in_view_, arrangement) == arrangement) return;
+  if (!update_changes(in_view_, arrangement)) return;
   // A pinned element moves with the sliders, so that it stays in view.
   for (std::size_t axis = 0;
        pinned_ && pinned_->side == kOutput && pinned_->index.size() == arrangement.roles.size() &&
@@ -98,7 +99,7 @@ std::optional<Pick> Picker::pick() const {
 }
 
 void Picker::refresh() {
-  if (std::exchange(node_, document_.current()) != node_) {
+  if (update_changes(node_, document_.current())) {
     hovered_.reset();
     pinned_.reset();
     job_.cancel();
@@ -106,7 +107,7 @@ void Picker::refresh() {
     emit changed();
   }
   const std::optional<Pick> wanted = pick();
-  if (std::exchange(requested_, {wanted, tensor_on(kOutput)}) == requested_) return;
+  if (!update_changes(requested_, {wanted, tensor_on(kOutput)})) return;
   const auto show = [this](const Insight& insight) {
     insight_ = insight;
     emit changed();

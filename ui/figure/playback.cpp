@@ -5,6 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/base/update.h"
 #include "ui/imaging/qt_images.h"
 
 namespace fovea::ui {
@@ -37,7 +38,7 @@ void play_drawing(const Drawing& drawing, QPainter& painter, const CellsPainter&
   QRectF clip;
   for (const Drawing::Mark& mark : drawing.marks) {
     context.check();
-    if (std::exchange(clip, mark.clip) != clip) painter.setClipRect(clip);
+    if (update_changes(clip, mark.clip)) painter.setClipRect(clip);
     play_vectors(mark, painter);
     if (const auto* cells = std::get_if<Drawing::Cells>(&mark.what)) paint_cells(*cells, clip);
     if (const auto* trail = std::get_if<Drawing::Trail>(&mark.what)) paint_trail(*trail, clip);

@@ -2,6 +2,7 @@
 
 #include <QXmlStreamWriter>
 
+#include "core/base/update.h"
 #include "ui/figure/playback.h"
 #include "ui/imaging/qt_images.h"
 
@@ -46,7 +47,7 @@ class SvgWriter {
     QRectF clip;
     for (const Drawing::Mark& mark : drawing.marks) {
       context.check();
-      if (std::exchange(clip, mark.clip) != clip) start_clip(clip);
+      if (update_changes(clip, mark.clip)) start_clip(clip);
       write_vectors(mark);
       if (const auto* trail = std::get_if<Drawing::Trail>(&mark.what)) {
         for (const Drawing::Mark& each : trail->marks_from(0, drawing.size).marks) write_vectors(each);

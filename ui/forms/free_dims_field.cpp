@@ -3,6 +3,7 @@
 #include <QPushButton>
 #include <QRadioButton>
 
+#include "core/base/update.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/value_edit.h"
 
@@ -62,7 +63,7 @@ void FreeDimsField::show_suggestions(const QString& text) {
   for (const Arguments& setting : op_.lossless_settings(data_, {{param_.name, text.toStdString()}})) {
     if (texts.size() < kMostSuggested) texts << qs(setting.at(param_.name));
   }
-  if (std::exchange(suggested_, texts) == texts) return;
+  if (!update_changes(suggested_, texts)) return;
   clear_layout(suggestions_);
   if (!texts.isEmpty())
     suggestions_->addWidget(make_label(tr("Shapes that lose nothing"), "muted"), 0, 0, 1, 2);

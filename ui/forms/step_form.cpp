@@ -1,5 +1,6 @@
 #include "ui/forms/step_form.h"
 
+#include "core/base/update.h"
 #include "core/engine/new_step.h"
 #include "ui/document/locating.h"
 #include "ui/forms/input_field.h"
@@ -99,7 +100,7 @@ void StepForm::refresh() {
   Document& document = session_.document;
   document.set_has_draft(draft_error_.has_value());
   const Step* stored = document.current_step();
-  if (std::exchange(step_, stored ? stored->id : 0) != step_) {
+  if (update_changes(step_, stored ? stored->id : 0)) {
     clear_layout(grid_);
     rows_.clear();
     gesture_ = {};

@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <cstring>
 
+#include "core/base/update.h"
 #include "core/tensor/values.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/value_edit.h"
@@ -64,7 +65,7 @@ ClassView::ClassView(Session& session)
   session.on_change(this, &ClassView::refresh);
   connect(&session.picker, &Picker::changed, this, [this] {
     const std::optional<Pick> pick = session_.picker.pick();
-    if (pick && logits() && pick->index.size() == 2 && std::exchange(row_, pick->index[0]) != row_) refresh();
+    if (pick && logits() && pick->index.size() == 2 && update_changes(row_, pick->index[0])) refresh();
   });
 }
 
@@ -131,7 +132,7 @@ void ClassView::refresh() {
     show_error({});
   }
   if (!result || result->call.inputs[0].dims() != dims ||
-      std::exchange(studied_, {result->output, row_, first_class_}) == studied_)
+      !update_changes(studied_, {result->output, row_, first_class_}))
     return;
   job_.start(std::bind_front(&ClassView::study, *result, row_, classes), [this](const Study& done) {
     const auto first = static_cast<double>(done.first_class);

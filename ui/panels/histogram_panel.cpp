@@ -1,5 +1,6 @@
 #include "ui/panels/histogram_panel.h"
 
+#include "core/base/update.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/plot.h"
 
@@ -15,7 +16,7 @@ HistogramPane::HistogramPane(const QString& name)
 
 void HistogramPane::show_tensor(const Tensor& tensor, const QString& name) {
   setVisible(static_cast<bool>(tensor));
-  if (std::exchange(shown_, tensor) == tensor) return;
+  if (!update_changes(shown_, tensor)) return;
   if (!tensor) return job_.cancel();
   job_.start(
       [tensor](const Context& context) {

@@ -6,6 +6,7 @@
 #include <QPushButton>
 
 #include "core/base/error.h"
+#include "core/base/update.h"
 #include "core/op/registry.h"
 #include "ui/widgets/parts.h"
 
@@ -77,7 +78,7 @@ void IdentifyPanel::list_nodes() {
   const Workspace& workspace = session_.document.workspace();
   std::vector<std::pair<NodeId, QString>> nodes = {{0, tr("none")}};
   for (const NodeId id : workspace.nodes()) nodes.emplace_back(id, qs(workspace.label(id)));
-  if (std::exchange(listed_, nodes) == nodes) return;
+  if (!update_changes(listed_, nodes)) return;
   for (QComboBox* box : {input_, observed_, offsets_}) {
     const QVariant chosen = box->currentData();
     box->clear();

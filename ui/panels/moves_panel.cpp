@@ -1,6 +1,7 @@
 #include "ui/panels/moves_panel.h"
 
 #include "core/analysis/difference.h"
+#include "core/base/update.h"
 #include "core/op/registry.h"
 #include "ui/canvas/cell_numbers.h"
 #include "ui/imaging/qt_images.h"
@@ -98,7 +99,7 @@ void MovesPanel::try_ways_back() {
       result && result->call.op->ways_back && result->output.size() > 0 && !moves_nothing(result->call)
           ? result->output
           : Tensor();
-  if (std::exchange(tried_, output) == output) return;
+  if (!update_changes(tried_, output)) return;
   job_.cancel();
   if (!output) return show_trips({});
   job_.start(

@@ -1,5 +1,6 @@
 #include "ui/panels/seed_view.h"
 
+#include "core/base/update.h"
 #include "ui/imaging/qt_images.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/theme.h"
@@ -88,7 +89,7 @@ SeedView::Study SeedView::study(const StepResult& result, QSize thumbnail, const
 void SeedView::refresh() {
   const StepResult* result = session_.results.current();
   const Tensor output = result && result->call.op->density ? result->output : Tensor();
-  if (std::exchange(studied_, output) == output) return;
+  if (!update_changes(studied_, output)) return;
   if (!output) {
     job_.cancel();
     return present({});

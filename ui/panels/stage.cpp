@@ -1,5 +1,6 @@
 #include "ui/panels/stage.h"
 
+#include "core/base/update.h"
 #include "core/op/layout.h"
 #include "ui/panels/class_view.h"
 #include "ui/panels/seed_view.h"
@@ -316,8 +317,7 @@ void Stage::follow_image() {
   }
   // A sheet scrolls only to a newly chosen image, and otherwise stays where the user left it.
   Canvas& canvas = inputs_[0].view->canvas();
-  if (std::exchange(followed_image_, canvas.is_sheet() ? glimpses.image() : -1) == followed_image_ ||
-      !canvas.is_sheet())
+  if (!update_changes(followed_image_, canvas.is_sheet() ? glimpses.image() : -1) || !canvas.is_sheet())
     return;
   const Range rows = canvas.plane().down().tile(glimpses.image() / canvas.plane().across().tiles);
   const Range visible = canvas.visible_cells().rows;

@@ -5,6 +5,7 @@
 
 #include "core/analysis/junit.h"
 #include "core/analysis/revealing_cases.h"
+#include "core/base/update.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
 #include "core/io/tensor_writer.h"
@@ -151,7 +152,7 @@ void Exporter::export_figure(bool animated) {
   connect(dialog, &QDialog::accepted, this, [=, this] {
     const FigureOptions options = dialog->options();
     // They are what `fovea render` would draw from the file.
-    if (std::exchange(session_.view.figure, options) != options && session_.document.has_file())
+    if (update_changes(session_.view.figure, options) && session_.document.has_file())
       session_.document.history().resetClean();
     const bool numbered = dialog->is_numbered();
     const auto write = [=, studio = Studio::make(snapshot, this)](const std::filesystem::path& path,

@@ -8,6 +8,7 @@
 #include <QTabWidget>
 #include <QToolBar>
 
+#include "core/base/update.h"
 #include "core/engine/new_step.h"
 #include "core/op/registry.h"
 #include "ui/dialogs/manual.h"
@@ -72,7 +73,7 @@ class Menus {
     Session* session = &window.session();
     std::string family;
     for (const Op& op : all_ops()) {
-      if (std::exchange(family, op.family) != op.family) add->addSeparator();
+      if (update_changes(family, op.family)) add->addSeparator();
       add->addAction(qs(op.name), &window, [session, &op] { add_step(*session, op); })
           ->setToolTip(qs(op.summary));
     }

@@ -1,5 +1,6 @@
 #include "ui/shell/relinker.h"
 
+#include "core/base/update.h"
 #include "ui/widgets/file_dialog.h"
 #include "ui/widgets/parts.h"
 
@@ -25,7 +26,7 @@ void Relinker::remind() {
   for (const LoadedTensor& loaded : session_.document.workspace().tensors) {
     if (loaded.missing) names.push_back(loaded.name);
   }
-  if (std::exchange(missing_, names) == names) return;
+  if (!update_changes(missing_, names)) return;
   if (names.empty()) return session_.prompts.withdraw("missing sources");
   session_.prompts.ask("missing sources", {tr("Missing or unreadable: %1.").arg(qs(join(names, ", "))),
                                            {{tr("Relink…"), [this] { ask(); }}}});

@@ -6,6 +6,7 @@
 
 #include "core/analysis/statistics.h"
 #include "core/base/cache.h"
+#include "core/base/update.h"
 #include "core/simd/draws.h"
 
 namespace fovea {
@@ -99,7 +100,7 @@ const float* FillDrawer::draws_for(Pixel first, Index count) {
   const GlimpseGeometry& geometry = fill_.geometry();
   const bool gaussian = geometry.noise == Noise::gaussian;
   const FillRange* ranges = &fill_.range({first.image});
-  if (std::exchange(tabulated_, ranges) != ranges)
+  if (update_changes(tabulated_, ranges))
     table_ = simd::FillTable(geometry.noise, ranges, geometry.in.channels, gaussian && !is_floating(dtype_));
   // Whole vectors of whole blocks, since the ragged ends of a short run would cost more than the rest of it.
   constexpr Index kTogether = 32;

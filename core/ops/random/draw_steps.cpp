@@ -1,4 +1,5 @@
 #include "core/ops/random/draw_steps.h"
+#include "core/base/update.h"
 
 #include <fmt/format.h>
 
@@ -57,7 +58,7 @@ Lines truncated_steps(const Stream& stream, Index element) {
   bool found = false;
   draw_truncated_group<Real>(stream, group, [&](Index block, Real value, int slot) {
     if (found) return;
-    if (std::exchange(shown_block, block) != block) lines.push_back(block_step(stream, block));
+    if (update_changes(shown_block, block)) lines.push_back(block_step(stream, block));
     found = slot == wanted;
     lines.push_back(fmt::format("  z = {:<22} {}", value,
                                 slot < 0 ? "rejected" : fmt::format("kept as number {}", slot)));
