@@ -29,7 +29,7 @@ endif()
 
 # Highway compiles each of these once for every instruction set, by having the file include itself. The
 # kernels keep vectors in structs, which the scalable sets do not allow.
-fovea_sources(simd_sources simd)
+file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp ops/*/*_simd.cpp)
 set_source_files_properties(${simd_sources} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   SKIP_PRECOMPILE_HEADERS ON

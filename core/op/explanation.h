@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/text.h"
-#include "core/tensor/scalar.h"
+#include "core/element/scalar.h"
 
 namespace fovea {
 

@@ -9,7 +9,7 @@
 #include <type_traits>
 
 #include "core/base/text.h"
-#include "core/tensor/dtype.h"
+#include "core/element/dtype.h"
 
 namespace fovea {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/basics.h"
-#include "core/tensor/dtype.h"
+#include "core/element/dtype.h"
 
 // Conversions between float and the narrow element types, for consecutive elements. Each gives how many it
 // has done: none for a type or machine that it has no vector code for, and the rest is the caller's.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/random/philox.h"
+#include "core/base/philox.h"
 
 namespace fovea::simd {
 

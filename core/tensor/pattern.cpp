@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/base/error.h"
-#include "core/ops/random/philox.h"
+#include "core/base/philox.h"
 #include "core/tensor/values.h"
 
 namespace fovea {

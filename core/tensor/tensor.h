@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/tensor/scalar.h"
+#include "core/element/scalar.h"
 #include "core/tensor/shape.h"
 
 namespace fovea {

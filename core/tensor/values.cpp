@@ -1,7 +1,7 @@
 #include "core/tensor/values.h"
 
+#include "core/element/element.h"
 #include "core/simd/convert.h"
-#include "core/tensor/element.h"
 
 namespace fovea {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/tensor/rounding.h"
+#include "core/element/rounding.h"
 #include "gpu/runtime/grid.h"
 
 // Elements whose type is chosen at run time. Every thread takes the same branch, so that costs little, and

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/philox.h"
 #include "core/ops/glimpse/glimpse_math.h"
-#include "core/ops/random/philox.h"
 #include "gpu/kernels/divisor.h"
 #include "gpu/kernels/launchers.h"
 

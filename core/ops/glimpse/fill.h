@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "core/base/context.h"
+#include "core/base/philox.h"
+#include "core/ops/glimpse/fill_simd.h"
 #include "core/ops/glimpse/glimpse_math.h"
-#include "core/ops/random/philox.h"
-#include "core/simd/fill.h"
 #include "core/tensor/tensor.h"
 
 namespace fovea {

@@ -2,8 +2,8 @@
 
 #include "core/op/layout.h"
 #include "core/ops/lrn/lrn.h"
+#include "core/ops/lrn/lrn_simd.h"
 #include "core/simd/arrays.h"
-#include "core/simd/lrn.h"
 
 namespace fovea {
 namespace {

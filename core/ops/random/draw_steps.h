@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/philox.h"
+#include "core/element/dtype.h"
 #include "core/op/param.h"
-#include "core/ops/random/philox.h"
-#include "core/tensor/dtype.h"
 
 // The lines of an explanation that lead from a seed to a draw.
 namespace fovea {

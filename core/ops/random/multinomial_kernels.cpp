@@ -5,9 +5,9 @@
 #include "core/base/error.h"
 #include "core/ops/random/multinomial_math.h"
 #include "core/ops/random/random.h"
+#include "core/ops/random/weights_simd.h"
 #include "core/simd/arrays.h"
 #include "core/simd/draws.h"
-#include "core/simd/weights.h"
 #include "core/tensor/values.h"
 
 namespace fovea {

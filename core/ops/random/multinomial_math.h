@@ -3,7 +3,7 @@
 #include <bit>
 #include <cfloat>
 
-#include "core/ops/random/philox.h"
+#include "core/base/philox.h"
 
 namespace fovea {
 

@@ -2,7 +2,7 @@
 
 #include "core/base/accurate_sum.h"
 #include "core/ops/softmax/softmax.h"
-#include "core/simd/softmax.h"
+#include "core/ops/softmax/softmax_simd.h"
 
 namespace fovea {
 namespace {

@@ -1,9 +1,9 @@
-#include "core/simd/lrn.h"
+#include "core/ops/lrn/lrn_simd.h"
 
 #include <vector>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/simd/lrn.cpp"
+#define HWY_TARGET_INCLUDE "core/ops/lrn/lrn_simd.cpp"
 #include <hwy/foreach_target.h>
 
 #include "core/simd/vectors-inl.h"

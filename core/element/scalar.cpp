@@ -1,11 +1,11 @@
-#include "core/tensor/scalar.h"
+#include "core/element/scalar.h"
 
 #include <fmt/core.h>
 
 #include <cstring>
 
 #include "core/base/text.h"
-#include "core/tensor/element.h"
+#include "core/element/element.h"
 
 namespace fovea {
 

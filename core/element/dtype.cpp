@@ -1,4 +1,4 @@
-#include "core/tensor/dtype.h"
+#include "core/element/dtype.h"
 
 namespace fovea {
 namespace {

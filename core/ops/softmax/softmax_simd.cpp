@@ -1,7 +1,7 @@
-#include "core/simd/softmax.h"
+#include "core/ops/softmax/softmax_simd.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/simd/softmax.cpp"
+#define HWY_TARGET_INCLUDE "core/ops/softmax/softmax_simd.cpp"
 #include <hwy/foreach_target.h>
 
 #include "core/simd/vectors-inl.h"

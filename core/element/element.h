@@ -4,8 +4,8 @@
 #include <Eigen/Core>
 #include <cmath>
 
-#include "core/tensor/dtype.h"
-#include "core/tensor/rounding.h"
+#include "core/element/dtype.h"
+#include "core/element/rounding.h"
 
 namespace fovea {
 

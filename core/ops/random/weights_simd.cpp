@@ -1,9 +1,9 @@
-#include "core/simd/weights.h"
+#include "core/ops/random/weights_simd.h"
 
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/simd/weights.cpp"
+#define HWY_TARGET_INCLUDE "core/ops/random/weights_simd.cpp"
 #include <hwy/foreach_target.h>
 
 #include "core/simd/vectors-inl.h"

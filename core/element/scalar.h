@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include "core/tensor/dtype.h"
+#include "core/element/dtype.h"
 
 namespace fovea {
 

@@ -1,7 +1,7 @@
-#include "core/simd/fill.h"
+#include "core/ops/glimpse/fill_simd.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/simd/fill.cpp"
+#define HWY_TARGET_INCLUDE "core/ops/glimpse/fill_simd.cpp"
 #include <hwy/foreach_target.h>
 
 #include "core/simd/vectors-inl.h"
