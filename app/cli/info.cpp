@@ -1,6 +1,6 @@
 #include "app/cli/shared.h"
-#include "core/analysis/statistics.h"
 #include "core/base/error.h"
+#include "core/tensor/statistics.h"
 
 namespace fovea::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "core/op/layout.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/render/frame.h"
+#include "core/tensor/layout.h"
 
 namespace fovea {
 namespace {

@@ -3,10 +3,10 @@
 #include <set>
 
 #include "core/analysis/plain_differences.h"
-#include "core/analysis/statistics.h"
 #include "core/base/error.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/tensor/statistics.h"
 #include "core/tensor/values.h"
 
 namespace fovea {

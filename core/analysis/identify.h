@@ -3,8 +3,8 @@
 #include <map>
 #include <vector>
 
-#include "core/analysis/difference.h"
 #include "core/op/op.h"
+#include "core/tensor/difference.h"
 
 namespace fovea {
 

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "core/analysis/difference.h"
 #include "core/analysis/identify.h"
 #include "core/analysis/plain_differences.h"
 #include "core/base/error.h"
@@ -14,6 +13,7 @@
 #include "core/io/tensor_file.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/tensor/difference.h"
 
 namespace fovea {
 namespace {

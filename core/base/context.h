@@ -33,7 +33,7 @@ struct Context {
   JobControl* control = nullptr;
   Cache* cache = nullptr;  ///< For what is worth keeping between calls, such as an image's statistics.
   Patience patience = Patience::within_grace;
-  /// Arrays in files are mapped rather than read from this size on; see `core/io/mapped_file.h`.
+  /// Arrays in files are mapped rather than read from this size on; see `core/tensor/mapped_file.h`.
   Index least_mapped_bytes = kMaxIndex;
   bool reports_progress = true;
   std::shared_ptr<const FileReading> reading;  ///< For files that have no header, or two readings.

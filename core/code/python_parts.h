@@ -3,8 +3,8 @@
 #include <string>
 
 #include "core/op/call.h"
-#include "core/op/image_geometry.h"
 #include "core/op/offers.h"
+#include "core/tensor/image_geometry.h"
 
 // Pieces that the ops' Python snippets share.
 namespace fovea {

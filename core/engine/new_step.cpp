@@ -1,8 +1,8 @@
 #include "core/engine/new_step.h"
 
-#include "core/op/layout.h"
 #include "core/op/run.h"
 #include "core/ops/glimpse/windows.h"
+#include "core/tensor/layout.h"
 
 namespace fovea {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/io/files_read.h"
-#include "core/io/mapped_file.h"
+#include "core/tensor/mapped_file.h"
 
 namespace fovea {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "core/base/error.h"
 #include "core/io/csv_writer.h"
-#include "core/io/mapped_file.h"
 #include "core/io/npy.h"
 #include "core/io/numbered_files.h"
 #include "core/io/png.h"
 #include "core/io/tiff_writer.h"
+#include "core/tensor/mapped_file.h"
 
 namespace fovea {
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/context.h"
+#include "core/element/tolerance.h"
 #include "core/op/call.h"
 #include "core/op/clues.h"
 #include "core/op/explanation.h"
@@ -28,12 +29,6 @@ struct Input {
   std::string help;
   InputRole role = InputRole::data;
   bool shape_only = false;  ///< Its values are never read.
-};
-
-/// How far a backend may be from `reference`: |got - want| <= atol + rtol·|want|.
-struct Tolerance {
-  double rtol = 0;
-  double atol = 0;
 };
 
 /// Writes every element of a non-empty output.
@@ -105,7 +100,4 @@ struct Op {
 const std::string& size_culprit(const Op& op);
 
 Tolerance tolerance_of(const Signature& signature);
-/// `given` is for float32.
-Tolerance scaled_tolerance(Tolerance given, DType result);
-
 }  // namespace fovea

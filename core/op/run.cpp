@@ -1,10 +1,10 @@
 #include "core/op/run.h"
 
 #include "core/base/error.h"
-#include "core/io/mapped_file.h"
 #include "core/op/backend.h"
-#include "core/op/layout.h"
 #include "core/ops/glimpse/locations.h"
+#include "core/tensor/layout.h"
+#include "core/tensor/mapped_file.h"
 
 namespace fovea {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/render/arrangement.h"
 
-#include "core/op/layout.h"
+#include "core/tensor/layout.h"
 
 namespace fovea {
 namespace {

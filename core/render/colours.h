@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "core/analysis/statistics.h"
+#include "core/tensor/statistics.h"
 
 namespace fovea {
 

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/op/explanation.h"
 #include "core/render/arrangement.h"
+#include "core/tensor/box.h"
 
 namespace fovea {
 

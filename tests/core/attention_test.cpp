@@ -1,6 +1,5 @@
 #include "core/analysis/attention.h"
 
-#include "core/analysis/statistics.h"
 #include "core/fovea.h"
 #include "core/io/literal.h"
 #include "core/op/registry.h"
@@ -10,6 +9,7 @@
 #include "core/ops/glimpse/locations.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/render/frame.h"
+#include "core/tensor/statistics.h"
 #include "core/tensor/values.h"
 #include "tests/support/properties.h"
 

@@ -2,10 +2,10 @@
 
 #include <QStringEncoder>
 
-#include "core/analysis/difference.h"
 #include "core/fovea.h"
 #include "core/io/literal.h"
 #include "core/io/reading.h"
+#include "core/tensor/difference.h"
 #include "core/tensor/values.h"
 #include "tests/support/properties.h"
 

@@ -1,5 +1,5 @@
-#include "core/analysis/difference.h"
 #include "core/io/literal.h"
+#include "core/tensor/difference.h"
 #include "core/tensor/rearrange.h"
 #include "core/tensor/values.h"
 #include "tests/support/properties.h"

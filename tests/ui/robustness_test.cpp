@@ -1,7 +1,7 @@
-#include "core/analysis/statistics.h"
-#include "core/io/mapped_file.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_writer.h"
+#include "core/tensor/mapped_file.h"
+#include "core/tensor/statistics.h"
 #include "tests/ui/random_edits.h"
 
 namespace fovea::test {

@@ -3,7 +3,7 @@
 #include <QObject>
 
 #include "core/analysis/error_map.h"
-#include "core/analysis/statistics.h"
+#include "core/tensor/statistics.h"
 #include "ui/document/pairs.h"
 #include "ui/document/results.h"
 

@@ -1,8 +1,8 @@
 #include "ui/document/locating.h"
 
 #include "core/engine/new_step.h"
-#include "core/op/layout.h"
 #include "core/op/registry.h"
+#include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 #include "ui/widgets/parts.h"
 

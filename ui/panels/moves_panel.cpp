@@ -1,8 +1,8 @@
 #include "ui/panels/moves_panel.h"
 
-#include "core/analysis/difference.h"
 #include "core/base/update.h"
 #include "core/op/registry.h"
+#include "core/tensor/difference.h"
 #include "ui/canvas/cell_numbers.h"
 #include "ui/imaging/qt_images.h"
 #include "ui/widgets/parts.h"

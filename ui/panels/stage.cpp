@@ -1,7 +1,7 @@
 #include "ui/panels/stage.h"
 
 #include "core/base/update.h"
-#include "core/op/layout.h"
+#include "core/tensor/layout.h"
 #include "ui/panels/class_view.h"
 #include "ui/panels/seed_view.h"
 #include "ui/tools/fill_layer.h"

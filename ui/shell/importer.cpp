@@ -5,7 +5,7 @@
 #include <QFileInfo>
 #include "core/io/resources.h"
 #include "core/io/tensor_file.h"
-#include "core/op/layout.h"
+#include "core/tensor/layout.h"
 #include "ui/dialogs/raw_dialog.h"
 #include "ui/document/locating.h"
 #include "ui/imaging/qt_images.h"

@@ -1,7 +1,7 @@
 #include "ui/shell/reloader.h"
 
-#include "core/io/mapped_file.h"
 #include "core/io/tensor_file.h"
+#include "core/tensor/mapped_file.h"
 #include "ui/document/locating.h"
 #include "ui/widgets/parts.h"
 

@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "core/op/layout.h"
+#include "core/tensor/layout.h"
 #include "ui/figure/drawing.h"
 #include "ui/imaging/qt_images.h"
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/analysis/statistics.h"
+#include "core/tensor/statistics.h"
 
 namespace fovea::ui {
 

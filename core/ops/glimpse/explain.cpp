@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "core/op/layout.h"
+#include "core/op/draw_steps.h"
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/windows.h"
-#include "core/ops/random/draw_steps.h"
+#include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 
 namespace fovea {

@@ -4,10 +4,10 @@
 
 #include <utility>
 
-#include "core/analysis/statistics.h"
 #include "core/base/cache.h"
 #include "core/base/update.h"
 #include "core/simd/draws.h"
+#include "core/tensor/statistics.h"
 
 namespace fovea {
 namespace {

@@ -1,9 +1,9 @@
 #include "core/ops/glimpse/generate.h"
 
 #include "core/base/error.h"
-#include "core/op/layout.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/ops/random/random.h"
+#include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 
 namespace fovea {

@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/code/python_parts.h"
-#include "core/op/layout.h"
+#include "core/op/layout_param.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
 #include "core/ops/descriptors.h"

@@ -3,7 +3,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "core/op/image_geometry.h"
+#include "core/tensor/image_geometry.h"
 
 namespace fovea {
 

@@ -2,11 +2,11 @@
 
 #include <cstring>
 
-#include "core/op/layout.h"
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/locate.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/ops/identification.h"
+#include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 
 namespace fovea {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/op/layout.h"
 #include "core/op/profile.h"
 #include "core/ops/lrn/kernels.h"
+#include "core/tensor/layout.h"
 
 namespace fovea {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/op/image_geometry.h"
 #include "core/ops/lrn/lrn_math.h"
+#include "core/tensor/image_geometry.h"
 #include "core/tensor/tensor.h"
 
 // Recovers LRN's numbers from an input and its output. y/x = (bias + a·S)^-beta, so for any beta the power

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "core/op/layout.h"
 #include "core/ops/identification.h"
 #include "core/ops/lrn/fit.h"
 #include "core/ops/lrn/kernels.h"
 #include "core/ops/lrn/lrn.h"
+#include "core/tensor/layout.h"
 
 namespace fovea {
 namespace {

@@ -1,9 +1,9 @@
 #include "core/ops/lrn/kernels.h"
 
-#include "core/op/layout.h"
 #include "core/ops/lrn/lrn.h"
 #include "core/ops/lrn/lrn_simd.h"
 #include "core/simd/arrays.h"
+#include "core/tensor/layout.h"
 
 namespace fovea {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "core/op/image_geometry.h"
 #include "core/op/op.h"
 #include "core/ops/lrn/lrn_math.h"
+#include "core/tensor/image_geometry.h"
 #include "core/tensor/values.h"
 
 namespace fovea {

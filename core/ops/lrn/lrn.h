@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/base/context.h"
-#include "core/op/image_geometry.h"
+#include "core/tensor/image_geometry.h"
 #include "core/tensor/tensor.h"
 
 namespace fovea {

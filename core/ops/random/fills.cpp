@@ -3,11 +3,11 @@
 #include <numbers>
 
 #include "core/code/python_parts.h"
+#include "core/op/draw_steps.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
 #include "core/ops/descriptors.h"
 #include "core/ops/random/distribution.h"
-#include "core/ops/random/draw_steps.h"
 #include "core/ops/random/random.h"
 #include "core/simd/draws.h"
 #include "core/tensor/values.h"

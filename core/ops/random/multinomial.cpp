@@ -2,10 +2,10 @@
 
 #include "core/base/error.h"
 #include "core/code/python_parts.h"
+#include "core/op/draw_steps.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
 #include "core/ops/descriptors.h"
-#include "core/ops/random/draw_steps.h"
 #include "core/ops/random/multinomial_kernels.h"
 #include "core/ops/random/multinomial_math.h"
 #include "core/ops/random/random.h"

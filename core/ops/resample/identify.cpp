@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "core/analysis/difference.h"
 #include "core/base/error.h"
-#include "core/op/layout.h"
 #include "core/op/op.h"
 #include "core/ops/identification.h"
 #include "core/ops/resample/periodic_shapes.h"
 #include "core/ops/resample/resample.h"
+#include "core/tensor/difference.h"
+#include "core/tensor/layout.h"
 
 namespace fovea {
 namespace {

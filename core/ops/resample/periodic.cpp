@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "core/op/layout.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
 #include "core/ops/descriptors.h"
 #include "core/ops/resample/moves.h"
 #include "core/ops/resample/periodic_shapes.h"
 #include "core/ops/resample/resample.h"
+#include "core/tensor/layout.h"
 #include "core/tensor/rearrange.h"
 #include "core/tensor/values.h"
 

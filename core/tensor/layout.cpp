@@ -1,14 +1,9 @@
-#include "core/op/layout.h"
+#include "core/tensor/layout.h"
 
 #include "core/base/error.h"
 
 namespace fovea {
 namespace {
-
-const Lines& layout_names() {
-  static const Lines kNames = {"nhwc", "nchw", "hwc", "chw", "nhw", "hw"};
-  return kNames;
-}
 
 int rank_of(Layout layout) { return static_cast<int>(name_of(layout).size()); }
 
@@ -16,15 +11,9 @@ bool looks_like_colours(Index extent) { return extent == 1 || extent == 3 || ext
 
 }  // namespace
 
-Param layout_param() {
-  return {
-      .name = "layout",
-      .kind = ParamKind::choice,
-      .help =
-          "The order of the input's axes. Rank 3 needs hwc, chw or nhw; the output gains the missing axes.",
-      .default_note = "nhwc",
-      .choices = layout_names(),
-      .enum_name = "Layout"};
+const Lines& layout_names() {
+  static const Lines kNames = {"nhwc", "nchw", "hwc", "chw", "nhw", "hw"};
+  return kNames;
 }
 
 std::string name_of(Layout layout) { return layout_names()[static_cast<std::size_t>(layout)]; }
@@ -118,12 +107,6 @@ std::vector<Layout> possible_layouts(const Spec& data) {
       layouts.insert(layout == guess_layout(data) ? layouts.begin() : layouts.end(), layout);
   }
   return layouts;
-}
-
-Arguments starting_layout(const Spec& data) {
-  const Layout layout = guess_layout(data).value_or(Layout::nhwc);
-  if (layout == Layout::nhwc || layout == Layout::hw) return {};
-  return {{"layout", name_of(layout)}};
 }
 
 }  // namespace fovea

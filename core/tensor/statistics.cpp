@@ -1,4 +1,4 @@
-#include "core/analysis/statistics.h"
+#include "core/tensor/statistics.h"
 
 #include <fmt/core.h>
 

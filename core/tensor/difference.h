@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "core/base/context.h"
 #include "core/base/scratch.h"
-#include "core/op/op.h"
+#include "core/element/tolerance.h"
+#include "core/tensor/tensor.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "core/ops/random/draw_steps.h"
+#include "core/op/draw_steps.h"
 #include "core/base/update.h"
 
 #include <fmt/format.h>

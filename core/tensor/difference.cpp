@@ -1,4 +1,4 @@
-#include "core/analysis/difference.h"
+#include "core/tensor/difference.h"
 
 #include <fmt/core.h>
 

@@ -2,15 +2,15 @@
 
 #include <optional>
 
-#include "core/op/explanation.h"
-#include "core/op/image_geometry.h"
-#include "core/op/param.h"
+#include "core/base/text.h"
+#include "core/tensor/box.h"
+#include "core/tensor/image_geometry.h"
 #include "core/tensor/tensor.h"
 
 namespace fovea {
 
-/// The row of the parameter table that every image op has.
-Param layout_param();
+/// In the order of the enumeration.
+const Lines& layout_names();
 
 /// The layout's name, which is also the letters of its axes.
 std::string name_of(Layout layout);
@@ -46,8 +46,5 @@ void inherit_image_facts(const Spec& input, Spec& output);
 
 /// Every layout that the data could have, the likeliest first.
 std::vector<Layout> possible_layouts(const Spec& data);
-
-/// `layout` for a new step on this data, where the default would not do.
-Arguments starting_layout(const Spec& data);
 
 }  // namespace fovea

@@ -1,4 +1,4 @@
-#include "core/io/mapped_file.h"
+#include "core/tensor/mapped_file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
