@@ -1,8 +1,8 @@
 #include "app/cli/shared.h"
 #include "core/analysis/benchmark.h"
-#include "core/analysis/suite.h"
 #include "core/base/error.h"
 #include "core/op/run.h"
+#include "core/suites/suite.h"
 
 namespace fovea::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "app/cli/shared.h"
-#include "core/analysis/revealing_cases.h"
 #include "core/base/error.h"
 #include "core/op/registry.h"
+#include "core/suites/revealing_cases.h"
 
 namespace fovea::cli {
 

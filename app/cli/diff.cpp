@@ -1,7 +1,7 @@
 #include "app/cli/shared.h"
 #include "core/analysis/error_map.h"
-#include "core/analysis/plain_differences.h"
 #include "core/base/error.h"
+#include "core/identify/plain_differences.h"
 
 namespace fovea::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/analysis/identify.h"
+#include "core/identify/identify.h"
 
 #include <set>
 

@@ -1,10 +1,10 @@
 #include "app/backends.h"
 #include "app/cli/shared.h"
-#include "core/analysis/junit.h"
-#include "core/analysis/suite_run.h"
 #include "core/base/job_control.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
+#include "core/suites/junit.h"
+#include "core/suites/suite_run.h"
 
 namespace fovea::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include <bit>
 
-#include "core/analysis/suite.h"
 #include "core/op/registry.h"
 #include "core/simd/instruction_set.h"
 #include "core/simd/line_stream.h"
+#include "core/suites/suite.h"
 #include "core/tensor/statistics.h"
 #include "core/tensor/values.h"
 #include "tests/support/properties.h"

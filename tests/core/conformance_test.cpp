@@ -1,7 +1,7 @@
-#include "core/analysis/suite.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_writer.h"
 #include "core/simd/instruction_set.h"
+#include "core/suites/suite.h"
 #include "tests/support/testing.h"
 
 namespace fovea::test {

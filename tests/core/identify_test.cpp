@@ -1,9 +1,9 @@
-#include "core/analysis/identify.h"
+#include "core/identify/identify.h"
 
-#include "core/analysis/suite.h"
 #include "core/io/tensor_file.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/suites/suite.h"
 #include "core/tensor/values.h"
 #include "tests/support/testing.h"
 

@@ -1,9 +1,9 @@
 #include <cstring>
 
-#include "core/analysis/suite.h"
 #include "core/code/reference_page.h"
 #include "core/op/registry.h"
 #include "core/simd/instruction_set.h"
+#include "core/suites/suite.h"
 #include "core/tensor/values.h"
 #include "tests/support/properties.h"
 

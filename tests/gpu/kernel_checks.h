@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/suite.h"
 #include "core/op/registry.h"
+#include "core/suites/suite.h"
 #include "core/tensor/values.h"
 #include "gpu/cuda_backend.h"
 #include "tests/support/properties.h"

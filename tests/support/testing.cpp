@@ -3,8 +3,8 @@
 #include <QTemporaryDir>
 #include <map>
 
-#include "core/analysis/suite.h"
 #include "core/io/streams.h"
+#include "core/suites/suite.h"
 #include "core/tensor/values.h"
 
 namespace fovea::test {

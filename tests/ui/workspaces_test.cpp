@@ -5,10 +5,10 @@
 #include <QMimeData>
 #include <csignal>
 
-#include "core/analysis/suite.h"
 #include "core/fovea.h"
 #include "core/io/literal.h"
 #include "core/op/registry.h"
+#include "core/suites/suite.h"
 #include "core/tensor/values.h"
 #include "tests/app/program.h"
 #include "tests/ui/random_edits.h"

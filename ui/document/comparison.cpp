@@ -1,7 +1,7 @@
 #include "ui/document/comparison.h"
 
-#include "core/analysis/plain_differences.h"
 #include "core/base/update.h"
+#include "core/identify/plain_differences.h"
 #include "core/op/run.h"
 #include "ui/widgets/parts.h"
 

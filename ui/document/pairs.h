@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "core/analysis/suite_run.h"
 #include "core/op/op.h"
+#include "core/suites/suite_run.h"
 
 // The things that can be compared. Each source runs on a worker.
 namespace fovea::ui {

@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/analysis/identify.h"
+#include "core/identify/identify.h"
 #include "ui/document/session.h"
 
 class QBoxLayout;

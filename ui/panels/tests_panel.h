@@ -2,8 +2,8 @@
 
 #include <QWidget>
 
-#include "core/analysis/suite_run.h"
 #include "core/io/files_read.h"
+#include "core/suites/suite_run.h"
 #include "ui/document/comparison.h"
 
 class QComboBox;

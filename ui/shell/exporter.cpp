@@ -3,13 +3,13 @@
 #include <QClipboard>
 #include <QGuiApplication>
 
-#include "core/analysis/junit.h"
-#include "core/analysis/revealing_cases.h"
 #include "core/base/update.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
 #include "core/io/tensor_writer.h"
 #include "core/op/run.h"
+#include "core/suites/junit.h"
+#include "core/suites/revealing_cases.h"
 #include "ui/dialogs/figure_dialog.h"
 #include "ui/dialogs/values_dialog.h"
 #include "ui/figure/figure_file.h"

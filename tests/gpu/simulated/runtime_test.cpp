@@ -1,7 +1,7 @@
-#include "core/analysis/suite_run.h"
 #include "core/base/cache.h"
 #include "core/base/philox.h"
 #include "core/op/registry.h"
+#include "core/suites/suite_run.h"
 #include "gpu/cuda_backend.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/divisor.h"

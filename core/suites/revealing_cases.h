@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/analysis/suite_writer.h"
+#include "core/suites/suite_writer.h"
 
 namespace fovea {
 

@@ -1,9 +1,9 @@
-#include "core/analysis/identify.h"
+#include "core/identify/identify.h"
 
 #include <set>
 
-#include "core/analysis/plain_differences.h"
 #include "core/base/error.h"
+#include "core/identify/plain_differences.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
 #include "core/tensor/statistics.h"

@@ -1,12 +1,12 @@
-#include "core/analysis/suite.h"
+#include "core/suites/suite.h"
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "core/analysis/identify.h"
-#include "core/analysis/plain_differences.h"
 #include "core/base/error.h"
+#include "core/identify/identify.h"
+#include "core/identify/plain_differences.h"
 #include "core/io/files_read.h"
 #include "core/io/resources.h"
 #include "core/io/streams.h"

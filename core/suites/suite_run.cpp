@@ -1,4 +1,4 @@
-#include "core/analysis/suite_run.h"
+#include "core/suites/suite_run.h"
 
 #include <chrono>
 

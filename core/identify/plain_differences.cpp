@@ -1,4 +1,4 @@
-#include "core/analysis/plain_differences.h"
+#include "core/identify/plain_differences.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "core/analysis/junit.h"
+#include "core/suites/junit.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/io/files_read.h"

@@ -1,12 +1,12 @@
-#include "core/analysis/suite_writer.h"
+#include "core/suites/suite_writer.h"
 
 #include <nlohmann/json.hpp>
 
-#include "core/analysis/suite.h"
 #include "core/base/error.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
 #include "core/io/tensor_writer.h"
+#include "core/suites/suite.h"
 
 namespace fovea {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/junit.h"
-#include "core/analysis/suite.h"
 #include "core/op/backend.h"
+#include "core/suites/junit.h"
+#include "core/suites/suite.h"
 
 namespace fovea {
 

@@ -1,4 +1,4 @@
-#include "core/analysis/revealing_cases.h"
+#include "core/suites/revealing_cases.h"
 
 #include <set>
 
