@@ -8,8 +8,8 @@
 #include "core/io/streams.h"
 #include "tests/support/testing.h"
 #include "tests/ui/driver.h"
-#include "ui/tools/image_tiles.h"
-#include "ui/tools/path_layer.h"
+#include "ui/views/placement/image_tiles.h"
+#include "ui/views/placement/path_layer.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::test {
@@ -92,8 +92,7 @@ class PathsTest : public QObject {
     const auto open_run = [](Driver& driver, const Tensor& locations) {
       save_tensor(ramp({2, 28, 28}), scratch_path("a.npy"));
       save_tensor(locations, scratch_path("b.npy"));
-      driver.window.importer().open(
-          {scratch_path("a.npy"), scratch_path("b.npy")});
+      driver.window.importer().open({scratch_path("a.npy"), scratch_path("b.npy")});
       Driver::settle();
     };
     Driver driver;

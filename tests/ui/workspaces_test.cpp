@@ -12,7 +12,7 @@
 #include "core/tensor/values.h"
 #include "tests/app/program.h"
 #include "tests/ui/random_edits.h"
-#include "ui/shell/recent_files.h"
+#include "ui/files/recent_files.h"
 
 namespace fovea::test {
 namespace {

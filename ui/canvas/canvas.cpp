@@ -7,7 +7,7 @@
 
 #include "core/base/update.h"
 #include "ui/canvas/cell_numbers.h"
-#include "ui/figure/drawing.h"
+#include "ui/canvas/drawing.h"
 #include "ui/imaging/qt_images.h"
 #include "ui/widgets/theme.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/dialogs/form_dialog.h"
 #include "ui/figure/studio.h"
+#include "ui/widgets/form_dialog.h"
 
 class QSlider;
 class QVBoxLayout;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/engine/source.h"
-#include "ui/dialogs/form_dialog.h"
 #include "ui/document/job.h"
+#include "ui/widgets/form_dialog.h"
 
 class QPlainTextEdit;
 

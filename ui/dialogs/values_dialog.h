@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/io/tensor_writer.h"
-#include "ui/dialogs/form_dialog.h"
 #include "ui/document/job.h"
+#include "ui/widgets/form_dialog.h"
 
 namespace fovea::ui {
 

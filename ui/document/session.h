@@ -2,9 +2,9 @@
 
 #include "ui/document/attention.h"
 #include "ui/document/comparison.h"
-#include "ui/document/element_maps.h"
 #include "ui/document/picker.h"
 #include "ui/document/prompts.h"
+#include "ui/views/element_map/element_maps.h"
 
 namespace fovea::ui {
 

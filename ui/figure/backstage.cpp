@@ -1,10 +1,10 @@
 #include "ui/figure/backstage.h"
 
 #include "ui/panels/compare_panel.h"
-#include "ui/panels/compare_stage.h"
 #include "ui/panels/explain_panel.h"
 #include "ui/panels/histogram_panel.h"
-#include "ui/panels/stage.h"
+#include "ui/stage/compare_stage.h"
+#include "ui/stage/stage.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/plot.h"
 

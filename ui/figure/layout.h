@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ui/canvas/drawing.h"
 #include "ui/document/view_state.h"
-#include "ui/figure/drawing.h"
 
 // Sets a figure's panels, labels and captions on a page.
 namespace fovea::ui {

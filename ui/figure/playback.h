@@ -2,7 +2,7 @@
 
 #include <QImage>
 
-#include "ui/figure/drawing.h"
+#include "ui/canvas/drawing.h"
 
 // A drawing as pixels or as a PDF. For any thread.
 namespace fovea::ui {

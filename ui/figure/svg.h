@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/figure/drawing.h"
+#include "ui/canvas/drawing.h"
 
 namespace fovea::ui {
 

@@ -3,10 +3,10 @@
 #include <QMenuBar>
 
 #include "core/io/resources.h"
-#include "ui/dialogs/generate_dialog.h"
+#include "ui/files/recent_files.h"
 #include "ui/shell/main_window.h"
-#include "ui/shell/recent_files.h"
 #include "ui/storage/field.h"
+#include "ui/views/placement/generate_dialog.h"
 #include "ui/widgets/file_dialog.h"
 #include "ui/widgets/parts.h"
 

@@ -3,13 +3,13 @@
 #include <QMainWindow>
 
 #include "ui/document/session.h"
+#include "ui/files/exporter.h"
+#include "ui/files/importer.h"
+#include "ui/files/recovery.h"
+#include "ui/files/relinker.h"
+#include "ui/files/reloader.h"
+#include "ui/files/rereader.h"
 #include "ui/live/listener.h"
-#include "ui/shell/exporter.h"
-#include "ui/shell/importer.h"
-#include "ui/shell/recovery.h"
-#include "ui/shell/relinker.h"
-#include "ui/shell/reloader.h"
-#include "ui/shell/rereader.h"
 
 class QSplitter;
 

@@ -12,12 +12,12 @@
 #include "core/engine/new_step.h"
 #include "core/op/registry.h"
 #include "ui/dialogs/manual.h"
-#include "ui/panels/stage.h"
 #include "ui/shell/backend_switch.h"
 #include "ui/shell/file_menu.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/test_menu.h"
+#include "ui/stage/stage.h"
 #include "ui/widgets/parts.h"
 #include "ui/widgets/theme.h"
 

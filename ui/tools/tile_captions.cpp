@@ -3,7 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
-#include "ui/tools/image_tiles.h"
+#include "ui/views/placement/image_tiles.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

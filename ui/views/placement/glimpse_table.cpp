@@ -1,0 +1,137 @@
+#include "ui/views/placement/glimpse_table.h"
+
+#include <QAction>
+#include <QCheckBox>
+#include <QHeaderView>
+#include <QTableView>
+
+#include "ui/canvas/cell_numbers.h"
+#include "ui/widgets/parts.h"
+#include "ui/widgets/theme.h"
+
+namespace fovea::ui {
+
+GlimpseModel::GlimpseModel(GlimpseEditor& editor, QObject* parent)
+    : QAbstractTableModel(parent), editor_(editor) {
+  connect(&editor, &GlimpseEditor::changed, this, &GlimpseModel::refresh);
+}
+
+void GlimpseModel::refresh() {
+  constexpr Index kMostRows = 100000;
+  if (const auto rows = static_cast<int>(std::min(editor_.listed().size(), kMostRows)); rows != rows_) {
+    beginResetModel();
+    rows_ = rows;
+    endResetModel();
+  } else if (rows_ > 0) {
+    emit dataChanged(index(0, 0), index(rows_ - 1, kInside));
+  }
+  emit headerDataChanged(Qt::Horizontal, kFirst, kSecond);
+}
+
+QVariant GlimpseModel::data(const QModelIndex& index, int role) const {
+  const Index glimpse = editor_.listed().start + index.row();
+  if (!editor_.listed().contains(glimpse)) return {};
+  if (role == Qt::TextAlignmentRole)
+    return ((index.column() == kNumber ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
+  if (role == Qt::DecorationRole && index.column() == kNumber) return glimpse_colour(index.row());
+  if (role != Qt::DisplayRole && role != Qt::EditRole && role != Qt::ToolTipRole) return {};
+  if (index.column() == kNumber) return index.row();
+  if (index.column() != kInside) {
+    constexpr int kMostCharacters = 8;
+    const Scalar value = editor_.offsets().flat_at(2 * glimpse + index.column() - kFirst);
+    return qs(role == Qt::DisplayRole ? fitted_number(value, kMostCharacters) : value.text());
+  }
+  const std::optional<Window> window = editor_.window(glimpse);
+  const double share = window ? share_inside(*window, editor_.geometry().in) : 0;
+  // 0% and 100% are kept for none and all.
+  return QString("%1%").arg(share == 0 || share == 1 ? qRound(100 * share)
+                                                     : std::clamp(qRound(100 * share), 1, 99));
+}
+
+QVariant GlimpseModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const {
+  if (role == Qt::TextAlignmentRole) return (Qt::AlignRight | Qt::AlignVCenter).toInt();
+  if (role != Qt::DisplayRole || section == kNumber) return {};
+  return section == kInside ? tr("inside") : (is_y(section) ? "y" : "x");
+}
+
+Qt::ItemFlags GlimpseModel::flags(const QModelIndex& index) const {
+  return QAbstractTableModel::flags(index).setFlag(Qt::ItemIsEditable,
+                                                   index.column() == kFirst || index.column() == kSecond);
+}
+
+bool GlimpseModel::setData(const QModelIndex& index, const QVariant& value, int /*role*/) {
+  const Index glimpse = editor_.listed().start + index.row();
+  const double number = parse_real(value.toString().toStdString()).value_or(NAN);
+  if (!editor_.listed().contains(glimpse)) return false;
+  if (!std::isfinite(number)) {
+    emit refused(
+        tr("offsets: got '%1'; every offset must be a finite number, such as -0.25").arg(value.toString()));
+    return false;
+  }
+  Offset offset = editor_.offset(glimpse);
+  (is_y(index.column()) ? offset.y : offset.x) = offset_as_float(number);
+  editor_.move(glimpse, offset);
+  return true;
+}
+
+GlimpseTable::GlimpseTable(Document& document, GlimpseEditor& editor) {
+  QLabel* heading = make_heading({});
+  auto* keep = new QCheckBox(tr("keep windows in place"));
+  describe(keep, tr("Keep windows in place"),
+           tr("Convert the offsets when the convention or a coordinate option changes. Otherwise the numbers "
+              "stay and the windows move."));
+  QLabel* error = make_note("error");
+  describe(error, tr("Glimpse error"));
+  auto* model = new GlimpseModel(editor, this);
+  auto* table = new QTableView;
+  describe(table, tr("Glimpses"),
+           tr("Click the image to place a glimpse. Double-click an offset to edit it; Delete removes the "
+              "glimpse."));
+  table->setModel(model);
+  table->setFont(fixed_font());
+  table->setShowGrid(false);
+  table->setWordWrap(false);
+  table->setIconSize({10, 10});
+  table->setTabKeyNavigation(false);
+  table->setSelectionBehavior(QAbstractItemView::SelectRows);
+  table->setSelectionMode(QAbstractItemView::SingleSelection);
+  table->setMinimumHeight(125);
+  table->verticalHeader()->hide();
+  table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 8);
+  QHeaderView* header = table->horizontalHeader();
+  header->setHighlightSections(false);
+  header->resizeSection(GlimpseModel::kNumber, 52);
+  header->resizeSection(GlimpseModel::kInside, 58);
+  for (const int offset : {GlimpseModel::kFirst, GlimpseModel::kSecond})
+    header->setSectionResizeMode(offset, QHeaderView::Stretch);
+
+  auto* column = make_layout<QVBoxLayout>(this, {14, 12, 14, 4}, 6);
+  for (QWidget* part : std::initializer_list<QWidget*>{heading, keep, error, table}) column->addWidget(part);
+
+  QAction* remove = table->addAction(tr("Remove glimpse"), QKeySequence::Delete, this, [&editor] {
+    if (editor.selected() >= 0) editor.remove(editor.selected());
+  });
+  remove->setShortcutContext(Qt::WidgetShortcut);
+  table->setContextMenuPolicy(Qt::ActionsContextMenu);
+  const auto show_error = [error](const QString& message) { set_note(error, message); };
+  connect(model, &GlimpseModel::refused, this, show_error);
+  connect(&editor, &GlimpseEditor::refused, this, show_error);
+  connect(&document, &Document::changed, this, [=] { show_error({}); });
+  connect(keep, &QCheckBox::toggled, &editor, &GlimpseEditor::set_keeps_windows);
+  connect(table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+          [&editor](const QItemSelection& selected) {
+            if (!selected.isEmpty()) editor.select(editor.listed().start + selected.first().top());
+          });
+  connect(&editor, &GlimpseEditor::changed, this, [=, this, &editor] {
+    setVisible(editor.active());
+    heading->setText(editor.geometry().in.images > 1 ? tr("GLIMPSES OF IMAGE %1").arg(editor.image())
+                                                     : tr("GLIMPSES"));
+    const auto row = static_cast<int>(editor.selected() - editor.listed().start);
+    if (editor.selected() < 0) return table->clearSelection();
+    if (!table->selectionModel()->isRowSelected(row))
+      table->setCurrentIndex(model->index(row, GlimpseModel::kFirst));
+  });
+  hide();
+}
+
+}  // namespace fovea::ui

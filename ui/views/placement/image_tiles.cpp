@@ -1,0 +1,42 @@
+#include "ui/views/placement/image_tiles.h"
+
+#include <QPainter>
+
+namespace fovea::ui {
+
+void clip_to_tile(QPainter& painter, const Canvas& canvas, const ImageTile& tile) {
+  if (canvas.plane().has_several_tiles()) painter.setClipRect(canvas.camera().rect_of(tile.cells));
+}
+
+Index most_glimpses_drawn(const Canvas& canvas) {
+  return canvas.is_drawing_figure() ? kMaxIndex / 2 : kMostGlimpsesDrawn;
+}
+
+std::vector<ImageTile> image_tiles(const Canvas& canvas, const ImageGeometry& geometry) {
+  constexpr Index kMostTiles = 512;
+  const Plane& plane = canvas.plane();
+  const auto runs_along = [](const PlaneSide& side, Index extent, Index stride) {
+    return side.extent == extent && (extent == 1 || side.stride == stride);
+  };
+  if (plane.empty() || element_count(plane.dims()) != geometry.images * geometry.image_size() ||
+      !runs_along(plane.down(), geometry.height, geometry.y_stride()) ||
+      !runs_along(plane.across(), geometry.width, geometry.x_stride())) {
+    return {};
+  }
+  // A lone image counts even when it is out of view, since its windows may not be.
+  const CellBlock visible = plane.has_several_tiles() ? canvas.visible_cells() : plane.all();
+  const Range rows = plane.down().tiles_in(visible.rows);
+  const Range columns = plane.across().tiles_in(visible.columns);
+  std::vector<ImageTile> tiles;
+  if (rows.size() * columns.size() > kMostTiles && !canvas.is_drawing_figure()) return tiles;
+  for (Index i = rows.start; i < rows.stop; ++i) {
+    for (Index j = columns.start; j < columns.stop; ++j) {
+      const CellBlock cells{plane.down().tile(i), plane.across().tile(j)};
+      const std::optional<Index> flat = plane.flat_at(cells.rows.start, cells.columns.start);
+      if (flat) tiles.push_back({geometry.pixel(*flat).image, geometry.pixel(*flat).channel, cells});
+    }
+  }
+  return tiles;
+}
+
+}  // namespace fovea::ui
