@@ -6,9 +6,9 @@
 #include "app/cli/shared.h"
 #include "core/base/update.h"
 #include "ui/figure/figure_file.h"
-#include "ui/storage/words.h"
+#include "ui/storage/saved_names.h"
 #include "ui/storage/workspace_file.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::cli {
 namespace {
@@ -32,7 +32,7 @@ ui::FigureOptions figure_options(const Invocation& invocation, ui::FigureOptions
   for (const std::string_view name : list_entries(views)) options.views << ui::qs(std::string(name));
   options.title = ui::qs(text("title", options.title.toStdString()));
   options.background = static_cast<ui::Background>(flag_value(
-      invocation, {.name = "background", .kind = ParamKind::choice, .choices = ui::words::kBackgrounds},
+      invocation, {.name = "background", .kind = ParamKind::choice, .choices = ui::saved_names::kBackgrounds},
       static_cast<Index>(options.background)));
   options.scale = number_flag(invocation, "scale", options.scale);
   options.frames_per_second = number_flag(invocation, "fps", options.frames_per_second);
@@ -93,21 +93,21 @@ void render_figure(const Invocation& invocation, const ui::Snapshot& snapshot,
   const QtApplication application;
   ui::Job::set_thread_count(invocation.context.threads);
   QEventLoop loop;
-  const std::shared_ptr<ui::Studio> studio = ui::Studio::make(snapshot, &loop);
+  const std::shared_ptr<ui::FigureMaker> maker = ui::FigureMaker::make(snapshot, &loop);
   std::future<void> written = std::async(std::launch::async, [&] {
     const auto stop =
         qScopeGuard([&] { QMetaObject::invokeMethod(&loop, &QEventLoop::quit, Qt::QueuedConnection); });
     // The saved views may be those of a step that is no longer selected.
     const QStringList available = options.views.isEmpty() || options.every_step
                                       ? options.views
-                                      : studio->view_names(invocation.context).available;
+                                      : maker->view_names(invocation.context).available;
     options.views.removeIf([&](const QString& name) {
       if (available.contains(name, Qt::CaseInsensitive)) return false;
       if (invocation.has("views"))
         refuse("views", "there is no '{}' among {}", name.toStdString(), available.join(", ").toStdString());
       return true;
     });
-    ui::write_figure(*studio, options, target, invocation.context);
+    ui::write_figure(*maker, options, target, invocation.context);
   });
   loop.exec();
   written.get();

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "core/code/origin.h"
-#include "core/code/python_parts.h"
 #include "core/io/literal.h"
+#include "core/offers/python_code.h"
 
 namespace fovea {
 namespace {

@@ -1,6 +1,6 @@
 #include "core/ops/glimpse/fill.h"
 #include "gpu/kernels/access.h"
-#include "gpu/kernels/glimpse_parts.h"
+#include "gpu/kernels/glimpse_fill.h"
 #include "gpu/runtime/measurements.h"
 
 // Each image's statistics in one pass over it: threads keep sums, and blocks merge them in a fixed order.

@@ -1,5 +1,5 @@
 #include "gpu/kernels/access.h"
-#include "gpu/kernels/glimpse_parts.h"
+#include "gpu/kernels/glimpse_fill.h"
 #include "gpu/kernels/host_fill.h"
 
 namespace fovea::gpu {

@@ -145,7 +145,7 @@ class FiguresTest : public QObject {
     driver.choose(title);
     QCOMPARE(driver.text("Prompt: caption").count('\n'), 1);
     QVERIFY(!driver.shows("Message") && !driver.shows("Prompt: changed sources") &&
-            driver.window.keeper().path().empty());
+            driver.window.saver().path().empty());
     for (const Step& step : driver.session.document.workspace().steps)
       QVERIFY(driver.session.results.tensor_of(step.id));
 

@@ -217,7 +217,7 @@ class PathsTest : public QObject {
     QVERIFY(driver.text("Dialog error").startsWith("count"));
     driver.press("Reject");
     FOVEA_SAME(driver.output(), before);
-    QVERIFY(!driver.window.keeper().has_unsaved_work());
+    QVERIFY(!driver.window.saver().has_unsaved_work());
 
     driver.press("Generate locations");
     driver.pick_option("from", "a saliency map");

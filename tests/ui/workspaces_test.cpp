@@ -385,7 +385,7 @@ class WorkspacesTest : public QObject {
     driver.press("Recover");
     FOVEA_SAME(driver.output(), wanted);
     QVERIFY(driver.window.isWindowModified());
-    QCOMPARE(driver.window.keeper().path().string(), scratch_path("mine.fovea"));
+    QCOMPARE(driver.window.saver().path().string(), scratch_path("mine.fovea"));
     driver.choose("Save");
     QTRY_VERIFY(copies().isEmpty());
   }

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/tensor/values.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

@@ -5,7 +5,7 @@
 #include "core/base/update.h"
 #include "ui/canvas/sheet_scroller.h"
 #include "ui/canvas/view_bar.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/value_edit.h"
 
 namespace fovea::ui {

@@ -7,7 +7,7 @@
 #include "core/op/sweep.h"
 #include "ui/figure/figure_file.h"
 #include "ui/figure/playback.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {
@@ -20,7 +20,7 @@ FigureDialog::FigureDialog(const Snapshot& snapshot, bool animated, QWidget* win
     : FormDialog(window, tr("Export figure"), tr("Export…"), true),
       given_(snapshot.view.figure),
       views_(new QWidget),
-      studio_(Studio::make(snapshot, this)) {
+      maker_(FigureMaker::make(snapshot, this)) {
   if (snapshot.workspace.step(snapshot.selected))
     signature_ = plan_workspace(snapshot.workspace).at(snapshot.selected).signature;
   format_ = add_choice(tr("format"), {"PNG", "SVG", "PDF", tr("animated GIF"), tr("numbered PNG frames")});
@@ -77,10 +77,11 @@ void FigureDialog::start_sweep() {
   const std::string from = param->write(signature_->parsed_options).value();
   from_->setText(qs(from));
   to_->setText(qs(likely_sweep_end(
-      *param, from, std::clamp<Index>(parse_integer(text_of(frames_)).value_or(2), 2, Studio::kMostFrames))));
+      *param, from,
+      std::clamp<Index>(parse_integer(text_of(frames_)).value_or(2), 2, FigureMaker::kMostFrames))));
 }
 
-void FigureDialog::list_views(const Studio::ViewNames& names) {
+void FigureDialog::list_views(const FigureMaker::ViewNames& names) {
   if (std::exchange(has_views_, true)) return refresh();
   stage_views_ = names.on_stage;
   const bool fits = std::ranges::any_of(
@@ -142,17 +143,17 @@ void FigureDialog::refresh() {
   show_row(speed_, suffix() == "gif");
   show_row(scale_, suffix() == "png" || suffix() == "gif");
   if (!has_views_) {
-    return job_.start([studio = studio_](const Context& context) { return studio->view_names(context); },
-                      [this](const Studio::ViewNames& names) { list_views(names); });
+    return job_.start([maker = maker_](const Context& context) { return maker->view_names(context); },
+                      [this](const FigureMaker::ViewNames& names) { list_views(names); });
   }
   try {
     const FigureOptions wanted = options();
     job_.start(
-        [=, studio = studio_, frame = Index{frame_->value()}, room = preview_size()](const Context& context) {
-          const Index frames = animated ? studio->frame_count(wanted, context) : 0;
+        [=, maker = maker_, frame = Index{frame_->value()}, room = preview_size()](const Context& context) {
+          const Index frames = animated ? maker->frame_count(wanted, context) : 0;
           // The first frame settles the layout.
-          Drawing drawing = studio->draw(wanted, animated ? std::optional<Index>(0) : std::nullopt, context);
-          if (animated && frame > 0) drawing = studio->draw(wanted, std::min(frame, frames - 1), context);
+          Drawing drawing = maker->draw(wanted, animated ? std::optional<Index>(0) : std::nullopt, context);
+          if (animated && frame > 0) drawing = maker->draw(wanted, std::min(frame, frames - 1), context);
           pixel_size(drawing.size, wanted.scale);
           const double fit = static_cast<double>(drawing.size.scaled(room, Qt::KeepAspectRatio).width()) /
                              drawing.size.width();

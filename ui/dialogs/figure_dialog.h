@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/figure/studio.h"
+#include "ui/figure/figure_maker.h"
 #include "ui/widgets/form_dialog.h"
 
 class QSlider;
@@ -29,7 +29,7 @@ class FigureDialog : public FormDialog {
   };
 
   void add_animation_rows();
-  void list_views(const Studio::ViewNames& names);
+  void list_views(const FigureMaker::ViewNames& names);
   void start_sweep();
   const Param* swept_param() const;
   bool is_animated() const { return is_numbered() || suffix() == "gif"; }
@@ -55,7 +55,7 @@ class FigureDialog : public FormDialog {
   ValueEdit* frames_;
   ValueEdit* speed_;
   QSlider* frame_;
-  std::shared_ptr<Studio> studio_;
+  std::shared_ptr<FigureMaker> maker_;
   Job job_{tr("Drawing the preview")};
 };
 

@@ -9,7 +9,7 @@
 #include <QTextTable>
 
 #include "core/io/resources.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

@@ -4,7 +4,7 @@
 #include <QComboBox>
 
 #include "ui/imaging/qt_images.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "core/io/table.h"
 #include "core/io/table_cells.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

@@ -3,7 +3,7 @@
 #include "core/base/update.h"
 #include "core/identify/plain_differences.h"
 #include "core/op/run.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

@@ -1,7 +1,7 @@
 #include "ui/document/document.h"
 
 #include "core/base/update.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 

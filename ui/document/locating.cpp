@@ -4,7 +4,7 @@
 #include "core/op/registry.h"
 #include "core/tensor/layout.h"
 #include "core/tensor/values.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/io/tensor_file.h"
 #include "core/op/run.h"
 #include "core/tensor/values.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

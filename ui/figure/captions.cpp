@@ -1,7 +1,7 @@
 #include "ui/figure/captions.h"
 
 #include "ui/canvas/cell_numbers.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

@@ -43,32 +43,32 @@ void require_sound(const FigureOptions& options) {
   // Browsers slow a faster GIF down.
   if (!(options.frames_per_second >= 0.1 && options.frames_per_second <= 50))
     refuse("fps", "got {}; it takes a number from 0.1 to 50", options.frames_per_second);
-  if (options.sweep && (options.sweep->frames < 2 || options.sweep->frames > Studio::kMostFrames))
-    refuse("frames", "got {}; a sweep has from 2 to {}", options.sweep->frames, Studio::kMostFrames);
+  if (options.sweep && (options.sweep->frames < 2 || options.sweep->frames > FigureMaker::kMostFrames))
+    refuse("frames", "got {}; a sweep has from 2 to {}", options.sweep->frames, FigureMaker::kMostFrames);
 }
 
-void write_figure(Studio& studio, const FigureOptions& options, const FigureTarget& target,
+void write_figure(FigureMaker& maker, const FigureOptions& options, const FigureTarget& target,
                   const Context& context) {
   require_figure_format(target);
   require_sound(options);
   const Context within_frame = context.unreported();
   Rasteriser rasteriser(options.scale);
   if (target.numbered) {
-    return write_numbered(target.path, studio.frame_count(options, context), target.replaces, context,
+    return write_numbered(target.path, maker.frame_count(options, context), target.replaces, context,
                           [&](Index frame, AtomicFile& file) {
-                            write_drawing(studio.draw(options, frame, within_frame), options, rasteriser,
-                                          file, within_frame);
+                            write_drawing(maker.draw(options, frame, within_frame), options, rasteriser, file,
+                                          within_frame);
                           });
   }
   AtomicFile file(target.path, context);
   if (extension_of(target.path) == ".gif") {
     GifWriter gif(file, options.frames_per_second, options.background == Background::transparent);
-    context.in_order().for_chunks(studio.frame_count(options, context), 1, [&](Range frame) {
-      gif.add(rasteriser.image_of(studio.draw(options, frame.start, within_frame), within_frame));
+    context.in_order().for_chunks(maker.frame_count(options, context), 1, [&](Range frame) {
+      gif.add(rasteriser.image_of(maker.draw(options, frame.start, within_frame), within_frame));
     });
     gif.finish();
   } else {
-    write_drawing(studio.draw(options, std::nullopt, context), options, rasteriser, file, context);
+    write_drawing(maker.draw(options, std::nullopt, context), options, rasteriser, file, context);
   }
   file.commit();
 }

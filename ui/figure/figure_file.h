@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "ui/figure/studio.h"
+#include "ui/figure/figure_maker.h"
 
 namespace fovea::ui {
 
@@ -17,7 +17,7 @@ void require_figure_format(const FigureTarget& target);
 void require_sound(const FigureOptions& options);
 
 /// For a worker. A failure or a cancellation leaves existing files as they were.
-void write_figure(Studio& studio, const FigureOptions& options, const FigureTarget& target,
+void write_figure(FigureMaker& maker, const FigureOptions& options, const FigureTarget& target,
                   const Context& context);
 
 }  // namespace fovea::ui

@@ -14,8 +14,8 @@
 #include "ui/dialogs/values_dialog.h"
 #include "ui/figure/figure_file.h"
 #include "ui/imaging/qt_images.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialog.h"
-#include "ui/widgets/parts.h"
 
 namespace fovea::ui {
 namespace {
@@ -155,9 +155,9 @@ void Exporter::export_figure(bool animated) {
     if (update_changes(session_.view.figure, options) && session_.document.has_file())
       session_.document.history().resetClean();
     const bool numbered = dialog->is_numbered();
-    const auto write = [=, studio = Studio::make(snapshot, this)](const std::filesystem::path& path,
-                                                                  const Context& context) {
-      write_figure(*studio, options, {path, numbered, false}, context);
+    const auto write = [=, maker = FigureMaker::make(snapshot, this)](const std::filesystem::path& path,
+                                                                      const Context& context) {
+      write_figure(*maker, options, {path, numbered, false}, context);
     };
     ask_and_write("figure." + dialog->suffix(), filter_for(dialog->suffix()), write, !numbered);
   });

@@ -10,8 +10,8 @@
 #include "ui/document/locating.h"
 #include "ui/files/recent_files.h"
 #include "ui/imaging/qt_images.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialog.h"
-#include "ui/widgets/parts.h"
 
 namespace fovea::ui {
 namespace {

@@ -11,16 +11,16 @@ QString Recovery::folder() {
   return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/fovea/recovery";
 }
 
-Recovery::Recovery(Session& session, Keeper& keeper)
+Recovery::Recovery(Session& session, WorkspaceSaver& saver)
     : session_(session),
-      keeper_(keeper),
+      saver_(saver),
       path_(folder() + "/" + QUuid::createUuid().toString(QUuid::Id128) + ".fovea"),
       lock_(path_ + ".lock") {
   timer_.setSingleShot(true);
   connect(&timer_, &QTimer::timeout, this, &Recovery::write_copy);
   connect(&session.document.history(), &QUndoStack::indexChanged, this, &Recovery::schedule);
   connect(&session.document.history(), &QUndoStack::cleanChanged, this, &Recovery::schedule);
-  connect(&keeper, &Keeper::opened, this, [this](const OpenedWorkspace& opened) {
+  connect(&saver, &WorkspaceSaver::opened, this, [this](const OpenedWorkspace& opened) {
     is_recovering_ = opened.file.path == found_.toStdString();
     if (is_recovering_) session_.prompts.withdraw("recovery");
   });
@@ -41,14 +41,14 @@ void Recovery::schedule() {
 }
 
 void Recovery::write_copy() {
-  if (keeper_.is_saving() || job_.busy()) return schedule();
-  if (!keeper_.has_unsaved_work()) return drop_copy();
+  if (saver_.is_saving() || job_.busy()) return schedule();
+  if (!saver_.has_unsaved_work()) return drop_copy();
   if (!lock_.isLocked() && QDir().mkpath(folder())) {
     QFile::setPermissions(folder(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
     lock_.tryLock();
   }
   job_.start(
-      [path = path_, snapshot = session_.snapshot(), original = keeper_.file()](const Context& context) {
+      [path = path_, snapshot = session_.snapshot(), original = saver_.file()](const Context& context) {
         write_workspace(snapshot, path.toStdString(), context, original);
         return path;
       },
@@ -84,7 +84,7 @@ void Recovery::offer() {
         "recovery",
         {tr("Fovea did not close properly, and has kept the unsaved work of %1.")
              .arg(QLocale().toString(copy.lastModified(), QLocale::ShortFormat)),
-         {{tr("Recover"), [this] { keeper_.open(found_.toStdString(), Keeper::Kind::recovered); }},
+         {{tr("Recover"), [this] { saver_.open(found_.toStdString(), WorkspaceSaver::Kind::recovered); }},
           {tr("Delete it"), [this] { forget_found(); }}},
          {},
          true});

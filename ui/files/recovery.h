@@ -3,7 +3,7 @@
 #include <QLockFile>
 #include <QTimer>
 
-#include "ui/files/keeper.h"
+#include "ui/files/workspace_saver.h"
 
 namespace fovea::ui {
 
@@ -12,7 +12,7 @@ class Recovery : public QObject {
   Q_OBJECT
 
  public:
-  Recovery(Session& session, Keeper& keeper);
+  Recovery(Session& session, WorkspaceSaver& saver);
 
   static QString folder();
   /// Offers the newest copy that no running window owns; each answer brings the next.
@@ -29,7 +29,7 @@ class Recovery : public QObject {
   void forget_found();
 
   Session& session_;
-  Keeper& keeper_;
+  WorkspaceSaver& saver_;
   QString path_;
   QLockFile lock_;
   QString found_;

@@ -1,8 +1,8 @@
 #include "ui/files/relinker.h"
 
 #include "core/base/update.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialog.h"
-#include "ui/widgets/parts.h"
 
 namespace fovea::ui {
 

@@ -3,7 +3,7 @@
 #include "core/io/tensor_file.h"
 #include "core/tensor/mapped_file.h"
 #include "ui/document/locating.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "ui/dialogs/reading_dialog.h"
 #include "ui/storage/workspace_file.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

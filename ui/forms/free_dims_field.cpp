@@ -4,7 +4,7 @@
 #include <QRadioButton>
 
 #include "core/base/update.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/value_edit.h"
 
 namespace fovea::ui {

@@ -2,7 +2,7 @@
 
 #include <QComboBox>
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/value_edit.h"
 
 namespace fovea::ui {

@@ -6,7 +6,7 @@
 #include <QRandomGenerator>
 
 #include "ui/forms/free_dims_field.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/segments.h"
 #include "ui/widgets/value_edit.h"
 

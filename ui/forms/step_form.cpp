@@ -5,7 +5,7 @@
 #include "ui/document/locating.h"
 #include "ui/forms/input_field.h"
 #include "ui/forms/param_field.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 

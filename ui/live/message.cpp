@@ -2,7 +2,7 @@
 
 #include "core/io/stored_array.h"
 #include "ui/storage/kept_values.h"
-#include "ui/storage/words.h"
+#include "ui/storage/saved_names.h"
 
 namespace fovea::ui {
 
@@ -21,9 +21,9 @@ Message read_message(ByteSource& source, const Context& context) {
                   header["first"].flag()};
   for (const auto& [name, value] : header["parameters"].members()) {
     if (name == "axes") {
-      message.reading.axes = value.word<PathAxes>(words::kPathAxes);
+      message.reading.axes = value.word<PathAxes>(saved_names::kPathAxes);
     } else if (name == "pairs") {
-      message.reading.x_first = value.word<int>(words::kPairOrders) == 1;
+      message.reading.x_first = value.word<int>(saved_names::kPairOrders) == 1;
     } else {
       message.parameters[name] = value.text();
     }

@@ -3,7 +3,7 @@
 #include "core/engine/new_step.h"
 #include "core/op/registry.h"
 #include "ui/document/locating.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

@@ -5,7 +5,7 @@
 #include <QPushButton>
 
 #include "core/code/snippets.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/segments.h"
 
 namespace fovea::ui {

@@ -2,7 +2,7 @@
 
 #include <QScrollBar>
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/plot.h"
 
 namespace fovea::ui {

@@ -1,7 +1,7 @@
 #include "ui/panels/histogram_panel.h"
 
 #include "core/base/update.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/plot.h"
 
 namespace fovea::ui {

@@ -8,7 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/update.h"
 #include "core/op/registry.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

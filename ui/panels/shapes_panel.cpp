@@ -7,7 +7,7 @@
 #include "core/engine/new_step.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

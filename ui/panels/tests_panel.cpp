@@ -9,8 +9,8 @@
 #include <QPushButton>
 
 #include "core/io/tensor_file.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialog.h"
-#include "ui/widgets/parts.h"
 
 namespace fovea::ui {
 

@@ -7,7 +7,7 @@
 #include <QScopedValueRollback>
 #include <QTableView>
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

@@ -3,7 +3,7 @@
 #include <QAbstractButton>
 #include <QMenu>
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 

@@ -1,6 +1,6 @@
 #include "ui/shell/banner.h"
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 

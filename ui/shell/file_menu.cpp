@@ -7,8 +7,8 @@
 #include "ui/shell/main_window.h"
 #include "ui/storage/field.h"
 #include "ui/views/placement/generate_dialog.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialog.h"
-#include "ui/widgets/parts.h"
 
 namespace fovea::ui {
 namespace {
@@ -22,7 +22,7 @@ class FileMenus {
       ask_for_files(&window, tr("Open"), mode, {},
                     [&window](const Lines& paths) { window.importer().open(paths); });
     };
-    menu.addAction(tr("&New"), QKeySequence::New, &window.keeper(), &Keeper::start_afresh);
+    menu.addAction(tr("&New"), QKeySequence::New, &window.saver(), &WorkspaceSaver::start_afresh);
     QAction* open =
         menu.addAction(tr("&Open…"), QKeySequence::Open, &window, [=] { ask(QFileDialog::ExistingFiles); });
     menu.addAction(tr("Open a &folder as a batch…"), &window, [=] { ask(QFileDialog::Directory); });
@@ -86,7 +86,7 @@ class FileMenus {
       const Field root(json.is_object() ? &json : nullptr);
       QAction* action = menu.addAction(root["figure"]["title"].qtext(file.baseName()), &window,
                                        [&window, path = file.filePath().toStdString()] {
-                                         window.keeper().open(path, Keeper::Kind::example);
+                                         window.saver().open(path, WorkspaceSaver::Kind::example);
                                        });
       action->setToolTip(root["caption"].qtext());
     }
@@ -99,10 +99,9 @@ FileMenu add_file_menu(MainWindow& window) {
   QMenu* menu = window.menuBar()->addMenu(FileMenus::tr("&File"));
   QAction* open = FileMenus::add_opening(window, *menu);
   menu->addSeparator();
-  Keeper* keeper = &window.keeper();
-  menu->addAction(FileMenus::tr("&Save"), QKeySequence::Save, keeper, [=] { keeper->save(); });
-  menu->addAction(FileMenus::tr("Save &as…"), QKeySequence("Ctrl+Shift+S"), keeper,
-                  [=] { keeper->save_as(); });
+  WorkspaceSaver* saver = &window.saver();
+  menu->addAction(FileMenus::tr("&Save"), QKeySequence::Save, saver, [=] { saver->save(); });
+  menu->addAction(FileMenus::tr("Save &as…"), QKeySequence("Ctrl+Shift+S"), saver, [=] { saver->save_as(); });
   FileMenus::add_locations(window, *menu);
   QMenu* exports = FileMenus::add_exports(window, *menu);
   menu->addSeparator();

@@ -30,7 +30,7 @@
 #include "ui/views/placement/attention_bar.h"
 #include "ui/views/placement/glimpse_table.h"
 #include "ui/views/placement/locations_panel.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {
@@ -49,7 +49,7 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
     : session_(backend),
       importer_(session_, this),
       exporter_(session_, this),
-      keeper_(session_, backends, this),
+      saver_(session_, backends, this),
       banner_(new Banner),
       stage_(new Stage(session_)),
       compare_stage_(new CompareStage(session_)),
@@ -69,8 +69,8 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
   add_menus(*this, backends);
 
   connect_reports();
-  connect(&importer_, &Importer::workspace_found, &keeper_,
-          [this](const std::string& path) { keeper_.open(path); });
+  connect(&importer_, &Importer::workspace_found, &saver_,
+          [this](const std::string& path) { saver_.open(path); });
 
   const QSettings settings;
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {
@@ -101,7 +101,7 @@ void MainWindow::connect_reports() {
   connect(&importer_, &Importer::failed, banner_, &Banner::report);
   connect(&reloader_, &Reloader::failed, banner_, &Banner::report);
   connect(&exporter_, &Exporter::failed, banner_, &Banner::report);
-  connect(&keeper_, &Keeper::failed, banner_, &Banner::report);
+  connect(&saver_, &WorkspaceSaver::failed, banner_, &Banner::report);
   connect(&relinker_, &Relinker::failed, banner_, &Banner::report);
   connect(&relinker_, &Relinker::relinked, banner_, &Banner::dismiss);
   connect(&rereader_, &Rereader::failed, banner_, &Banner::report);
@@ -111,8 +111,9 @@ void MainWindow::connect_reports() {
     statusBar()->showMessage(tr("%1 changed on disk").arg(name), 2000);
   });
   connect(&exporter_, &Exporter::done, this, announce);
-  connect(&keeper_, &Keeper::saved, this, [=](const QString& path) { announce(tr("Saved %1").arg(path)); });
-  connect(&keeper_, &Keeper::opened, this, [this](const OpenedWorkspace& opened) {
+  connect(&saver_, &WorkspaceSaver::saved, this,
+          [=](const QString& path) { announce(tr("Saved %1").arg(path)); });
+  connect(&saver_, &WorkspaceSaver::opened, this, [this](const OpenedWorkspace& opened) {
     banner_->dismiss();
     for (const std::string& cause : opened.unreadable) banner_->report(qs(cause));
     rereader_.offer(opened.old_readings);
@@ -245,9 +246,9 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     may_close_ = false;
     return exporter_.once_written([this] { close(); });
   }
-  if (!may_close_ && (keeper_.has_unsaved_work() || keeper_.is_saving())) {
+  if (!may_close_ && (saver_.has_unsaved_work() || saver_.is_saving())) {
     event->ignore();
-    return keeper_.once_safe([this] {
+    return saver_.once_safe([this] {
       may_close_ = true;
       close();
     });

@@ -29,7 +29,7 @@ class MainWindow : public QMainWindow {
   Session& session() { return session_; }
   Importer& importer() { return importer_; }
   Exporter& exporter() { return exporter_; }
-  Keeper& keeper() { return keeper_; }
+  WorkspaceSaver& saver() { return saver_; }
   Relinker& relinker() { return relinker_; }
   Rereader& rereader() { return rereader_; }
   Recovery& recovery() { return recovery_; }
@@ -57,10 +57,10 @@ class MainWindow : public QMainWindow {
   Session session_;
   Importer importer_;
   Exporter exporter_;
-  Keeper keeper_;
+  WorkspaceSaver saver_;
   Relinker relinker_{session_, this};
   Rereader rereader_{session_, importer_, this};
-  Recovery recovery_{session_, keeper_};
+  Recovery recovery_{session_, saver_};
   Reloader reloader_{session_};
   std::optional<Listener> listener_;
   bool may_close_ = false;

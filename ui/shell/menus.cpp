@@ -18,7 +18,7 @@
 #include "ui/shell/status_bar.h"
 #include "ui/shell/test_menu.h"
 #include "ui/stage/stage.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

@@ -3,7 +3,7 @@
 #include <QPushButton>
 #include <QToolButton>
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 

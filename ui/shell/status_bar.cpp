@@ -2,7 +2,7 @@
 
 #include <QProgressBar>
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

@@ -4,7 +4,7 @@
 
 #include "core/analysis/gradient_check.h"
 #include "ui/shell/main_window.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

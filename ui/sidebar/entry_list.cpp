@@ -5,7 +5,7 @@
 #include <QToolButton>
 
 #include "ui/sidebar/node_list.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 

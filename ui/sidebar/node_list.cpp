@@ -7,7 +7,7 @@
 #include <span>
 
 #include "ui/imaging/qt_images.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

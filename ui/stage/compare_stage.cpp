@@ -6,7 +6,7 @@
 #include <QSlider>
 
 #include "ui/tools/mismatch_layer.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

@@ -10,7 +10,7 @@
 #include "ui/views/placement/glimpse_tool.h"
 #include "ui/views/placement/path_layer.h"
 #include "ui/views/placement/ruler_layer.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/segments.h"
 
 namespace fovea::ui {

@@ -7,7 +7,7 @@
 #include "core/io/literal.h"
 #include "core/io/reading.h"
 #include "core/tensor/values.h"
-#include "ui/storage/words.h"
+#include "ui/storage/saved_names.h"
 
 namespace fovea::ui {
 namespace {
@@ -57,7 +57,7 @@ DType read_dtype(const Field& field) {
 WrittenJson kept_values_json(const Tensor& tensor) {
   const Spec& spec = tensor.spec();
   WrittenJson json = {{"dtype", name_of(spec.dtype)}, {"shape", dims_text(tensor.dims())}};
-  if (spec.axes != ImageAxes::unknown) json["axes"] = words::kImageAxes[static_cast<int>(spec.axes)];
+  if (spec.axes != ImageAxes::unknown) json["axes"] = saved_names::kImageAxes[static_cast<int>(spec.axes)];
   if (const TableColumns& table = spec.table)
     json["columns"] = {{"y", table.y},
                        {"x", table.x},
@@ -81,7 +81,7 @@ WrittenJson kept_values_json(const Tensor& tensor) {
 Tensor read_kept_values(const Field& field) {
   const Dims dims = field["shape"].dims();
   const Spec spec{read_dtype(field["dtype"]), Shape(dims),
-                  field["axes"].word<ImageAxes>(words::kImageAxes, ImageAxes::unknown),
+                  field["axes"].word<ImageAxes>(saved_names::kImageAxes, ImageAxes::unknown),
                   read_table_columns(field["columns"], dims)};
   if (spec.axes != ImageAxes::unknown && dims.size() < 3) field["axes"].reject("left out below rank 3");
   require_allocatable(spec, "a kept tensor");

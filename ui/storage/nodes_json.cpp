@@ -2,7 +2,7 @@
 
 #include "core/io/resources.h"
 #include "core/op/registry.h"
-#include "ui/storage/words.h"
+#include "ui/storage/saved_names.h"
 
 namespace fovea::ui {
 namespace {
@@ -25,16 +25,16 @@ WrittenJson binding_json(const Binding& binding) {
   if (const auto* id = std::get_if<NodeId>(&binding)) return {{"from", *id}};
   if (const auto* tensor = std::get_if<Tensor>(&binding)) return kept_values_json(*tensor);
   if (const auto* pattern = std::get_if<Pattern>(&binding))
-    return {{"pattern", words::kPatterns[static_cast<int>(pattern->kind)]},
+    return {{"pattern", saved_names::kPatterns[static_cast<int>(pattern->kind)]},
             {"shape", dims_text(pattern->dims)}};
-  return {{"pattern", words::kPatterns[static_cast<int>(std::get<GradientPattern>(binding).kind)]}};
+  return {{"pattern", saved_names::kPatterns[static_cast<int>(std::get<GradientPattern>(binding).kind)]}};
 }
 
 Binding read_binding(const Field& field, const Input& input, const Workspace& earlier) {
   if (!field && input.role == InputRole::optional) return {};
   if (field["from"]) return read_node_id(field["from"], earlier);
   if (!field["pattern"]) return read_kept_values(field);
-  const auto kind = field["pattern"].word<PatternKind>(words::kPatterns);
+  const auto kind = field["pattern"].word<PatternKind>(saved_names::kPatterns);
   if (input.role == InputRole::gradient && !field["shape"]) return GradientPattern{kind};
   return Pattern{kind, field["shape"].dims()};
 }
@@ -77,9 +77,9 @@ Step read_step(const Field& field, Workspace& earlier) {
     if (name != "axes" && name != "pairs" && name != "ignores_names")
       value.reject("left out, since locations have only axes, pairs and ignores_names");
   }
-  step.reading.axes = reading["axes"].word<PathAxes>(words::kPathAxes, PathAxes::by_image);
+  step.reading.axes = reading["axes"].word<PathAxes>(saved_names::kPathAxes, PathAxes::by_image);
   step.reading.ignores_names = reading["ignores_names"].flag();
-  if (reading["pairs"]) step.reading.x_first = reading["pairs"].word<bool>(words::kPairOrders);
+  if (reading["pairs"]) step.reading.x_first = reading["pairs"].word<bool>(saved_names::kPairOrders);
   return step;
 }
 
@@ -131,9 +131,10 @@ WrittenJson step_json(const Step& step, const StepPlan& plan) {
   }
   if (!defaults.empty()) json["left_at_default"] = join(defaults, ",");
   if (step.reading != Reading())
-    json["locations"]["axes"] = words::kPathAxes[static_cast<int>(step.reading.axes)];
+    json["locations"]["axes"] = saved_names::kPathAxes[static_cast<int>(step.reading.axes)];
   if (step.reading.ignores_names) json["locations"]["ignores_names"] = true;
-  if (step.reading.x_first) json["locations"]["pairs"] = words::kPairOrders[*step.reading.x_first ? 1 : 0];
+  if (step.reading.x_first)
+    json["locations"]["pairs"] = saved_names::kPairOrders[*step.reading.x_first ? 1 : 0];
   return json;
 }
 

@@ -4,7 +4,7 @@
 
 #include "ui/figure/figure_file.h"
 #include "ui/storage/nodes_json.h"
-#include "ui/storage/words.h"
+#include "ui/storage/saved_names.h"
 
 namespace fovea::ui {
 namespace {
@@ -20,13 +20,14 @@ WrittenJson choices_json(const ViewChoices& choices) {
   WrittenJson json = WrittenJson::object();
   if (choices.arrangement) {
     Lines letters;
-    for (const AxisRole role : choices.arrangement->roles) letters.push_back(word_of(words::kRoles, role));
+    for (const AxisRole role : choices.arrangement->roles)
+      letters.push_back(word_of(saved_names::kRoles, role));
     json["axes"] = join(letters, ",");
     if (choices.arrangement->sheet_columns > 0) json["sheet_columns"] = choices.arrangement->sheet_columns;
   }
   if (std::ranges::any_of(choices.position, [](Index position) { return position != 0; }))
     json["sliders"] = dims_text(choices.position);
-  if (choices.map) json["colours"] = word_of(words::kMaps, *choices.map);
+  if (choices.map) json["colours"] = word_of(saved_names::kMaps, *choices.map);
   if (choices.range) json["range"] = {{"lo", choices.range->first}, {"hi", choices.range->second}};
   if (const std::optional<Framing>& framing = choices.framing) {
     const QRectF& cells = framing->cells;
@@ -43,10 +44,10 @@ Arrangement read_arrangement(const Field& field) {
   Arrangement arrangement{.sheet_columns = field["sheet_columns"].integer(0, 1000, 0)};
   const std::string letters = field["axes"].text();
   for (const std::string_view letter : list_entries(letters)) {
-    const auto found = std::ranges::find(words::kRoles, letter);
-    const auto role = static_cast<AxisRole>(found - words::kRoles.begin());
+    const auto found = std::ranges::find(saved_names::kRoles, letter);
+    const auto role = static_cast<AxisRole>(found - saved_names::kRoles.begin());
     const Index most = role == AxisRole::slider ? kMaxRank : (role == AxisRole::grid ? 2 : 1);
-    if (found == words::kRoles.end() || std::ranges::count(arrangement.roles, role) == most)
+    if (found == saved_names::kRoles.end() || std::ranges::count(arrangement.roles, role) == most)
       field["axes"].reject("letters with at most one H, W and C, two G, and N for the rest");
     arrangement.roles.push_back(role);
   }
@@ -58,7 +59,7 @@ ViewChoices read_choices(const Field& field) {
   ViewChoices choices;
   if (field["axes"]) choices.arrangement = read_arrangement(field);
   if (field["sliders"]) choices.position = field["sliders"].dims();
-  if (field["colours"]) choices.map = field["colours"].word<ColourMap>(words::kMaps);
+  if (field["colours"]) choices.map = field["colours"].word<ColourMap>(saved_names::kMaps);
   if (const Field range = field["range"]) {
     const double lo = range["lo"].number(-DBL_MAX, DBL_MAX);
     choices.range = {lo, range["hi"].number(std::nextafter(lo, INFINITY), DBL_MAX)};
@@ -73,7 +74,7 @@ ViewChoices read_choices(const Field& field) {
 }
 
 WrittenJson comparison_json(const ComparisonRequest& request, const ViewState& view) {
-  WrittenJson json = {{"with", word_of(words::kComparisons, request.kind)}};
+  WrittenJson json = {{"with", word_of(saved_names::kComparisons, request.kind)}};
   if (request.other != 0) json["id"] = request.other;
   if (const Variant& variant = request.variant; request.kind == ComparisonRequest::Kind::variant) {
     json.update({{"label", variant.label.toStdString()},
@@ -81,8 +82,8 @@ WrittenJson comparison_json(const ComparisonRequest& request, const ViewState& v
                  {"parameters", variant.changes}});
     if (variant.precision) json["dtype"] = name_of(*variant.precision);
   }
-  json.update({{"error", word_of(words::kMetrics, request.metric)},
-               {"mode", word_of(words::kComparisonModes, view.comparison_mode)},
+  json.update({{"error", word_of(saved_names::kMetrics, request.metric)},
+               {"mode", word_of(saved_names::kComparisonModes, view.comparison_mode)},
                {"wipe", view.wipe}});
   if (request.tolerance) json.update({{"rtol", request.tolerance->rtol}, {"atol", request.tolerance->atol}});
   return json;
@@ -90,8 +91,8 @@ WrittenJson comparison_json(const ComparisonRequest& request, const ViewState& v
 
 void read_comparison(const Field& field, const std::vector<const Backend*>& backends, Snapshot& snapshot) {
   using Kind = ComparisonRequest::Kind;
-  ComparisonRequest request{.kind = field["with"].word<Kind>(words::kComparisons),
-                            .metric = field["error"].word<Metric>(words::kMetrics, Metric::absolute)};
+  ComparisonRequest request{.kind = field["with"].word<Kind>(saved_names::kComparisons),
+                            .metric = field["error"].word<Metric>(saved_names::kMetrics, Metric::absolute)};
   const Step* step = snapshot.workspace.step(snapshot.selected);
   if (request.kind != Kind::node && !step) field["with"].reject("node, since no step is selected");
   if (request.kind == Kind::node || field["id"])
@@ -104,7 +105,7 @@ void read_comparison(const Field& field, const std::vector<const Backend*>& back
   if (field["rtol"]) request.tolerance = {field["rtol"].number(0, DBL_MAX), field["atol"].number(0, DBL_MAX)};
   snapshot.comparison = request;
   snapshot.view.comparison_mode =
-      field["mode"].word<ComparisonMode>(words::kComparisonModes, ComparisonMode::side_by_side);
+      field["mode"].word<ComparisonMode>(saved_names::kComparisonModes, ComparisonMode::side_by_side);
   snapshot.view.wipe = field["wipe"].number(0, 1, 0.5);
 }
 
@@ -115,7 +116,7 @@ WrittenJson figure_json(const FigureOptions& figure) {
                       {"labels", figure.labels},
                       {"colour_bar", figure.colour_bar},
                       {"caption", figure.caption},
-                      {"background", word_of(words::kBackgrounds, figure.background)},
+                      {"background", word_of(saved_names::kBackgrounds, figure.background)},
                       {"scale", figure.scale},
                       {"fps", figure.frames_per_second}};
   if (const std::optional<Sweep>& sweep = figure.sweep)
@@ -132,7 +133,7 @@ FigureOptions read_figure(const Field& field) {
                        field["labels"].flag(usual.labels),
                        field["colour_bar"].flag(usual.colour_bar),
                        field["caption"].flag(usual.caption),
-                       field["background"].word<Background>(words::kBackgrounds, usual.background),
+                       field["background"].word<Background>(saved_names::kBackgrounds, usual.background),
                        field["scale"].number(0, DBL_MAX, usual.scale),
                        std::nullopt,
                        field["fps"].number(0, DBL_MAX, usual.frames_per_second)};
@@ -161,8 +162,8 @@ void add_view_json(const Snapshot& snapshot, WrittenJson& root) {
   for (const auto& [id, step] : state.steps) {
     if (!snapshot.workspace.step(id)) continue;
     WrittenJson json = {{"id", id},
-                        {"input", word_of(words::kInputModes, step.input)},
-                        {"output", word_of(words::kOutputModes, step.output)}};
+                        {"input", word_of(saved_names::kInputModes, step.input)},
+                        {"output", word_of(saved_names::kOutputModes, step.output)}};
     if (step.special) json["special"] = *step.special;
     view["steps"].push_back(json);
   }
@@ -194,8 +195,8 @@ void read_view(const Field& root, const std::vector<const Backend*>& backends, S
   for (const Field& step : view["steps"].items()) {
     state.steps[read_node_id(step["id"], snapshot.workspace)] = {
         step["special"] ? std::optional(step["special"].flag()) : std::nullopt,
-        step["input"].word<InputMode>(words::kInputModes, InputMode::windows),
-        step["output"].word<OutputMode>(words::kOutputModes, OutputMode::patches)};
+        step["input"].word<InputMode>(saved_names::kInputModes, InputMode::windows),
+        step["output"].word<OutputMode>(saved_names::kOutputModes, OutputMode::patches)};
   }
   for (const auto& [key, choices] : view["canvases"].members())
     state.choices[QString::fromStdString(key)] = read_choices(choices);

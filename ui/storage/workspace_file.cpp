@@ -4,8 +4,8 @@
 #include "core/io/files_read.h"
 #include "core/io/tensor_file.h"
 #include "ui/storage/nodes_json.h"
+#include "ui/storage/saved_names.h"
 #include "ui/storage/view_json.h"
-#include "ui/storage/words.h"
 
 namespace fovea::ui {
 namespace {
@@ -81,12 +81,12 @@ OpenedWorkspace open_workspace(const std::filesystem::path& path, const std::vec
   note_read(path, context);
   const KnownFile file{absolute(path), FileStamp::of(path)};
   const nlohmann::json json = parse_workspace(path);
-  if (!json.is_object() || !json.contains(words::kVersionKey)) fail("it is not a Fovea workspace");
+  if (!json.is_object() || !json.contains(saved_names::kVersionKey)) fail("it is not a Fovea workspace");
   const Field root(&json);
-  const Index version = root[words::kVersionKey].integer(1, kMaxIndex);
-  if (version > words::kVersion)
+  const Index version = root[saved_names::kVersionKey].integer(1, kMaxIndex);
+  if (version > saved_names::kVersion)
     fail("a newer Fovea saved it, in format version {}; this one reads up to version {}", version,
-         words::kVersion);
+         saved_names::kVersion);
 
   const std::filesystem::path folder = real_folder_of(path);
   OpenedWorkspace opened{.snapshot = {.workspace = read_nodes(root, folder),
@@ -112,7 +112,7 @@ bool is_workspace_file(const std::filesystem::path& path) {
   try {
     FileSource source(path);
     const std::string head = source.read_text(std::min<Index>(source.remaining(), 64));
-    return trim(head).starts_with('{') && head.find(words::kVersionKey) != std::string::npos;
+    return trim(head).starts_with('{') && head.find(saved_names::kVersionKey) != std::string::npos;
   } catch (const Error&) {
     return false;
   }
@@ -122,7 +122,7 @@ void write_workspace(const Snapshot& snapshot, const std::filesystem::path& path
                      const std::optional<KnownFile>& stands_for) {
   const Workspace& workspace = snapshot.workspace;
   const std::filesystem::path folder = real_folder_of(path);
-  WrittenJson root = {{words::kVersionKey, words::kVersion}};
+  WrittenJson root = {{saved_names::kVersionKey, saved_names::kVersion}};
   if (stands_for) root["stands_for"] = bytes_json(stands_for->path);
   if (stands_for && stands_for->stamp) root["stands_for_stamp"] = stamp_text(*stands_for->stamp);
   if (!snapshot.view.caption.isEmpty()) root["caption"] = snapshot.view.caption.toStdString();

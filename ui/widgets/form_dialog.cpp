@@ -7,7 +7,7 @@
 #include <QPainter>
 #include <QPushButton>
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

@@ -4,7 +4,7 @@
 #include <QPainterPath>
 
 #include "core/render/colours.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/ticks.h"
 

@@ -2,7 +2,7 @@
 
 #include <QPushButton>
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

@@ -1,7 +1,7 @@
 #include "core/ops/lrn/lrn.h"
 
 #include "core/base/error.h"
-#include "core/code/python_parts.h"
+#include "core/offers/python_code.h"
 #include "core/op/layout_param.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/code/python_parts.h"
+#include "core/offers/python_code.h"
 #include "core/op/profile.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "core/code/python_parts.h"
+#include "core/offers/python_code.h"
 #include "core/op/draw_steps.h"
 #include "core/op/registry.h"
 #include "core/op/run.h"

@@ -5,7 +5,7 @@
 
 #include "core/base/update.h"
 #include "core/tensor/values.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/value_edit.h"
 
 namespace fovea::ui {

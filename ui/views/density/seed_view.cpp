@@ -2,7 +2,7 @@
 
 #include "core/base/update.h"
 #include "ui/imaging/qt_images.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

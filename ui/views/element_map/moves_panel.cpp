@@ -5,7 +5,7 @@
 #include "core/tensor/difference.h"
 #include "ui/canvas/cell_numbers.h"
 #include "ui/imaging/qt_images.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {

@@ -4,7 +4,7 @@
 #include <QSlider>
 #include <QToolButton>
 
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/segments.h"
 
 namespace fovea::ui {

@@ -6,7 +6,7 @@
 #include <QTableView>
 
 #include "ui/canvas/cell_numbers.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {

@@ -4,7 +4,7 @@
 #include <QPushButton>
 
 #include "ui/views/placement/generate_dialog.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/segments.h"
 
 namespace fovea::ui {

@@ -1,4 +1,4 @@
-#include "core/code/python_parts.h"
+#include "core/offers/python_code.h"
 
 #include <fmt/core.h>
 

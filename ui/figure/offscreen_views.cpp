@@ -1,11 +1,11 @@
-#include "ui/figure/backstage.h"
+#include "ui/figure/offscreen_views.h"
 
 #include "ui/panels/compare_panel.h"
 #include "ui/panels/explain_panel.h"
 #include "ui/panels/histogram_panel.h"
 #include "ui/stage/compare_stage.h"
 #include "ui/stage/stage.h"
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/plot.h"
 
 namespace fovea::ui {
@@ -75,7 +75,7 @@ void merge_wipe(std::vector<Panel>& panels, double share) {
 
 }  // namespace
 
-Backstage::Backstage(Snapshot snapshot)
+OffscreenViews::OffscreenViews(Snapshot snapshot)
     : session_(*snapshot.backend), stage_(new Stage(session_)), compare_stage_(new CompareStage(session_)) {
   auto* column = make_layout<QVBoxLayout>(&root_);
   for (QWidget* part : std::initializer_list<QWidget*>{stage_, compare_stage_, new HistogramPanel(session_),
@@ -93,9 +93,9 @@ Backstage::Backstage(Snapshot snapshot)
                        [this](Job* job) { return std::ranges::count(other_jobs_, job) == 0; });
 }
 
-bool Backstage::is_busy() const { return std::ranges::any_of(jobs_, &Job::busy); }
+bool OffscreenViews::is_busy() const { return std::ranges::any_of(jobs_, &Job::busy); }
 
-std::vector<std::pair<QString, QWidget*>> Backstage::views_within(const QWidget& part) const {
+std::vector<std::pair<QString, QWidget*>> OffscreenViews::views_within(const QWidget& part) const {
   const QWidget* unused = session_.comparison.is_open() ? stage_ : compare_stage_;
   std::vector<std::pair<QString, QWidget*>> views;
   for (QWidget* widget : part.findChildren<QWidget*>()) {
@@ -116,13 +116,13 @@ std::vector<std::pair<QString, QWidget*>> Backstage::views_within(const QWidget&
   return views;
 }
 
-QStringList Backstage::available_views() const { return names_of_views(views_within(root_)); }
+QStringList OffscreenViews::available_views() const { return names_of_views(views_within(root_)); }
 
-QStringList Backstage::stage_views() const {
+QStringList OffscreenViews::stage_views() const {
   return names_of_views(views_within(session_.comparison.is_open() ? *compare_stage_ : *stage_));
 }
 
-void Backstage::require_results() const {
+void OffscreenViews::require_results() const {
   const Workspace& workspace = session_.document.workspace();
   if (session_.results.stopped()) throw Cancelled();
   for (const NodeId id : workspace.needed_for(session_.document.current())) {
@@ -137,7 +137,7 @@ void Backstage::require_results() const {
   }
 }
 
-void Backstage::survey() {
+void OffscreenViews::survey() {
   for (const auto& named : views_within(root_)) {
     auto* view = qobject_cast<TensorView*>(named.second);
     if (!view) continue;
@@ -150,7 +150,7 @@ void Backstage::survey() {
 }
 
 // `level_with` is an image of the same height and width, whose scale and rows the view takes.
-void Backstage::frame(TensorView& view, const FigureOptions& options, const Canvas* level_with) {
+void OffscreenViews::frame(TensorView& view, const FigureOptions& options, const Canvas* level_with) {
   constexpr double kLargestCell = 48;
   Canvas& canvas = view.canvas();
   const Place place{session_.document.current(), &view};
@@ -183,7 +183,7 @@ void Backstage::frame(TensorView& view, const FigureOptions& options, const Canv
                         : Camera::fitting(cells, QRectF({}, QSizeF(held.size)) - room, kLargestCell));
 }
 
-Panel Backstage::panel_of(const TensorView& view, const FigureOptions& options) const {
+Panel OffscreenViews::panel_of(const TensorView& view, const FigureOptions& options) const {
   Canvas& canvas = view.canvas();
   Picture picture = canvas.picture();
   const auto put_back = qScopeGuard([&canvas, own = picture] { canvas.set_picture(own, true); });
@@ -199,7 +199,7 @@ Panel Backstage::panel_of(const TensorView& view, const FigureOptions& options) 
           is_plain_photo ? std::nullopt : std::optional(colouring)};
 }
 
-std::vector<Panel> Backstage::panels(const FigureOptions& options) {
+std::vector<Panel> OffscreenViews::panels(const FigureOptions& options) {
   require_results();
   const QStringList wanted = options.views.isEmpty() ? stage_views() : options.views;
   std::vector<Panel> panels;

@@ -1,4 +1,4 @@
-#include "ui/figure/studio.h"
+#include "ui/figure/figure_maker.h"
 
 #include <thread>
 
@@ -20,20 +20,20 @@ Theme figure_theme(Background background) {
 
 }  // namespace
 
-std::shared_ptr<Studio> Studio::make(const Snapshot& snapshot, QObject* owner) {
-  return {new Studio(snapshot, owner), [](Studio* studio) { studio->deleteLater(); }};
+std::shared_ptr<FigureMaker> FigureMaker::make(const Snapshot& snapshot, QObject* owner) {
+  return {new FigureMaker(snapshot, owner), [](FigureMaker* maker) { maker->deleteLater(); }};
 }
 
-void Studio::settle(const Context& context) {
+void FigureMaker::settle(const Context& context) {
   // A result can start more work at the next turn of the event loop.
   for (int quiet_turns = 0; quiet_turns < 3;) {
     context.check();
-    quiet_turns = on_gui_thread(this, context, [this] { return backstage_.is_busy(); }) ? 0 : quiet_turns + 1;
+    quiet_turns = on_gui_thread(this, context, [this] { return views_.is_busy(); }) ? 0 : quiet_turns + 1;
     if (quiet_turns == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 
-std::vector<NodeId> Studio::shown_nodes(const FigureOptions& options) const {
+std::vector<NodeId> FigureMaker::shown_nodes(const FigureOptions& options) const {
   if (!options.every_step || snapshot_.comparison || snapshot_.workspace.steps.empty())
     return {snapshot_.selected};
   std::vector<NodeId> steps;
@@ -41,8 +41,8 @@ std::vector<NodeId> Studio::shown_nodes(const FigureOptions& options) const {
   return steps;
 }
 
-void Studio::pose(NodeId node, const FigureOptions& options, std::optional<Index> frame) {
-  Session& session = backstage_.session();
+void FigureMaker::pose(NodeId node, const FigureOptions& options, std::optional<Index> frame) {
+  Session& session = views_.session();
   Workspace workspace = snapshot_.workspace;
   for (const NodeId id : frame&& options.sweep ? shown_nodes(options) : std::vector<NodeId>()) {
     Step* step = workspace.step(id);
@@ -60,8 +60,8 @@ void Studio::pose(NodeId node, const FigureOptions& options, std::optional<Index
   if (session.results.stopped()) session.results.compute();
 }
 
-void Studio::pose_in_time(const FigureOptions& options, std::optional<Index> frame) {
-  Session& session = backstage_.session();
+void FigureMaker::pose_in_time(const FigureOptions& options, std::optional<Index> frame) {
+  Session& session = views_.session();
   if (!session.attention.active()) return;
   const NodeId node = session.document.current();
   const StepView view = snapshot_.view.of(node);
@@ -73,13 +73,13 @@ void Studio::pose_in_time(const FigureOptions& options, std::optional<Index> fra
   if (follows_path && path.size() > 0) session.glimpses.select(std::min(path.start + *frame, path.stop - 1));
 }
 
-Index Studio::frame_count(const FigureOptions& options, const Context& context) {
+Index FigureMaker::frame_count(const FigureOptions& options, const Context& context) {
   Index frames = options.sweep ? options.sweep->frames : 1;
   for (const NodeId node : options.sweep ? std::vector<NodeId>() : shown_nodes(options)) {
     on_gui_thread(this, context, [=, this] { pose(node, options, std::nullopt); });
     settle(context);
     frames = std::max(frames, on_gui_thread(this, context, [this] {
-                        const Session& session = backstage_.session();
+                        const Session& session = views_.session();
                         return session.attention.active() && !session.comparison.is_open()
                                    ? session.glimpses.listed().size()
                                    : 1;
@@ -90,18 +90,18 @@ Index Studio::frame_count(const FigureOptions& options, const Context& context) 
   return frames;
 }
 
-void Studio::arrange(NodeId node, const FigureOptions& options, std::optional<Index> frame,
-                     const Context& context) {
+void FigureMaker::arrange(NodeId node, const FigureOptions& options, std::optional<Index> frame,
+                          const Context& context) {
   on_gui_thread(this, context, [=, this] { pose(node, options, frame); });
   settle(context);
   on_gui_thread(this, context, [=, this] { pose_in_time(options, frame); });
   settle(context);
 }
 
-Drawing Studio::draw(const FigureOptions& options, std::optional<Index> frame, const Context& context) {
+Drawing FigureMaker::draw(const FigureOptions& options, std::optional<Index> frame, const Context& context) {
   if (frame.value_or(0) == 0) {
     frame_size_.reset();
-    on_gui_thread(this, context, [this] { backstage_.hold_framing(); });
+    on_gui_thread(this, context, [this] { views_.hold_framing(); });
   }
   const std::vector<NodeId> nodes = shown_nodes(options);
   std::vector<Block> blocks;
@@ -111,18 +111,18 @@ Drawing Studio::draw(const FigureOptions& options, std::optional<Index> frame, c
         options.sweep ? Range{1, options.sweep->frames} : Range{kMostFrames, kMostFrames + 1};
     for (Index later = surveyed.stop - 1; frame == 0 && later >= surveyed.start; --later) {
       arrange(node, options, later, context);
-      on_gui_thread(this, context, [this] { backstage_.survey(); });
+      on_gui_thread(this, context, [this] { views_.survey(); });
     }
     arrange(node, options, frame, context);
     blocks.push_back({{}, on_gui_thread(this, context, [=, this] {
                         const ThemeOverride colours(figure_theme(options.background));
-                        return backstage_.panels(options);
+                        return views_.panels(options);
                       })});
   }
   Drawing drawing = on_gui_thread(this, context, [=, this, size = frame_size_]() mutable {
     const ThemeOverride colours(figure_theme(options.background));
     const Captions captions =
-        captions_for(backstage_.session(), nodes, frame && options.sweep ? options.sweep->parameter : "");
+        captions_for(views_.session(), nodes, frame && options.sweep ? options.sweep->parameter : "");
     for (std::size_t i = 0; i < blocks.size(); ++i)
       blocks[i].heading = captions.headings[static_cast<qsizetype>(i)];
     return lay_out_figure(blocks, captions.shared, options, size);
@@ -131,11 +131,11 @@ Drawing Studio::draw(const FigureOptions& options, std::optional<Index> frame, c
   return drawing;
 }
 
-Studio::ViewNames Studio::view_names(const Context& context) {
+FigureMaker::ViewNames FigureMaker::view_names(const Context& context) {
   on_gui_thread(this, context, [this] { pose(snapshot_.selected, {}, std::nullopt); });
   settle(context);
   return on_gui_thread(this, context, [this] {
-    return ViewNames{backstage_.available_views(), backstage_.stage_views()};
+    return ViewNames{views_.available_views(), views_.stage_views()};
   });
 }
 

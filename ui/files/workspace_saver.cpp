@@ -1,20 +1,20 @@
-#include "ui/files/keeper.h"
+#include "ui/files/workspace_saver.h"
 
 #include <QPushButton>
 
 #include "ui/files/recent_files.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialog.h"
-#include "ui/widgets/parts.h"
 
 namespace fovea::ui {
 
-Keeper::Keeper(Session& session, std::vector<const Backend*> backends, QWidget* window)
+WorkspaceSaver::WorkspaceSaver(Session& session, std::vector<const Backend*> backends, QWidget* window)
     : session_(session), backends_(std::move(backends)), window_(window) {
   QUndoStack* history = &session.document.history();
   connect(history, &QUndoStack::cleanChanged, this,
           [this](bool clean) { window_->setWindowModified(!clean); });
-  connect(&opening_, &Job::failed, this, &Keeper::failed);
-  connect(&saving_, &Job::failed, this, &Keeper::failed);
+  connect(&opening_, &Job::failed, this, &WorkspaceSaver::failed);
+  connect(&saving_, &Job::failed, this, &WorkspaceSaver::failed);
   const auto not_saved = [this, history] {
     history->resetClean();
     after_saving_ = {};
@@ -27,7 +27,7 @@ Keeper::Keeper(Session& session, std::vector<const Backend*> backends, QWidget* 
   take_file({});
 }
 
-void Keeper::take_file(const KnownFile& file) {
+void WorkspaceSaver::take_file(const KnownFile& file) {
   const std::filesystem::path& path = file.path;
   stamp_ = file.stamp;
   session_.document.set_file(path);
@@ -37,8 +37,8 @@ void Keeper::take_file(const KnownFile& file) {
   if (!path.empty()) note_recent_file(path);
 }
 
-QMessageBox* Keeper::make_question(const QString& title, const QString& text,
-                                   QMessageBox::StandardButtons answers) {
+QMessageBox* WorkspaceSaver::make_question(const QString& title, const QString& text,
+                                           QMessageBox::StandardButtons answers) {
   auto* box = new QMessageBox(QMessageBox::NoIcon, title, text, answers | QMessageBox::Cancel, window_);
   box->setAttribute(Qt::WA_DeleteOnClose);
   box->setTextFormat(Qt::PlainText);
@@ -47,7 +47,7 @@ QMessageBox* Keeper::make_question(const QString& title, const QString& text,
   return box;
 }
 
-void Keeper::once_safe(const std::function<void()>& then) {
+void WorkspaceSaver::once_safe(const std::function<void()>& then) {
   if (saving_.busy()) {
     after_saving_ = then;
     return;
@@ -69,7 +69,7 @@ void Keeper::once_safe(const std::function<void()>& then) {
   box->open();
 }
 
-void Keeper::start_afresh() {
+void WorkspaceSaver::start_afresh() {
   once_safe([this] {
     opening_.cancel();
     session_.restore({.backend = &session_.results.backend()});
@@ -77,7 +77,7 @@ void Keeper::start_afresh() {
   });
 }
 
-void Keeper::open(const std::filesystem::path& path, Kind kind) {
+void WorkspaceSaver::open(const std::filesystem::path& path, Kind kind) {
   // Asked only once the file has proved sound, which also covers what was edited while it was read.
   opening_.start(
       [path, backends = backends_](const Context& context) {
@@ -98,7 +98,7 @@ void Keeper::open(const std::filesystem::path& path, Kind kind) {
       });
 }
 
-void Keeper::show(Kind kind, OpenedWorkspace workspace) {
+void WorkspaceSaver::show(Kind kind, OpenedWorkspace workspace) {
   if (kind == Kind::example) workspace.snapshot.backend = &session_.results.backend();
   session_.restore(workspace.snapshot);
   take_file(kind == Kind::own_file ? workspace.file
@@ -112,7 +112,7 @@ void Keeper::show(Kind kind, OpenedWorkspace workspace) {
   emit opened(workspace);
 }
 
-void Keeper::save(const std::function<void()>& then) {
+void WorkspaceSaver::save(const std::function<void()>& then) {
   if (path().empty()) return save_as(then);
   const std::optional<FileStamp> now = FileStamp::of(path());
   if (!now || now == stamp_ || saving_.busy()) return write(path(), then);
@@ -132,13 +132,13 @@ void Keeper::save(const std::function<void()>& then) {
   box->open();
 }
 
-void Keeper::save_as(const std::function<void()>& then) {
+void WorkspaceSaver::save_as(const std::function<void()>& then) {
   ask_where_to_save(window_, tr("Save workspace"), path().empty() ? "workspace.fovea" : qs(path()),
                     tr("Fovea workspace (*.fovea)"),
                     [this, then](const std::filesystem::path& path) { write(path, then); });
 }
 
-void Keeper::write(const std::filesystem::path& path, const std::function<void()>& then) {
+void WorkspaceSaver::write(const std::filesystem::path& path, const std::function<void()>& then) {
   // Clean as of this snapshot, so that an edit made during the save counts as unsaved. A failure takes it
   // back.
   session_.document.history().setClean();

@@ -12,9 +12,9 @@ class TensorView;
 
 /// The window's own views over a session of their own, never shown. A figure is what they paint, so it does
 /// not depend on the window's size and an animation leaves the user's session alone.
-class Backstage {
+class OffscreenViews {
  public:
-  explicit Backstage(Snapshot snapshot);
+  explicit OffscreenViews(Snapshot snapshot);
 
   Session& session() { return session_; }
   bool is_busy() const;

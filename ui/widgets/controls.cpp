@@ -1,4 +1,4 @@
-#include "ui/widgets/parts.h"
+#include "ui/widgets/controls.h"
 
 #include <QGraphicsOpacityEffect>
 #include <QPainter>

@@ -9,13 +9,13 @@
 namespace fovea::ui {
 
 /// Opens and saves the window's workspace, and sees that no work is dropped unasked.
-class Keeper : public QObject {
+class WorkspaceSaver : public QObject {
   Q_OBJECT
 
  public:
   enum class Kind { own_file, example, recovered };
 
-  Keeper(Session& session, std::vector<const Backend*> backends, QWidget* window);
+  WorkspaceSaver(Session& session, std::vector<const Backend*> backends, QWidget* window);
 
   /// Empty until the workspace has a file.
   const std::filesystem::path& path() const { return session_.document.file(); }

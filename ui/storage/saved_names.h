@@ -4,7 +4,7 @@
 
 // The words of the workspace format, each list in the order of its enumeration. Saved files hold them, so
 // they never change.
-namespace fovea::ui::words {
+namespace fovea::ui::saved_names {
 
 inline constexpr const char* kVersionKey = "fovea_workspace";
 inline constexpr int kVersion = 2;
@@ -22,4 +22,4 @@ inline const Lines kComparisonModes = {"side by side", "wipe", "flicker"};
 inline const Lines kMetrics = {"absolute", "relative", "ulp"};
 inline const Lines kBackgrounds = {"light", "dark", "transparent"};
 
-}  // namespace fovea::ui::words
+}  // namespace fovea::ui::saved_names

@@ -3,17 +3,17 @@
 #include <QObject>
 #include <memory>
 
-#include "ui/figure/backstage.h"
+#include "ui/figure/offscreen_views.h"
 
 namespace fovea::ui {
 
 /// Makes figures of one snapshot. It lives on the GUI thread, and is used from one worker at a time.
-class Studio : public QObject {
+class FigureMaker : public QObject {
  public:
   static constexpr Index kMostFrames = 10000;
 
   /// It goes with the last pointer to it, or with `owner`, whose workers must have ended by then.
-  static std::shared_ptr<Studio> make(const Snapshot& snapshot, QObject* owner);
+  static std::shared_ptr<FigureMaker> make(const Snapshot& snapshot, QObject* owner);
 
   /// How many frames the sweep or else the path has; 1 where there is neither.
   Index frame_count(const FigureOptions& options, const Context& context);
@@ -27,8 +27,8 @@ class Studio : public QObject {
   ViewNames view_names(const Context& context);
 
  private:
-  Studio(const Snapshot& snapshot, QObject* owner)
-      : QObject(owner), snapshot_(snapshot), backstage_(snapshot) {}
+  FigureMaker(const Snapshot& snapshot, QObject* owner)
+      : QObject(owner), snapshot_(snapshot), views_(snapshot) {}
 
   void settle(const Context& context);
   std::vector<NodeId> shown_nodes(const FigureOptions& options) const;
@@ -37,7 +37,7 @@ class Studio : public QObject {
   void pose_in_time(const FigureOptions& options, std::optional<Index> frame);
 
   const Snapshot snapshot_;
-  Backstage backstage_;
+  OffscreenViews views_;
   std::optional<QSize> frame_size_;
 };
 
