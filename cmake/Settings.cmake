@@ -26,6 +26,13 @@ function(fovea_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Defines `macro` in one source as FOVEA_EACH(a) FOVEA_EACH(b) and so on.
+function(fovea_define_list source macro)
+  list(TRANSFORM ARGN REPLACE ".+" "FOVEA_EACH(\\0)" OUTPUT_VARIABLE entries)
+  list(JOIN entries " " entries)
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-D${macro}=${entries}")
+endfunction()
+
 function(fovea_run_moc target)
   set_target_properties(${target} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
   # CMake 3.25 keeps this stamp when a glob finds a new file, and moc would then skip that file.

@@ -27,6 +27,11 @@ if(FOVEA_SANITIZE)
   target_compile_definitions(fovea_core PRIVATE FOVEA_SANITIZED)
 endif()
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ops/families.h)
+file(STRINGS ops/families.h families REGEX "^#include")
+list(TRANSFORM families REPLACE ".*core/ops/([a-z0-9_]+)/.*" "\\1")
+fovea_define_list(ops/registry.cpp FOVEA_FAMILIES ${families})
+
 # Highway compiles each of these once for every instruction set, by having the file include itself. The
 # kernels keep vectors in structs, which the scalable sets do not allow.
 file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp ops/*/*_simd.cpp)

@@ -1,6 +1,10 @@
-file(GLOB FOVEA_KERNEL_SOURCES CONFIGURE_DEPENDS kernels/*.cu)
-file(GLOB host_sources CONFIGURE_DEPENDS kernels/*.cpp runtime/device_backend.cpp)
+file(GLOB FOVEA_KERNEL_SOURCES CONFIGURE_DEPENDS kernels/*.cu ops/*.cu)
+file(GLOB host_sources CONFIGURE_DEPENDS kernels/*.cpp device_backend.cpp launch_op.cpp)
+file(GLOB kernel_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/ops ops/*.cu)
+list(TRANSFORM kernel_files REPLACE ".cu$" "")
+fovea_define_list(launch_op.cpp FOVEA_KERNEL_FILES ${kernel_files})
 # The tests build the same sources for their simulated grid.
+set(FOVEA_KERNEL_FILES ${kernel_files} PARENT_SCOPE)
 set(FOVEA_KERNEL_SOURCES ${FOVEA_KERNEL_SOURCES} PARENT_SCOPE)
 set(FOVEA_KERNEL_HOST_SOURCES ${host_sources} PARENT_SCOPE)
 

@@ -1,6 +1,6 @@
 #include "app/cli/shared.h"
 #include "core/base/error.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/suites/revealing_cases.h"
 
 namespace fovea::cli {

@@ -1,7 +1,7 @@
 #include "app/cli/shared.h"
 #include "core/analysis/gradient_check.h"
 #include "core/base/error.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 namespace fovea::cli {
 namespace {

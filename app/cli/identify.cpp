@@ -5,7 +5,7 @@
 #include "app/cli/shared.h"
 #include "core/base/error.h"
 #include "core/io/literal.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 namespace fovea::cli {
 namespace {

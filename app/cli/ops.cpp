@@ -2,7 +2,7 @@
 
 #include "app/cli/shared.h"
 #include "core/code/reference_page.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 namespace fovea::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/base/memory.h"
 #include "core/code/reference_page.h"
 #include "core/io/reading.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 namespace fovea::cli {
 namespace {

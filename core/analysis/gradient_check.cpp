@@ -7,8 +7,8 @@
 
 #include "core/analysis/error_map.h"
 #include "core/base/error.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/ops/registry.h"
 #include "core/tensor/statistics.h"
 #include "core/tensor/values.h"
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/ops/registry.h"
 
 namespace fovea {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/identify/plain_differences.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/ops/registry.h"
 #include "core/tensor/statistics.h"
 #include "core/tensor/values.h"
 

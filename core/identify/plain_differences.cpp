@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/op/clues.h"
+#include "core/offers/identification.h"
 #include "core/tensor/index_map.h"
 #include "core/tensor/values.h"
 

@@ -6,8 +6,8 @@
 
 #include "core/base/context.h"
 #include "core/element/tolerance.h"
+#include "core/offers/identification.h"
 #include "core/op/call.h"
-#include "core/op/clues.h"
 #include "core/op/explanation.h"
 #include "core/op/offers.h"
 #include "core/tensor/index_map.h"

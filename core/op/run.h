@@ -23,6 +23,12 @@ Tensor run(const Call& call, const Context& context = {});
 /// For the typed C++ functions: `options` is the op's options struct.
 Tensor run_with_options(const Op& op, std::vector<Tensor> inputs, std::any options, const Context& context);
 
+template <Op (*kDescribe)()>
+Tensor run_with_options(std::vector<Tensor> inputs, std::any options, const Context& context) {
+  static const Op kOp = kDescribe();
+  return run_with_options(kOp, std::move(inputs), std::move(options), context);
+}
+
 /// Explains `output`, the result of `call`, at one index. The first step is the headline.
 Explanation explain(const Call& call, const Tensor& output, const Dims& at, const Context& context = {});
 

@@ -11,8 +11,8 @@
 #include "core/io/resources.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/ops/registry.h"
 #include "core/tensor/difference.h"
 
 namespace fovea {

@@ -3,7 +3,7 @@
 #include "core/base/philox.h"
 #include "core/ops/glimpse/glimpse_math.h"
 #include "gpu/kernels/divisor.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/ops/glimpse/glimpse_math.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/kernels/launch.h"
 
 // In a wide integer type, the last bit of a normal or of an image's deviation is worth far more than 1, and
 // the host's C library and a GPU round those differently. So there the host works both out.

@@ -1,6 +1,6 @@
 #include "core/io/streams.h"
 #include "core/io/tensor_writer.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "tests/app/program.h"
 #include "tests/support/properties.h"
 

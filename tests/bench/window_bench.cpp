@@ -11,7 +11,7 @@
 
 #include "core/engine/new_step.h"
 #include "core/io/tensor_writer.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/tensor/values.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/random_edits.h"
@@ -156,8 +156,8 @@ void pan_and_zoom_while_computing(const std::string& path) {
 
 void scroll_a_contact_sheet() {
   FullScreen driver;
-  driver.window.importer().open({noise_file("digits.npy", {60000, 28, 28}),
-                                 noise_file("paths.npy", {60000, 6, 2})});
+  driver.window.importer().open(
+      {noise_file("digits.npy", {60000, 28, 28}), noise_file("paths.npy", {60000, 6, 2})});
   Driver::settle();
   driver.press("Batch");
   ui::Canvas& sheet = driver.canvas("Input");

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/simd/instruction_set.h"
 #include "core/simd/line_stream.h"
 #include "core/suites/suite.h"

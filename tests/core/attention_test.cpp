@@ -2,12 +2,12 @@
 
 #include "core/fovea.h"
 #include "core/io/literal.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
 #include "core/op/sweep.h"
 #include "core/ops/glimpse/generate.h"
 #include "core/ops/glimpse/locations.h"
 #include "core/ops/glimpse/windows.h"
+#include "core/ops/registry.h"
 #include "core/render/frame.h"
 #include "core/tensor/statistics.h"
 #include "core/tensor/values.h"

@@ -5,7 +5,7 @@
 #include "core/base/cache.h"
 #include "core/engine/lane.h"
 #include "core/engine/new_step.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "tests/support/properties.h"
 
 namespace fovea::test {

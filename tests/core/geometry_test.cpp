@@ -1,6 +1,6 @@
 #include "core/analysis/element_map.h"
-#include "core/op/registry.h"
 #include "core/ops/glimpse/windows.h"
+#include "core/ops/registry.h"
 #include "tests/support/properties.h"
 
 namespace fovea::test {

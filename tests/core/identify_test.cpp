@@ -1,8 +1,8 @@
 #include "core/identify/identify.h"
 
 #include "core/io/tensor_file.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/ops/registry.h"
 #include "core/suites/suite.h"
 #include "core/tensor/values.h"
 #include "tests/support/testing.h"

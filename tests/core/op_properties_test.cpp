@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "core/code/reference_page.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/simd/instruction_set.h"
 #include "core/suites/suite.h"
 #include "core/tensor/values.h"

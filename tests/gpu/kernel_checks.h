@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/suites/suite.h"
 #include "core/tensor/values.h"
 #include "gpu/cuda_backend.h"

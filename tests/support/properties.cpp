@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "core/engine/new_step.h"
-#include "core/op/registry.h"
 #include "core/ops/glimpse/windows.h"
+#include "core/ops/registry.h"
 #include "core/tensor/values.h"
 
 namespace fovea::test {

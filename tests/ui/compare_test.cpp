@@ -5,8 +5,8 @@
 
 #include "core/io/streams.h"
 #include "core/io/tensor_writer.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/ops/registry.h"
 #include "tests/support/testing.h"
 #include "tests/ui/driver.h"
 

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "core/engine/new_step.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "tests/ui/driver.h"
 
 namespace fovea::test {

@@ -1,6 +1,6 @@
 #include <QTableView>
 
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "tests/ui/driver.h"
 #include "ui/widgets/plot.h"
 

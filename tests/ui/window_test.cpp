@@ -7,7 +7,7 @@
 #include <QSplitter>
 #include <QToolButton>
 
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "tests/ui/driver.h"
 #include "ui/widgets/theme.h"
 

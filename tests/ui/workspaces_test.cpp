@@ -7,7 +7,7 @@
 
 #include "core/fovea.h"
 #include "core/io/literal.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/suites/suite.h"
 #include "core/tensor/values.h"
 #include "tests/app/program.h"

@@ -1,7 +1,7 @@
 #include "ui/document/locating.h"
 
 #include "core/engine/new_step.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 #include "ui/widgets/controls.h"

@@ -1,7 +1,7 @@
 #include "ui/live/showing.h"
 
 #include "core/engine/new_step.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "ui/document/locating.h"
 #include "ui/widgets/controls.h"
 

@@ -7,7 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/update.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "ui/widgets/controls.h"
 
 namespace fovea::ui {

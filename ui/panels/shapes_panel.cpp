@@ -5,8 +5,8 @@
 
 #include "core/code/reference_page.h"
 #include "core/engine/new_step.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
+#include "core/ops/registry.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 

@@ -10,7 +10,7 @@
 
 #include "core/base/update.h"
 #include "core/engine/new_step.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "ui/dialogs/manual.h"
 #include "ui/shell/backend_switch.h"
 #include "ui/shell/file_menu.h"

@@ -1,7 +1,7 @@
 #include "ui/storage/nodes_json.h"
 
 #include "core/io/resources.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "ui/storage/saved_names.h"
 
 namespace fovea::ui {

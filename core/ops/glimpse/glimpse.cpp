@@ -6,9 +6,8 @@
 #include "core/base/memory.h"
 #include "core/offers/python_code.h"
 #include "core/op/layout_param.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
-#include "core/ops/descriptors.h"
+#include "core/ops/glimpse/descriptors.h"
 #include "core/ops/glimpse/explain.h"
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/windows.h"
@@ -290,19 +289,23 @@ Op describe_retina() {
   return op;
 }
 
+std::vector<Op> glimpse_ops() {
+  return {describe_extract_glimpse(), describe_extract_glimpse_grad(), describe_retina()};
+}
+
 Tensor extract_glimpse(const Tensor& input, const Tensor& offsets, const GlimpseOptions& options,
                        const Context& context) {
-  return run_with_options(op_named("extract_glimpse"), {input, offsets}, options, context);
+  return run_with_options<describe_extract_glimpse>({input, offsets}, options, context);
 }
 
 Tensor extract_glimpse_grad(const Tensor& input, const Tensor& offsets, const Tensor& grad,
                             const GlimpseOptions& options, const Context& context) {
-  return run_with_options(op_named("extract_glimpse_grad"), {input, offsets, grad}, options, context);
+  return run_with_options<describe_extract_glimpse_grad>({input, offsets, grad}, options, context);
 }
 
 Tensor retina(const Tensor& input, const Tensor& offsets, const RetinaOptions& options,
               const Context& context) {
-  return run_with_options(op_named("retina"), {input, offsets}, options, context);
+  return run_with_options<describe_retina>({input, offsets}, options, context);
 }
 
 }  // namespace fovea

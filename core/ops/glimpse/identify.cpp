@@ -2,10 +2,10 @@
 
 #include <cstring>
 
+#include "core/ops/glimpse/descriptors.h"
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/locate.h"
 #include "core/ops/glimpse/windows.h"
-#include "core/ops/identification.h"
 #include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 

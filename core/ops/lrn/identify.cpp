@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "core/ops/identification.h"
+#include "core/ops/lrn/descriptors.h"
 #include "core/ops/lrn/fit.h"
 #include "core/ops/lrn/kernels.h"
 #include "core/ops/lrn/lrn.h"

@@ -3,9 +3,8 @@
 #include "core/base/error.h"
 #include "core/offers/python_code.h"
 #include "core/op/layout_param.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
-#include "core/ops/descriptors.h"
+#include "core/ops/lrn/descriptors.h"
 #include "core/ops/lrn/explain.h"
 #include "core/ops/lrn/kernels.h"
 
@@ -199,13 +198,15 @@ Op describe_lrn_grad() {
   return op;
 }
 
+std::vector<Op> lrn_ops() { return {describe_lrn(), describe_lrn_grad()}; }
+
 Tensor lrn(const Tensor& input, const LrnOptions& options, const Context& context) {
-  return run_with_options(op_named("lrn"), {input}, options, context);
+  return run_with_options<describe_lrn>({input}, options, context);
 }
 
 Tensor lrn_grad(const Tensor& input_grads, const Tensor& input_image, const Tensor& output_image,
                 const LrnOptions& options, const Context& context) {
-  return run_with_options(op_named("lrn_grad"), {input_grads, input_image, output_image}, options, context);
+  return run_with_options<describe_lrn_grad>({input_grads, input_image, output_image}, options, context);
 }
 
 }  // namespace fovea

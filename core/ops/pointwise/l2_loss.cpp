@@ -3,9 +3,8 @@
 #include "core/base/accurate_sum.h"
 #include "core/offers/python_code.h"
 #include "core/op/profile.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
-#include "core/ops/descriptors.h"
+#include "core/ops/pointwise/descriptors.h"
 #include "core/ops/pointwise/pointwise.h"
 #include "core/ops/pointwise/pointwise_math.h"
 #include "core/simd/arrays.h"
@@ -111,7 +110,7 @@ Op describe_l2_loss() {
 }
 
 Tensor l2_loss(const Tensor& t, const Context& context) {
-  return run_with_options(op_named("l2_loss"), {t}, {}, context);
+  return run_with_options<describe_l2_loss>({t}, {}, context);
 }
 
 }  // namespace fovea

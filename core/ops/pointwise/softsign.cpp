@@ -2,9 +2,8 @@
 
 #include "core/offers/python_code.h"
 #include "core/op/profile.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
-#include "core/ops/descriptors.h"
+#include "core/ops/pointwise/descriptors.h"
 #include "core/ops/pointwise/pointwise.h"
 #include "core/ops/pointwise/pointwise_math.h"
 #include "core/simd/arrays.h"
@@ -130,12 +129,16 @@ Op describe_softsign_grad() {
   return op;
 }
 
+std::vector<Op> pointwise_ops() {
+  return {describe_softsign(), describe_softsign_grad(), describe_l2_loss()};
+}
+
 Tensor softsign(const Tensor& features, const Context& context) {
-  return run_with_options(op_named("softsign"), {features}, {}, context);
+  return run_with_options<describe_softsign>({features}, {}, context);
 }
 
 Tensor softsign_grad(const Tensor& gradients, const Tensor& features, const Context& context) {
-  return run_with_options(op_named("softsign_grad"), {gradients, features}, {}, context);
+  return run_with_options<describe_softsign_grad>({gradients, features}, {}, context);
 }
 
 }  // namespace fovea

@@ -4,9 +4,8 @@
 
 #include "core/offers/python_code.h"
 #include "core/op/draw_steps.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
-#include "core/ops/descriptors.h"
+#include "core/ops/random/descriptors.h"
 #include "core/ops/random/distribution.h"
 #include "core/ops/random/random.h"
 #include "core/simd/draws.h"
@@ -180,16 +179,21 @@ Op describe_stateless_truncated_normal() {
   return op;
 }
 
+std::vector<Op> random_ops() {
+  return {describe_stateless_random_uniform(), describe_stateless_random_normal(),
+          describe_stateless_truncated_normal(), describe_stateless_multinomial()};
+}
+
 Tensor stateless_random_uniform(const RandomOptions& options, const Context& context) {
-  return run_with_options(op_named("stateless_random_uniform"), {}, options, context);
+  return run_with_options<describe_stateless_random_uniform>({}, options, context);
 }
 
 Tensor stateless_random_normal(const RandomOptions& options, const Context& context) {
-  return run_with_options(op_named("stateless_random_normal"), {}, options, context);
+  return run_with_options<describe_stateless_random_normal>({}, options, context);
 }
 
 Tensor stateless_truncated_normal(const RandomOptions& options, const Context& context) {
-  return run_with_options(op_named("stateless_truncated_normal"), {}, options, context);
+  return run_with_options<describe_stateless_truncated_normal>({}, options, context);
 }
 
 }  // namespace fovea

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "core/op/op.h"
-#include "core/ops/identification.h"
+#include "core/ops/random/descriptors.h"
 #include "core/ops/random/distribution.h"
 #include "core/ops/random/random.h"
 #include "core/tensor/values.h"

@@ -3,9 +3,8 @@
 #include "core/base/error.h"
 #include "core/offers/python_code.h"
 #include "core/op/draw_steps.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
-#include "core/ops/descriptors.h"
+#include "core/ops/random/descriptors.h"
 #include "core/ops/random/multinomial_kernels.h"
 #include "core/ops/random/multinomial_math.h"
 #include "core/ops/random/random.h"
@@ -156,7 +155,7 @@ Op describe_stateless_multinomial() {
 
 Tensor stateless_multinomial(const Tensor& logits, const MultinomialOptions& options,
                              const Context& context) {
-  return run_with_options(op_named("stateless_multinomial"), {logits}, options, context);
+  return run_with_options<describe_stateless_multinomial>({logits}, options, context);
 }
 
 }  // namespace fovea

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/op/op.h"
-#include "core/ops/identification.h"
+#include "core/ops/resample/descriptors.h"
 #include "core/ops/resample/periodic_shapes.h"
 #include "core/ops/resample/resample.h"
 #include "core/tensor/difference.h"

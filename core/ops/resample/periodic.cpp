@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/op/registry.h"
 #include "core/op/run.h"
-#include "core/ops/descriptors.h"
+#include "core/ops/resample/descriptors.h"
 #include "core/ops/resample/moves.h"
 #include "core/ops/resample/periodic_shapes.h"
 #include "core/ops/resample/resample.h"
@@ -224,12 +223,12 @@ Op describe_periodic_resample_grad() {
 }
 
 Tensor periodic_resample(const Tensor& values, const ResampleOptions& options, const Context& context) {
-  return run_with_options(op_named("periodic_resample"), {values}, options, context);
+  return run_with_options<describe_periodic_resample>({values}, options, context);
 }
 
 Tensor periodic_resample_grad(const Tensor& values, const Tensor& grad, const ResampleOptions& options,
                               const Context& context) {
-  return run_with_options(op_named("periodic_resample_grad"), {values, grad}, options, context);
+  return run_with_options<describe_periodic_resample_grad>({values, grad}, options, context);
 }
 
 }  // namespace fovea

@@ -3,9 +3,8 @@
 #include "core/base/error.h"
 #include "core/offers/python_code.h"
 #include "core/op/layout_param.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
-#include "core/ops/descriptors.h"
+#include "core/ops/resample/descriptors.h"
 #include "core/ops/resample/moves.h"
 #include "core/ops/resample/periodic_shapes.h"
 #include "core/ops/resample/resample.h"
@@ -242,12 +241,17 @@ Op describe_space_to_depth() {
   return op;
 }
 
+std::vector<Op> resample_ops() {
+  return {describe_periodic_resample(), describe_periodic_resample_grad(), describe_depth_to_space(),
+          describe_space_to_depth()};
+}
+
 Tensor depth_to_space(const Tensor& input, const ShuffleOptions& options, const Context& context) {
-  return run_with_options(op_named("depth_to_space"), {input}, options, context);
+  return run_with_options<describe_depth_to_space>({input}, options, context);
 }
 
 Tensor space_to_depth(const Tensor& input, const ShuffleOptions& options, const Context& context) {
-  return run_with_options(op_named("space_to_depth"), {input}, options, context);
+  return run_with_options<describe_space_to_depth>({input}, options, context);
 }
 
 }  // namespace fovea

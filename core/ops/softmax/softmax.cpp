@@ -3,9 +3,7 @@
 #include "core/base/error.h"
 #include "core/offers/python_code.h"
 #include "core/op/profile.h"
-#include "core/op/registry.h"
 #include "core/op/run.h"
-#include "core/ops/descriptors.h"
 #include "core/ops/softmax/kernels.h"
 
 namespace fovea {
@@ -191,22 +189,26 @@ Op describe_log_softmax_grad() {
                     "`grad - p·Σ grad` along `axis`, with `p` the softmax.");
 }
 
+std::vector<Op> softmax_ops() {
+  return {describe_softmax(), describe_softmax_grad(), describe_log_softmax(), describe_log_softmax_grad()};
+}
+
 Tensor softmax(const Tensor& logits, const SoftmaxOptions& options, const Context& context) {
-  return run_with_options(op_named("softmax"), {logits}, options, context);
+  return run_with_options<describe_softmax>({logits}, options, context);
 }
 
 Tensor log_softmax(const Tensor& logits, const SoftmaxOptions& options, const Context& context) {
-  return run_with_options(op_named("log_softmax"), {logits}, options, context);
+  return run_with_options<describe_log_softmax>({logits}, options, context);
 }
 
 Tensor softmax_grad(const Tensor& logits, const Tensor& grad, const SoftmaxOptions& options,
                     const Context& context) {
-  return run_with_options(op_named("softmax_grad"), {logits, grad}, options, context);
+  return run_with_options<describe_softmax_grad>({logits, grad}, options, context);
 }
 
 Tensor log_softmax_grad(const Tensor& logits, const Tensor& grad, const SoftmaxOptions& options,
                         const Context& context) {
-  return run_with_options(op_named("log_softmax_grad"), {logits, grad}, options, context);
+  return run_with_options<describe_log_softmax_grad>({logits, grad}, options, context);
 }
 
 }  // namespace fovea

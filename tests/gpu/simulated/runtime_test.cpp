@@ -1,11 +1,11 @@
 #include "core/base/cache.h"
 #include "core/base/philox.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/suites/suite_run.h"
 #include "gpu/cuda_backend.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/divisor.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/launch_op.h"
 #include "tests/support/properties.h"
 
 namespace fovea::test {

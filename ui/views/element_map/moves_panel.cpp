@@ -1,7 +1,7 @@
 #include "ui/views/element_map/moves_panel.h"
 
 #include "core/base/update.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/tensor/difference.h"
 #include "ui/canvas/cell_numbers.h"
 #include "ui/imaging/qt_images.h"

@@ -201,4 +201,10 @@ void launch_extract_glimpse_grad(const Launch& call) {
   launch(kernel, kernel.item_count());
 }
 
+Launchers glimpses_launchers() {
+  return {{"extract_glimpse", launch_extract_glimpse},
+          {"extract_glimpse_grad", launch_extract_glimpse_grad},
+          {"retina", launch_retina}};
+}
+
 }  // namespace fovea::gpu

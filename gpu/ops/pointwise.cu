@@ -1,6 +1,6 @@
 #include "core/ops/pointwise/pointwise_math.h"
 #include "gpu/kernels/access.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
 namespace {
@@ -90,6 +90,10 @@ void launch_l2_loss(const Launch& call) {
   const auto sums = DeviceArray<double>::of(pieces);
   launch(SquaresKernel{{}, Floats(t), t.size, sums.data()}, pieces);
   launch(TotalKernel{{}, sums.data(), pieces, Floats(call.out)}, 1);
+}
+
+Launchers pointwise_launchers() {
+  return {{"softsign", launch_softsign}, {"softsign_grad", launch_softsign}, {"l2_loss", launch_l2_loss}};
 }
 
 }  // namespace fovea::gpu

@@ -2,7 +2,7 @@
 #include <mutex>
 
 #include "gpu/cuda_backend.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/launch_op.h"
 #include "gpu/runtime/device_errors.h"
 #include "gpu/runtime/measurements.h"
 

@@ -1,7 +1,7 @@
 #include "core/ops/lrn/kernels.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/divisor.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/kernels/launch.h"
 
 // One thread an element. Adjacent threads read adjacent values in either layout, and their overlapping
 // windows come from cache.
@@ -117,5 +117,7 @@ void launch_lrn(const Launch& call) {
                             : (wide ? lrn_forward<double> : lrn_forward<float>);
   run(kernels, Floats(call.out), call.out.size);
 }
+
+Launchers lrn_launchers() { return {{"lrn", launch_lrn}, {"lrn_grad", launch_lrn}}; }
 
 }  // namespace fovea::gpu

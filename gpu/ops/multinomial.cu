@@ -2,7 +2,7 @@
 #include "core/ops/random/random.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/divisor.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
 namespace {
@@ -153,5 +153,7 @@ void launch_multinomial(const Launch& call) {
   launch(RunningSumKernel{{}, draws, sums}, draws.rows);
   launch_each(call.out.size, [=] FOVEA_LAMBDA(Index sample) { draw_by_inverse_cdf(draws, sums, sample); });
 }
+
+Launchers multinomial_launchers() { return {{"stateless_multinomial", launch_multinomial}}; }
 
 }  // namespace fovea::gpu

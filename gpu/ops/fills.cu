@@ -1,7 +1,7 @@
 #include "core/ops/random/distribution.h"
 #include "core/ops/random/random.h"
 #include "gpu/kernels/access.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
 namespace {
@@ -56,8 +56,10 @@ void launch_fill(const Launch& call) {
 
 }  // namespace
 
-void launch_uniform(const Launch& call) { launch_fill<Distribution::uniform>(call); }
-void launch_normal(const Launch& call) { launch_fill<Distribution::normal>(call); }
-void launch_truncated_normal(const Launch& call) { launch_fill<Distribution::truncated_normal>(call); }
+Launchers fills_launchers() {
+  return {{"stateless_random_uniform", launch_fill<Distribution::uniform>},
+          {"stateless_random_normal", launch_fill<Distribution::normal>},
+          {"stateless_truncated_normal", launch_fill<Distribution::truncated_normal>}};
+}
 
 }  // namespace fovea::gpu

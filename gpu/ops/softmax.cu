@@ -2,7 +2,7 @@
 #include "core/ops/softmax/kernels.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/divisor.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
 namespace {
@@ -185,6 +185,13 @@ void launch_softmax(const Launch& call) {
   const SoftmaxProblem problem{kind,           rows,         Divisor(rows.inner),
                                Floats(logits), Floats(grad), Floats(call.out)};
   call.out.dtype == DType::float64 ? softmax_in<double>(problem) : softmax_in<float>(problem);
+}
+
+Launchers softmax_launchers() {
+  return {{"softmax", launch_softmax},
+          {"softmax_grad", launch_softmax},
+          {"log_softmax", launch_softmax},
+          {"log_softmax_grad", launch_softmax}};
 }
 
 }  // namespace fovea::gpu

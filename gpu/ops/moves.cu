@@ -2,7 +2,7 @@
 #include "core/ops/resample/periodic_shapes.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/divisor.h"
-#include "gpu/kernels/launchers.h"
+#include "gpu/kernels/launch.h"
 #include "gpu/kernels/tile_plan.h"
 
 namespace fovea::gpu {
@@ -207,6 +207,13 @@ void launch_periodic_resample_grad(const Launch& call) {
     geometry.for_readers(flat, [&](Index reader) { sum += grad.at<double>(reader); });
     out.put(flat, sum);
   });
+}
+
+Launchers moves_launchers() {
+  return {{"periodic_resample", launch_move},
+          {"periodic_resample_grad", launch_periodic_resample_grad},
+          {"depth_to_space", launch_move},
+          {"space_to_depth", launch_move}};
 }
 
 }  // namespace fovea::gpu

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/op/op.h"
+#include "gpu/runtime/device.h"
+
+namespace fovea::gpu {
+
+/// One op to queue. The output is allocated and not empty.
+struct Launch {
+  const Call& signature;
+  const std::vector<DeviceTensor>& inputs;
+  const DeviceTensor& out;
+  const Context& context;  ///< With a cache, what was measured for an earlier call may be used again.
+
+  const DeviceTensor& input_with(InputRole role) const { return inputs[signature.op->input_with(role)]; }
+};
+
+/// By the name of the op. Each gpu/ops/NAME.cu gives its own from a function NAME_launchers().
+using Launchers = std::map<std::string, void (*)(const Launch&)>;
+
+/// The tensor itself if it is floating or null; otherwise as float32.
+DeviceTensor as_floating(const DeviceTensor& tensor);
+
+}  // namespace fovea::gpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "gpu/kernels/launch.h"
+
+namespace fovea::gpu {
+
+/// Queues the op's kernels, and gives the output that they will write.
+DeviceTensor launch_op(const Call& signature, const std::vector<DeviceTensor>& inputs,
+                       const Context& context);
+
+}  // namespace fovea::gpu
