@@ -5,6 +5,7 @@
 #include "app/cli/shared.h"
 #include "core/base/error.h"
 #include "core/io/literal.h"
+#include "core/offers/identification.h"
 #include "core/ops/registry.h"
 
 namespace fovea::cli {
@@ -15,7 +16,7 @@ std::vector<Flag> clue_flags() {
   std::vector<Flag> flags;
   std::set<std::string> named = {"input"};
   for (const Op& op : all_ops()) {
-    if (!op.identification.candidates) continue;
+    if (!op.offer<Identification>()) continue;
     for (const Input& input : op.inputs) {
       if (named.insert(input.name).second)
         flags.push_back({input.name, "TENSOR", &input == op.inputs.data() ? "As --input." : input.help});

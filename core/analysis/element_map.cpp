@@ -3,6 +3,7 @@
 #include <atomic>
 #include <numeric>
 
+#include "core/offers/moves.h"
 #include "core/render/frame.h"
 #include "core/tensor/rearrange.h"
 
@@ -27,7 +28,7 @@ ElementMap map_with(const Signature& signature, const Context& context) {
     std::fill(in + chunk.start, in + chunk.stop, Mark::dropped);
   });
   ElementMap map{.input = positions.finish(), .dropped = input_marks.size()};
-  gather(map.input, signature.op->source_index(signature), sources, context);
+  gather(map.input, signature.op->offer<MovesOffer>()->source_index(signature), sources, context);
   const Position* source = sources.data<Position>();
 
   context.in_order().for_chunks(sources.size(), kChunkElements, [&](Range chunk) {
@@ -39,7 +40,8 @@ ElementMap map_with(const Signature& signature, const Context& context) {
     }
   });
   // Only a shape that drops something can spill.
-  const auto spills = signature.op->spills && map.dropped > 0 ? signature.op->spills(signature) : nullptr;
+  const MovesOffer& moves = *signature.op->offer<MovesOffer>();
+  const auto spills = moves.spills && map.dropped > 0 ? moves.spills(signature) : nullptr;
   std::atomic<Index> spilled = 0;
   context.for_chunks(sources.size(), kChunkElements, [&](Range chunk) {
     for (Index i = chunk.start; i < chunk.stop; ++i)

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "core/engine/workspace.h"
+#include "core/offers/python_code.h"
 
 namespace fovea {
 

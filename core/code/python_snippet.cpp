@@ -2,6 +2,7 @@
 
 #include "core/code/origin.h"
 #include "core/io/literal.h"
+#include "core/offers/classes.h"
 #include "core/offers/python_code.h"
 
 namespace fovea {
@@ -122,7 +123,7 @@ class PythonScript {
 
 std::string python_snippet(const Workspace& workspace, const Step& step, const Signature& signature,
                            Framework framework) {
-  const PythonCode code = step.op->python(signature, framework);
+  const PythonCode code = step.op->offer<PythonOffer>()->code(signature, framework);
   if (code.lines.empty()) return "# " + code.missing + "\n";
   PythonScript script(workspace, framework);
   for (int i = 0; i < std::ssize(step.inputs); ++i) {
@@ -130,7 +131,7 @@ std::string python_snippet(const Workspace& workspace, const Step& step, const S
       script.add_input(step.op->inputs[i].name, *origin, signature.spec(i), code.works_in);
     }
   }
-  return script.text(code, signature.output.dtype, !step.op->class_probabilities);
+  return script.text(code, signature.output.dtype, !step.op->offer<ClassesOffer>());
 }
 
 }  // namespace fovea

@@ -72,7 +72,8 @@ Step new_step(const Workspace& workspace, const Op& op, NodeId current) {
   }
   if (const int gradient = op.input_with(InputRole::gradient); gradient >= 0) {
     // Ones would give the softmax a gradient of zero everywhere.
-    step.inputs[gradient] = GradientPattern{op.profile ? PatternKind::random : PatternKind::ones};
+    step.inputs[gradient] =
+        GradientPattern{op.trial_data.kind == PatternKind::random ? PatternKind::random : PatternKind::ones};
   }
   if (const Step* forward = workspace.step(current); forward && forward->op->name == op.forward) {
     step.arguments = forward->arguments;

@@ -4,6 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/identify/plain_differences.h"
+#include "core/offers/identification.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
 #include "core/tensor/statistics.h"
@@ -16,7 +17,7 @@ constexpr std::size_t kMostNearest = 3;
 
 // Throws the reason why the op cannot be the one.
 Clues clues_for(const Op& op, const Mystery& mystery, const Context& context) {
-  if (!op.identification.candidates) refuse("op", "{} cannot be identified", op.name);
+  if (!op.offer<Identification>()) refuse("op", "{} cannot be identified", op.name);
   if (op.inputs.empty() != !mystery.input)
     refuse("input", "{} {}", op.name, mystery.input ? "takes none" : "needs one");
   Clues clues{mystery.observed, std::vector<Tensor>(op.inputs.size()), mystery.fixed, context};
@@ -54,8 +55,9 @@ class Search {
       : observed_(mystery.observed), context_(context), seen_(statistics_of(observed_, context)) {}
 
   void try_op(const Op& op, const Clues& clues) {
+    const Identification& how = *op.offer<Identification>();
     std::set<std::pair<Arguments, std::string>> tried;
-    for (const Candidate& candidate : op.identification.candidates(clues)) {
+    for (const Candidate& candidate : how.candidates(clues)) {
       Arguments arguments = clues.fixed;
       arguments.insert(candidate.arguments.begin(), candidate.arguments.end());
       try {
@@ -67,8 +69,8 @@ class Search {
         // A guess that the op refuses is simply wrong.
       }
     }
-    if (op.identification.notes) {
-      for (const std::string& note : op.identification.notes(clues)) verdict_.notes.push_back(note);
+    if (how.notes) {
+      for (const std::string& note : how.notes(clues)) verdict_.notes.push_back(note);
     }
   }
 
@@ -84,13 +86,13 @@ class Search {
     if (!verdict_.matches.empty()) verdict_.notes.clear();
     if (verdict_.matches.size() > 1)
       verdict_.advice = fmt::format("To tell these apart, try {}.",
-                                    verdict_.matches[0].call.op->identification.telling_input);
+                                    verdict_.matches[0].call.op->offer<Identification>()->telling_input);
     return verdict_;
   }
 
  private:
   void judge(const Call& call, const std::string& remark) {
-    const Identification& how = call.op->identification;
+    const Identification& how = *call.op->offer<Identification>();
     const Tolerance tolerance = tolerance_for(call, observed_, seen_);
     Tensor result = run(call, context_);
     const bool moved_and_narrowed = tolerance.rtol == 0 && is_floating(observed_.dtype()) &&

@@ -19,6 +19,10 @@ std::string reshaped(Framework framework, const std::string& tensor, const Dims&
 
 }  // namespace
 
+PythonOffer no_python(const std::string& reason) {
+  return {[reason](const Signature&, Framework) { return PythonCode{.missing = reason}; }};
+}
+
 std::string python_bool(bool value) { return value ? "True" : "False"; }
 
 std::string python_float(double value) {

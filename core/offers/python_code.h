@@ -1,14 +1,32 @@
 #pragma once
 
+#include <functional>
+
 #include <string>
 
 #include "core/op/call.h"
-#include "core/op/offers.h"
 #include "core/tensor/image_geometry.h"
+
+enum class Framework { tensorflow, pytorch };
+
+/// Python that takes each input from a framework tensor of its name and leaves the result in `output`.
+struct PythonCode {
+  Lines lines;
+  Lines setup;                    ///< Goes before the inputs are made.
+  std::optional<DType> works_in;  ///< The type that the inputs must be cast to.
+  bool needs_session = false;     ///< For code that only TensorFlow 1 runs.
+  std::string missing;            ///< With no lines: why the framework cannot do this.
+};
+
+struct PythonOffer {
+  std::function<PythonCode(const Signature&, Framework)> code;
+};
 
 // Pieces that the ops' Python snippets share.
 namespace fovea {
 
+/// For an op that no framework has.
+PythonOffer no_python(const std::string& reason);
 std::string python_bool(bool value);
 /// Always with a point or exponent.
 std::string python_float(double value);

@@ -6,11 +6,8 @@
 
 #include "core/base/context.h"
 #include "core/element/tolerance.h"
-#include "core/offers/identification.h"
 #include "core/op/call.h"
 #include "core/op/explanation.h"
-#include "core/op/offers.h"
-#include "core/tensor/index_map.h"
 #include "core/tensor/pattern.h"
 
 namespace fovea {
@@ -71,23 +68,18 @@ struct Op {
   Pattern trial_data;
   /// Brings other parameters in line after the form changed one. Optional.
   std::function<void(const Signature& before, const std::string& changed, Arguments&)> follow_change;
-  std::function<PythonCode(const Signature&, Framework)> python;
+  /// What else it can do, at most one of each type: see core/offers/. Views and tools attach to these, never
+  /// to an op's name.
+  std::vector<std::any> offers;
 
-  Identification identification;
-
-  // Offers to the special views; each is optional.
-  std::function<GlimpseGeometry(const Signature&)> windows;
-  std::function<IndexMap(const Signature&)> source_index;
-  /// Whether an output element reads past the end of an axis, into the next slice.
-  std::function<std::function<bool(Index flat)>(const Signature&)> spills;
-  /// Settings that lose no element of this data.
-  std::function<std::vector<Arguments>(const Spec& data, const Arguments& current)> lossless_settings;
-  std::function<std::vector<WayBack>(const Signature&)> ways_back;
-  std::function<Density(const Signature&)> density;
-  /// For an op whose output rows are classes drawn from the rows of its input: the chance of each class.
-  std::function<std::vector<double>(const Call&, Index row)> class_probabilities;
-  std::function<Profile(const Call&, const Tensor& output, const Dims& at)> profile;
-  std::function<Curve(const Call&, const Dims& at)> curve;
+  /// Null if the op makes no such offer.
+  template <class Offer>
+  const Offer* offer() const {
+    for (const std::any& each : offers) {
+      if (const auto* found = std::any_cast<Offer>(&each)) return found;
+    }
+    return nullptr;
+  }
 
   /// The position of the first input with this role or name, or -1.
   int input_with(InputRole role) const;

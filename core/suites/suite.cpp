@@ -11,6 +11,7 @@
 #include "core/io/resources.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
+#include "core/offers/identification.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
 #include "core/tensor/difference.h"
@@ -196,7 +197,7 @@ std::string judge_output(const SuiteCase& test, const std::filesystem::path& out
   Mystery mystery{got, inputs.empty() ? Tensor() : inputs[0]};
   if (const int offsets = test.op->input_with(InputRole::offsets); offsets >= 0)
     mystery.others[test.op->inputs[offsets].name] = inputs[offsets];
-  const Verdict verdict = test.op->identification.candidates ? identify(mystery, context) : Verdict();
+  const Verdict verdict = test.op->offer<Identification>() ? identify(mystery, context) : Verdict();
   if (!verdict.matches.empty()) return fault + ". It is " + verdict.matches[0].summary;
   return verdict.notes.empty() ? fault : fault + ". " + verdict.notes[0];
 }

@@ -1,3 +1,4 @@
+#include "core/offers/moves.h"
 #include "core/ops/resample/periodic.h"
 #include "core/ops/resample/periodic_shapes.h"
 #include "gpu/kernels/access.h"
@@ -184,7 +185,7 @@ void gather_ragged(const RaggedMap& map, const Unit* in, Unit* out, Index size) 
 }  // namespace
 
 void launch_move(const Launch& call) {
-  const IndexMap map = call.signature.op->source_index(call.signature);
+  const IndexMap map = call.signature.op->offer<MovesOffer>()->source_index(call.signature);
   const DeviceTensor& in = call.inputs[0];
   if (const std::optional<Transposition> transposition = transposition_of(map, size_of(in.dtype)))
     return transpose(*transposition, in, call.out);

@@ -1,4 +1,5 @@
 #include "core/analysis/element_map.h"
+#include "core/offers/lossless.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/ops/registry.h"
 #include "tests/support/properties.h"
@@ -72,8 +73,8 @@ class GeometryTest : public QObject {
     FOVEA_PROPERTY(60, [] {
       const Op& op = op_named("periodic_resample");
       const Spec data{.shape = Shape(any_dims(1, 4, 2000, false))};
-      RC_ASSERT(counts(data.shape.dims(), any_of(op.lossless_settings(data, {})).at("shape")) ==
-                (Dims{0, 0, 0}));
+      RC_ASSERT(counts(data.shape.dims(),
+                       any_of(op.offer<LosslessOffer>()->settings(data, {})).at("shape")) == (Dims{0, 0, 0}));
       const QString refusal = refusal_of([&] { plan(op, {data}, {{"shape", "100000,7,-1,-1"}}); });
       const QString nearest = refusal.section("that work are [", 1).section(']', 0, 0);
       RC_ASSERT(refusal_of([&] {

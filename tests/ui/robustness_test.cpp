@@ -1,5 +1,6 @@
 #include "core/io/streams.h"
 #include "core/io/tensor_writer.h"
+#include "core/offers/moves.h"
 #include "core/tensor/mapped_file.h"
 #include "core/tensor/statistics.h"
 #include "tests/ui/random_edits.h"
@@ -35,7 +36,7 @@ class RobustnessTest : public QObject {
             QCOMPARE(driver.session.results.of(step)->error.has_value(), want.error.has_value());
             if (want.output) FOVEA_SAME(driver.session.results.tensor_of(step), want.output);
           });
-      if (driver.output().size() > 0 && !driver.step().op->source_index)
+      if (driver.output().size() > 0 && !driver.step().op->offer<MovesOffer>())
         QVERIFY(driver.canvas("Output").picture().tensor == driver.output());
     }
   }

@@ -7,6 +7,7 @@ namespace {
 Insight study(const StepResult& result, const Pick& pick, const Context& context) {
   const Call& call = result.call;
   Insight insight{.pick = pick};
+  const auto* plots = call.op->offer<ProfileOffer>();
   Dims at = pick.index;
   if (pick.side == kOutput) {
     Explanation explanation = explain(call, result.output, at, context);
@@ -16,13 +17,13 @@ Insight study(const StepResult& result, const Pick& pick, const Context& context
     Influence influence = trace_forward(call, pick.side, at);
     insight.text = std::move(influence.steps);
     insight.related[kOutput] = std::move(influence.outputs);
-    if (!call.op->profile) return insight;
+    if (!plots) return insight;
     // The ops with plots keep each element's flat position, or reduce to one value.
     at =
         unflatten(result.output.dims(), flat_index(call.inputs[pick.side].dims(), at) % result.output.size());
   }
-  if (call.op->profile) insight.profile = call.op->profile(call, result.output, at);
-  if (call.op->curve) insight.curve = call.op->curve(call, at);
+  if (plots) insight.profile = plots->profile(call, result.output, at);
+  if (plots && plots->curve) insight.curve = plots->curve(call, at);
   return insight;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/offers/profile.h"
 #include "core/op/run.h"
 #include "core/render/arrangement.h"
 #include "ui/document/results.h"

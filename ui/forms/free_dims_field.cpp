@@ -4,6 +4,7 @@
 #include <QRadioButton>
 
 #include "core/base/update.h"
+#include "core/offers/lossless.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/value_edit.h"
 
@@ -53,14 +54,15 @@ QString FreeDimsField::text_with_free(int free_axis) const {
 void FreeDimsField::make_free(int axis) {
   if (!rows_[axis].extent->isEnabled()) return;
   const std::vector<Arguments> settings =
-      op_.lossless_settings(data_, {{param_.name, text_with_free(axis).toStdString()}});
+      op_.offer<LosslessOffer>()->settings(data_, {{param_.name, text_with_free(axis).toStdString()}});
   if (!settings.empty()) emit edited(qs(settings[0].at(param_.name)));
 }
 
 void FreeDimsField::show_suggestions(const QString& text) {
   constexpr int kMostSuggested = 6;
   QStringList texts;
-  for (const Arguments& setting : op_.lossless_settings(data_, {{param_.name, text.toStdString()}})) {
+  for (const Arguments& setting :
+       op_.offer<LosslessOffer>()->settings(data_, {{param_.name, text.toStdString()}})) {
     if (texts.size() < kMostSuggested) texts << qs(setting.at(param_.name));
   }
   if (!update_changes(suggested_, texts)) return;

@@ -165,8 +165,8 @@ const Canvas* Stage::canvas_of(int side) const {
 
 bool Stage::shows_special_view(const Step& step) const {
   if (const std::optional<bool> chosen = session_.view.of(step.id).special) return *chosen;
-  return step.op->class_probabilities ||
-         (step.op->source_index && std::holds_alternative<Pattern>(step.inputs[0]));
+  return step.op->offer<ClassesOffer>() ||
+         (step.op->offer<MovesOffer>() && std::holds_alternative<Pattern>(step.inputs[0]));
 }
 
 void Stage::refresh() {
@@ -192,12 +192,12 @@ void Stage::refresh() {
 void Stage::show_step(const Step& step) {
   const Op& op = *step.op;
   const bool special = shows_special_view(step);
-  const bool bars = special && op.class_probabilities;
-  const ElementMap* map = special && op.source_index ? session_.element_maps.current() : nullptr;
-  seeds_->setVisible(static_cast<bool>(op.density));
+  const bool bars = special && op.offer<ClassesOffer>();
+  const ElementMap* map = special && op.offer<MovesOffer>() ? session_.element_maps.current() : nullptr;
+  seeds_->setVisible(static_cast<bool>(op.offer<DensityOffer>()));
   classes_->setVisible(bars);
-  mode_->setVisible(op.source_index || op.class_probabilities);
-  mode_->set_labels({tr("Values"), op.source_index ? tr("Element map") : tr("Bars")});
+  mode_->setVisible(op.offer<MovesOffer>() || op.offer<ClassesOffer>());
+  mode_->set_labels({tr("Values"), op.offer<MovesOffer>() ? tr("Element map") : tr("Bars")});
   for (Segments* segments : {mode_, class_mode_}) segments->set_current(special ? 1 : 0);
 
   std::vector<int> shown;
@@ -281,7 +281,7 @@ void Stage::show_output(const Step& step, const ElementMap* map) {
                   .arrangement = op_arrangement(result->call, result->output.spec(), op.forward.empty())};
   // Moved values keep their colours, so that input and output can be compared by eye.
   const Picture& input = inputs_[0].view->canvas().picture();
-  if ((op.windows || op.source_index) && op.forward.empty() && input.tensor)
+  if ((op.windows || op.offer<MovesOffer>()) && op.forward.empty() && input.tensor)
     subject.colouring = input.colouring;
   if (map)
     subject = {subject.key + " map",         map->output,       map->output_marks, subject.colouring,

@@ -223,8 +223,8 @@ Op describe_extract_glimpse() {
   op.cpu = extract_glimpse_cpu;
   op.explain = explain_glimpse;
   op.special_tolerance = gaussian_tolerance;
-  op.python = glimpse_python;
-  op.identification = identify_glimpse();
+  op.offers.emplace_back(PythonOffer{glimpse_python});
+  op.offers.emplace_back(identify_glimpse());
   return op;
 }
 
@@ -251,9 +251,7 @@ Op describe_extract_glimpse_grad() {
   op.reference = op.cpu = extract_glimpse_grad_kernel;
   op.explain = explain_glimpse_grad;
   op.feeds = glimpse_grad_feeds;
-  op.python = [](const Signature&, Framework) {
-    return PythonCode{.missing = "Neither framework has a gradient for glimpses."};
-  };
+  op.offers.emplace_back(no_python("Neither framework has a gradient for glimpses."));
   return op;
 }
 
@@ -282,10 +280,8 @@ Op describe_retina() {
   op.reference = retina_reference;
   op.cpu = retina_cpu;
   op.explain = explain_retina;
-  op.identification = identify_retina();
-  op.python = [](const Signature&, Framework) {
-    return PythonCode{.missing = "Neither framework has a retina op."};
-  };
+  op.offers.emplace_back(identify_retina());
+  op.offers.emplace_back(no_python("Neither framework has a retina op."));
   return op;
 }
 

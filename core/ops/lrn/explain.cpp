@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/op/profile.h"
+#include "core/offers/profile.h"
 #include "core/ops/lrn/kernels.h"
 #include "core/tensor/layout.h"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/offers/profile.h"
 #include "core/op/op.h"
 
 // Each serves both `lrn` and `lrn_grad`.

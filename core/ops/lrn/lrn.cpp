@@ -1,6 +1,7 @@
 #include "core/ops/lrn/lrn.h"
 
 #include "core/base/error.h"
+#include "core/offers/profile.h"
 #include "core/offers/python_code.h"
 #include "core/op/layout_param.h"
 #include "core/op/run.h"
@@ -161,8 +162,7 @@ Op lrn_op(std::string name, std::string summary) {
           .starting_arguments = starting_layout,
           .trial_data = {PatternKind::random, {1, 4, 4, 24}},
           .follow_change = follow_lrn_convention,
-          .python = lrn_python,
-          .profile = lrn_profile};
+          .offers = {PythonOffer{lrn_python}, ProfileOffer{lrn_profile}}};
 }
 
 }  // namespace
@@ -177,7 +177,7 @@ Op describe_lrn() {
   op.example = "--input=@random:1,8,2,2 --convention=torch --size=5";
   op.inputs = {{"input", "The feature maps, of rank 4."}};
   op.shape_rule = normalised_spec;
-  op.identification = identify_lrn();
+  op.offers.emplace_back(identify_lrn());
   op.tolerance = {1e-5, 1e-6};
   return op;
 }

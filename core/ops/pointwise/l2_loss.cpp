@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include "core/base/accurate_sum.h"
+#include "core/offers/identification.h"
+#include "core/offers/profile.h"
 #include "core/offers/python_code.h"
-#include "core/op/profile.h"
 #include "core/op/run.h"
 #include "core/ops/pointwise/descriptors.h"
 #include "core/ops/pointwise/pointwise.h"
@@ -63,6 +64,12 @@ Lines note_l2_relatives(const Clues& clues) {
   return {};
 }
 
+PythonCode l2_loss_python(const Signature& signature, Framework framework) {
+  return {.lines = {framework == Framework::tensorflow ? "output = tf.nn.l2_loss(t)"
+                                                       : "output = t.square().sum() / 2"},
+          .works_in = working_type(signature)};
+}
+
 Profile l2_loss_profile(const Call& call, const Tensor& /*output*/, const Dims& /*at*/) {
   const Tensor& t = call.inputs[0];
   Profile profile = profile_along(t, t, {0, t.size()}, -1, {0, t.size()}, "element");
@@ -96,17 +103,11 @@ Op describe_l2_loss() {
       .explain = explain_l2_loss,
       .feeds = [](const Call&, int, const Dims&) { return std::vector<Box>(1); },
       .trial_data = {PatternKind::random, {4, 10}},
-      .python =
-          [](const Signature& signature, Framework framework) {
-            return PythonCode{.lines = {framework == Framework::tensorflow ? "output = tf.nn.l2_loss(t)"
-                                                                           : "output = t.square().sum() / 2"},
-                              .works_in = working_type(signature)};
-          },
-      .identification = {.candidates = [](const Clues&) { return std::vector<Candidate>(1); },
-                         .summary = [](const Call&) { return "l2_loss, half the sum of squares"; },
-                         .telling_input = "several values that are not 0",
-                         .notes = note_l2_relatives},
-      .profile = l2_loss_profile};
+      .offers = {PythonOffer{l2_loss_python}, ProfileOffer{l2_loss_profile},
+                 Identification{.candidates = [](const Clues&) { return std::vector<Candidate>(1); },
+                                .summary = [](const Call&) { return "l2_loss, half the sum of squares"; },
+                                .telling_input = "several values that are not 0",
+                                .notes = note_l2_relatives}}};
 }
 
 Tensor l2_loss(const Tensor& t, const Context& context) {

@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
+#include "core/offers/identification.h"
+#include "core/offers/profile.h"
 #include "core/offers/python_code.h"
-#include "core/op/profile.h"
 #include "core/op/run.h"
 #include "core/ops/pointwise/descriptors.h"
 #include "core/ops/pointwise/pointwise.h"
@@ -75,6 +76,21 @@ PythonCode softsign_python(const Signature& signature, Framework framework) {
   return has_gradients(signature) ? python_gradient(framework, code, "features", "gradients") : code;
 }
 
+Profile softsign_profile(const Call& call, const Tensor& output, const Dims& at) {
+  int axis = output.rank() - 1;
+  while (axis > 0 && output.dims()[axis] == 1) --axis;
+  const Index picked = axis < 0 ? 0 : at[axis];
+  const Run row{flat_index(output.dims(), at) - picked, axis < 0 ? 1 : output.dims()[axis]};
+  return profile_along(call.inputs.back(), output, row, picked, {picked, picked + 1},
+                       fmt::format("axis {}", std::max(axis, 0)));
+}
+
+Curve softsign_curve(const Call& call, const Dims& at) {
+  const double x = operand(call.inputs.back(), flat_index(call.output.shape.dims(), at));
+  if (has_gradients(call)) return {[](double v) { return softsign_grad_of(1.0, v); }, x, "1 / (1 + |x|)²"};
+  return {softsign_of<double>, x, "x / (1 + |x|)"};
+}
+
 Op softsign_op(std::string name, std::string summary) {
   return {.name = std::move(name),
           .family = "normalisation",
@@ -87,23 +103,7 @@ Op softsign_op(std::string name, std::string summary) {
           .explain = explain_softsign,
           .feeds = [](const Call&, int, const Dims& at) { return std::vector{Box::of_element(at)}; },
           .trial_data = {PatternKind::random, {4, 10}},
-          .python = softsign_python,
-          .profile =
-              [](const Call& call, const Tensor& output, const Dims& at) {
-                int axis = output.rank() - 1;
-                while (axis > 0 && output.dims()[axis] == 1) --axis;
-                const Index picked = axis < 0 ? 0 : at[axis];
-                const Run row{flat_index(output.dims(), at) - picked, axis < 0 ? 1 : output.dims()[axis]};
-                return profile_along(call.inputs.back(), output, row, picked, {picked, picked + 1},
-                                     fmt::format("axis {}", std::max(axis, 0)));
-              },
-          .curve =
-              [](const Call& call, const Dims& at) {
-                const double x = operand(call.inputs.back(), flat_index(call.output.shape.dims(), at));
-                if (has_gradients(call))
-                  return Curve{[](double v) { return softsign_grad_of(1.0, v); }, x, "1 / (1 + |x|)²"};
-                return Curve{softsign_of<double>, x, "x / (1 + |x|)"};
-              }};
+          .offers = {PythonOffer{softsign_python}, ProfileOffer{softsign_profile, softsign_curve}}};
 }
 
 }  // namespace
@@ -113,9 +113,9 @@ Op describe_softsign() {
   op.definition =
       "`x / (1 + abs(x))` for each element. An infinite `x` gives NaN, as it does in the frameworks.";
   op.example = "--features='[-3,0,0.5]'";
-  op.identification = {.candidates = [](const Clues&) { return std::vector<Candidate>(1); },
-                       .summary = [](const Call&) { return "softsign, x / (1 + |x|)"; },
-                       .telling_input = "values of both signs, some far from 0"};
+  op.offers.emplace_back(Identification{.candidates = [](const Clues&) { return std::vector<Candidate>(1); },
+                                        .summary = [](const Call&) { return "softsign, x / (1 + |x|)"; },
+                                        .telling_input = "values of both signs, some far from 0"});
   return op;
 }
 

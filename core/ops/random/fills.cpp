@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/offers/density.h"
 #include "core/offers/python_code.h"
 #include "core/op/draw_steps.h"
 #include "core/op/run.h"
@@ -141,10 +142,11 @@ Op fill_op(Distribution distribution, std::string name, const std::string& raw_o
           [](const Spec&) {
             return Arguments{{"shape", "128,128"}};
           },
-      .python = [raw_op](const Signature& signature,
-                         Framework framework) { return fill_python(signature, framework, raw_op); },
-      .identification = identify_fill(distribution),
-      .density = [distribution](const Signature&) { return density_of(distribution); }};
+      .offers = {PythonOffer{[raw_op](const Signature& signature, Framework framework) {
+                   return fill_python(signature, framework, raw_op);
+                 }},
+                 identify_fill(distribution),
+                 DensityOffer{[distribution](const Signature&) { return density_of(distribution); }}}};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "core/base/error.h"
+#include "core/offers/classes.h"
 #include "core/offers/python_code.h"
 #include "core/op/draw_steps.h"
 #include "core/op/run.h"
@@ -149,8 +150,7 @@ Op describe_stateless_multinomial() {
             return Arguments{{"num_samples", "400"}};
           },
       .trial_data = {PatternKind::random, {1, 8}},
-      .python = multinomial_python,
-      .class_probabilities = multinomial_probabilities};
+      .offers = {PythonOffer{multinomial_python}, ClassesOffer{multinomial_probabilities}}};
 }
 
 Tensor stateless_multinomial(const Tensor& logits, const MultinomialOptions& options,

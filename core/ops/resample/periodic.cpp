@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/offers/lossless.h"
+#include "core/offers/moves.h"
+#include "core/offers/python_code.h"
 #include "core/op/run.h"
 #include "core/ops/resample/descriptors.h"
 #include "core/ops/resample/moves.h"
@@ -149,7 +152,19 @@ Op resample_op(std::string name, std::string summary) {
                 return settings.empty() ? Arguments() : settings[0];
               },
           .trial_data = {PatternKind::ramp, {3, 4}},
-          .lossless_settings = lossless_resamples};
+          .offers = {LosslessOffer{lossless_resamples}}};
+}
+
+PythonOffer periodic_python_offer(bool is_gradient) {
+  return {[=](const Signature& signature, Framework framework) {
+    return periodic_python(signature, framework, is_gradient);
+  }};
+}
+
+std::function<bool(Index)> periodic_spills(const Signature& signature) {
+  return [geometry = periodic_geometry(signature)](Index flat) {
+    return geometry.free_position(flat) >= geometry.axes[geometry.free].in;
+  };
 }
 
 }  // namespace
@@ -175,19 +190,13 @@ Op describe_periodic_resample() {
   op.reference = move_reference;
   op.cpu = move_cpu;
   op.explain = explain_periodic;
-  op.identification = identify_periodic();
+  op.offers.emplace_back(identify_periodic());
   op.feeds = [](const Call& call, int, const Dims& at) {
     return readers_of(call, call.output.shape.dims(), at);
   };
-  op.python = [](const Signature& signature, Framework framework) {
-    return periodic_python(signature, framework, false);
-  };
-  op.source_index = [](const Signature& signature) { return periodic_geometry(signature).map(); };
-  op.spills = [](const Signature& signature) {
-    return [geometry = periodic_geometry(signature)](Index flat) {
-      return geometry.free_position(flat) >= geometry.axes[geometry.free].in;
-    };
-  };
+  op.offers.emplace_back(periodic_python_offer(false));
+  op.offers.emplace_back(MovesOffer{
+      [](const Signature& signature) { return periodic_geometry(signature).map(); }, periodic_spills});
   return op;
 }
 
@@ -216,9 +225,7 @@ Op describe_periodic_resample_grad() {
     const Index source = periodic_geometry(call).map().source(flat_index(call.inputs[1].dims(), at));
     return std::vector{Box::of_element(unflatten(call.inputs[0].dims(), source))};
   };
-  op.python = [](const Signature& signature, Framework framework) {
-    return periodic_python(signature, framework, true);
-  };
+  op.offers.emplace_back(periodic_python_offer(true));
   return op;
 }
 

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "core/base/error.h"
+#include "core/offers/moves.h"
 #include "core/offers/python_code.h"
 #include "core/op/layout_param.h"
 #include "core/op/run.h"
@@ -216,11 +217,12 @@ Op shuffle_op(Direction direction, std::string name, std::string summary) {
       .explain = std::bind_front(explain_shuffle, direction),
       .feeds = std::bind_front(shuffle_feeds, direction),
       .starting_arguments = std::bind_front(starting_shuffle, direction),
-      .python = std::bind_front(shuffle_python, direction),
-      .identification = identify_shuffle(),
-      .source_index =
-          [direction](const Signature& signature) { return shuffle_of(direction, signature).map(direction); },
-      .ways_back = std::bind_front(shuffle_ways_back, direction)};
+      .offers = {PythonOffer{std::bind_front(shuffle_python, direction)}, identify_shuffle(),
+                 MovesOffer{.source_index =
+                                [direction](const Signature& signature) {
+                                  return shuffle_of(direction, signature).map(direction);
+                                },
+                            .ways_back = std::bind_front(shuffle_ways_back, direction)}}};
 }
 
 }  // namespace

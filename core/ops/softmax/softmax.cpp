@@ -1,8 +1,9 @@
 #include "core/ops/softmax/softmax.h"
 
 #include "core/base/error.h"
+#include "core/offers/identification.h"
+#include "core/offers/profile.h"
 #include "core/offers/python_code.h"
-#include "core/op/profile.h"
 #include "core/op/run.h"
 #include "core/ops/softmax/kernels.h"
 
@@ -118,6 +119,12 @@ Identification identify_softmax() {
       .telling_input = "logits that all differ, with at least two along every axis"};
 }
 
+Profile softmax_profile(const Call& call, const Tensor& output, const Dims& at) {
+  const Run row = row_through(call, at);
+  const int axis = softmax_axis(call);
+  return profile_along(call.inputs[0], output, row, at[axis], {0, row.count}, fmt::format("axis {}", axis));
+}
+
 Op softmax_op(SoftmaxKind kind, std::string name, std::string summary, const std::string& formula) {
   Op op{
       .name = std::move(name),
@@ -148,15 +155,8 @@ Op softmax_op(SoftmaxKind kind, std::string name, std::string summary, const std
             return Arguments{{"axis", std::to_string(axis)}};
           },
       .trial_data = {PatternKind::random, {4, 10}},
-      .python = softmax_python,
-      .profile =
-          [](const Call& call, const Tensor& output, const Dims& at) {
-            const Run row = row_through(call, at);
-            const int axis = softmax_axis(call);
-            return profile_along(call.inputs[0], output, row, at[axis], {0, row.count},
-                                 fmt::format("axis {}", axis));
-          }};
-  if (!is_gradient(kind)) op.identification = identify_softmax();
+      .offers = {PythonOffer{softmax_python}, ProfileOffer{softmax_profile}}};
+  if (!is_gradient(kind)) op.offers.emplace_back(identify_softmax());
   if (is_gradient(kind)) {
     op.forward = kind == SoftmaxKind::softmax_grad ? "softmax" : "log_softmax";
     op.inputs.push_back({"grad", "The gradient of the forward output.", InputRole::gradient});

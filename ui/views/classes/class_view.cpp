@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/base/update.h"
+#include "core/offers/classes.h"
 #include "core/tensor/values.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/value_edit.h"
@@ -73,7 +74,7 @@ void ClassView::add_to_header(QWidget* widget) { header_->addWidget(widget); }
 
 Tensor ClassView::logits() const {
   const Signature* signature = session_.document.current_signature();
-  if (!signature || !signature->op->class_probabilities) return {};
+  if (!signature || !signature->op->offer<ClassesOffer>()) return {};
   // Edited logits show at once, ahead of their result.
   const auto* own = std::get_if<Tensor>(session_.document.current_step()->inputs.data());
   const StepResult* result = session_.results.current();
@@ -90,7 +91,7 @@ Range ClassView::shown_classes(const Tensor& logits) const {
 
 ClassView::Study ClassView::study(const StepResult& result, Index row, Range classes,
                                   const Context& context) {
-  const std::vector<double> all = result.call.op->class_probabilities(result.call, row);
+  const std::vector<double> all = result.call.op->offer<ClassesOffer>()->probabilities(result.call, row);
   const Index samples = result.output.dims()[1];
   const Histogram drawn =
       histogram_of(result.output.view({samples}, row * samples), static_cast<double>(classes.start) - 0.5,

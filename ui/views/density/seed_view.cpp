@@ -61,7 +61,7 @@ SeedView::SeedView(Session& session)
 
 SeedView::Study SeedView::study(const StepResult& result, QSize thumbnail, const Context& context) {
   const Call& call = result.call;
-  const Density density = call.op->density(call);
+  const Density density = call.op->offer<DensityOffer>()->density(call);
   const int bins = result.output.size() < 2000 ? 20 : 80;
   Study study{density, statistics_of(result.output, context),
               histogram_of(result.output, density.lo, density.hi, bins, context)};
@@ -88,7 +88,7 @@ SeedView::Study SeedView::study(const StepResult& result, QSize thumbnail, const
 
 void SeedView::refresh() {
   const StepResult* result = session_.results.current();
-  const Tensor output = result && result->call.op->density ? result->output : Tensor();
+  const Tensor output = result && result->call.op->offer<DensityOffer>() ? result->output : Tensor();
   if (!update_changes(studied_, output)) return;
   if (!output) {
     job_.cancel();

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "core/offers/density.h"
 #include "ui/document/session.h"
 #include "ui/widgets/plot.h"
 

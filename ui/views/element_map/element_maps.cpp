@@ -1,4 +1,5 @@
 #include "ui/views/element_map/element_maps.h"
+#include "core/offers/moves.h"
 
 namespace fovea::ui {
 
@@ -13,7 +14,7 @@ ElementMaps::ElementMaps(Document& document) : document_(document) {
 
 void ElementMaps::refresh() {
   const Signature* signature = document_.current_signature();
-  const bool offered = signature && signature->op->source_index;
+  const bool offered = signature && signature->op->offer<MovesOffer>();
   const auto before = std::exchange(
       requested_, offered ? std::tuple(document_.current(), signature->arguments(), signature->specs)
                           : decltype(requested_)());

@@ -14,7 +14,7 @@ constexpr QSize kTripSize{72, 72};
 constexpr std::array kCountedMarks = {Mark::dropped, Mark::repeated, Mark::spilled};
 
 bool moves_nothing(const Signature& signature) {
-  return signature.op->source_index && signature.spec(0).shape == signature.output.shape;
+  return signature.op->offer<MovesOffer>() && signature.spec(0).shape == signature.output.shape;
 }
 
 // The middle of the first image, magnified: shrinking it would blur away a wrong order within the blocks.
@@ -79,7 +79,7 @@ MovesPanel::MovesPanel(Session& session)
 
 void MovesPanel::show_counts() {
   const Signature* signature = session_.document.current_signature();
-  setVisible(signature && signature->op->source_index);
+  setVisible(signature && signature->op->offer<MovesOffer>());
   const ElementMap* map = session_.element_maps.is_fresh() ? session_.element_maps.current() : nullptr;
   const Dims counts = map ? Dims{map->dropped, map->repeated, map->spilled} : Dims();
   for (std::size_t i = 0; i < counts_.size(); ++i)
@@ -95,17 +95,17 @@ void MovesPanel::show_counts() {
 
 void MovesPanel::try_ways_back() {
   const StepResult* result = session_.results.current();
-  const Tensor output =
-      result && result->call.op->ways_back && result->output.size() > 0 && !moves_nothing(result->call)
-          ? result->output
-          : Tensor();
+  const auto* moves = result ? result->call.op->offer<MovesOffer>() : nullptr;
+  const Tensor output = moves && moves->ways_back && result->output.size() > 0 && !moves_nothing(result->call)
+                            ? result->output
+                            : Tensor();
   if (!update_changes(tried_, output)) return;
   job_.cancel();
   if (!output) return show_trips({});
   job_.start(
       [call = result->call, output, pixel_ratio = devicePixelRatioF()](const Context& context) {
         std::vector<Trip> trips;
-        for (const WayBack& way : call.op->ways_back(call)) {
+        for (const WayBack& way : call.op->offer<MovesOffer>()->ways_back(call)) {
           const Tensor back = run(make_call(op_named(way.op), {output}, way.arguments), context);
           trips.push_back({way, close_up(back, pixel_ratio, context),
                            compare(back, call.inputs[0], {}, context).mismatches});

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "core/offers/moves.h"
 #include "ui/document/session.h"
 
 class QHBoxLayout;
