@@ -26,6 +26,22 @@ function(fovea_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# Compiles each folder as one file, since most of a small file's time goes on the templates that all of them use.
+# Names that are local to a file must therefore differ within a folder.
+function(fovea_batch_by_folder target)
+  if(CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
+
 # Defines `macro` in one source as FOVEA_EACH(a) FOVEA_EACH(b) and so on.
 function(fovea_define_list source macro)
   list(TRANSFORM ARGN REPLACE ".+" "FOVEA_EACH(\\0)" OUTPUT_VARIABLE entries)

@@ -12,6 +12,7 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 fovea_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(fovea_core STATIC ${sources})
+fovea_batch_by_folder(fovea_core)
 add_library(Fovea::core ALIAS fovea_core)
 set_target_properties(fovea_core PROPERTIES EXPORT_NAME core)
 target_compile_features(fovea_core PUBLIC cxx_std_20)
