@@ -7,6 +7,8 @@
 
 #include "core/analysis/error_map.h"
 #include "core/base/error.h"
+#include "core/offers/noise.h"
+#include "core/op/gradient.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
 #include "core/tensor/statistics.h"
@@ -27,31 +29,30 @@ double largest_magnitude(const Tensor& tensor, const Context& context) {
 // Fill counts as a constant, but noise follows the image's statistics; and a given forward output would bring
 // its own rounding with it.
 Call in_float64(const Call& gradient, const Context& context) {
-  std::vector<Tensor> inputs;
-  for (std::size_t i = 0; i < gradient.inputs.size(); ++i) {
-    const InputRole role = gradient.op->inputs[i].role;
-    inputs.push_back(role == InputRole::optional
-                         ? Tensor()
-                         : (role == InputRole::offsets ? gradient.inputs[i]
-                                                       : cast(gradient.inputs[i], DType::float64, context)));
+  const Op& op = *gradient.op;
+  const Op& forward = op_named(op.forward);
+  std::vector<Tensor> inputs = gradient_inputs(op, forward, forward_inputs(op, forward, gradient.inputs));
+  inputs[upstream_input(op)] = gradient.inputs[upstream_input(op)];
+  for (Tensor& input : inputs) {
+    if (input) input = cast(input, DType::float64, context);
   }
-  Arguments arguments = gradient.arguments();
-  if (gradient.op->windows) arguments["noise"] = "zero";
-  return make_call(*gradient.op, inputs, arguments);
+  return make_call(op, inputs, without_noise(op, gradient.arguments()));
+}
+
+Call forward_call_of(const Call& gradient) {
+  const Op& forward = op_named(gradient.op->forward);
+  return make_call(forward, forward_inputs(*gradient.op, forward, gradient.inputs),
+                   arguments_taken_by(forward, gradient.arguments()));
 }
 
 class Differences {
  public:
   explicit Differences(const Call& gradient)
-      : grad_(gradient.inputs[gradient.op->input_with(InputRole::gradient)]) {
-    const Op& forward = op_named(gradient.op->forward);
-    std::vector<Tensor> inputs;
-    for (const Input& input : forward.inputs)
-      inputs.push_back(gradient.inputs[gradient.op->input_with(input.role)]);
-    forward_ = make_call(forward, inputs, gradient.arguments());
-  }
+      : grad_(gradient.inputs[upstream_input(*gradient.op)]),
+        forward_(forward_call_of(gradient)),
+        varied_(forward_.op->input_named(wrt_of(gradient))) {}
 
-  const Tensor& x() const { return forward_.inputs[0]; }
+  const Tensor& x() const { return forward_.inputs[varied_]; }
   Index run_size() const { return x().size() + grad_.size(); }
 
   // No one step suits every function and scale, so others are tried while the first disagrees. A wrong
@@ -73,7 +74,7 @@ class Differences {
     std::memcpy(moved.bytes(), x().bytes(), x().byte_size());
     moved.data<double>()[flat] = value;
     Call call = forward_;
-    call.inputs[0] = moved.finish();
+    call.inputs[varied_] = moved.finish();
     return run(call, {.threads = 1});
   }
 
@@ -92,6 +93,7 @@ class Differences {
 
   Tensor grad_;
   Call forward_;
+  int varied_;
 };
 
 Dims elements_to_check(const Differences& differences, const Tensor& own, const Tensor& analytic,
@@ -118,16 +120,18 @@ const Op* gradient_op_of(const Op& op) {
   return !op.forward.empty() ? &op : (found == all_ops().end() ? nullptr : &*found);
 }
 
-Call gradient_call_of(const Call& forward, const Tensor& grad) {
+Call gradient_call_of(const Call& forward, const Tensor& grad, const std::string& wrt) {
   const Op* op = gradient_op_of(*forward.op);
   if (!op) fail("{} has no gradient op", forward.op->name);
   if (op == forward.op) return forward;
-  std::vector<Tensor> inputs(op->inputs.size());
-  for (std::size_t i = 0; i < forward.inputs.size(); ++i)
-    inputs[op->input_with(forward.op->inputs[i].role)] = forward.inputs[i];
-  inputs[op->input_with(InputRole::gradient)] =
+  if (!wrt.empty() && std::ranges::count(op->wrt, wrt) == 0)
+    refuse("wrt", "got '{}'; {} differentiates for {}", wrt, op->name, one_of(op->wrt));
+  std::vector<Tensor> inputs = gradient_inputs(*op, *forward.op, forward.inputs);
+  inputs[upstream_input(*op)] =
       grad ? grad : make_pattern({PatternKind::random, forward.output.shape.dims()});
-  return make_call(*op, inputs, forward.arguments());
+  Arguments arguments = forward.arguments();
+  if (!wrt.empty()) arguments["wrt"] = wrt;
+  return make_call(*op, inputs, arguments_taken_by(*op, arguments));
 }
 
 GradientCheck check_gradient(const Call& gradient, const Tensor& supplied, double tolerance,
@@ -135,13 +139,12 @@ GradientCheck check_gradient(const Call& gradient, const Tensor& supplied, doubl
   const Call call = in_float64(gradient, context);
   const Tensor own = run(call, context);
   if (supplied && supplied.dims() != own.dims())
-    refuse("gradient", "has shape {}; it must be that of the input, {}", supplied.spec().shape.text(),
+    refuse("gradient", "has shape {}; it must be that of {}, {}", supplied.spec().shape.text(), wrt_of(call),
            own.spec().shape.text());
   const Tensor analytic = supplied ? cast(supplied, DType::float64, context) : own;
   const Differences differences(call);
   // Where the true gradient is 0 throughout, differences still carry rounding in proportion to `grad`.
-  const double floor =
-      1e-4 * largest_magnitude(call.inputs[call.op->input_with(InputRole::gradient)], context);
+  const double floor = 1e-4 * largest_magnitude(call.inputs[upstream_input(*call.op)], context);
   const double expected_allowance = tolerance * std::max(floor, largest_magnitude(own, context));
   const Dims chosen = elements_to_check(differences, own, analytic, expected_allowance, context);
   if (chosen.empty()) fail("there is no finite element to check the gradient at");

@@ -19,8 +19,9 @@ inline constexpr double kDefaultGradientTolerance = 1e-6;
 /// The op itself if it is a gradient op, or else its gradient op; null if it has none.
 const Op* gradient_op_of(const Op& op);
 
-/// The gradient op's call for a forward call, with `grad` or else a random one.
-Call gradient_call_of(const Call& forward, const Tensor& grad = {});
+/// The gradient op's call for a forward call, with `grad` or else a random one. It differentiates for the
+/// input `wrt`, by default the first that it can.
+Call gradient_call_of(const Call& forward, const Tensor& grad = {}, const std::string& wrt = {});
 
 /// Checks a gradient op's result, or `supplied` in its place, to `tolerance` of the largest gradient. Of a
 /// large tensor it checks a spread of elements, and those where `supplied` is farthest from the op's own

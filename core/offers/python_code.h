@@ -7,6 +7,8 @@
 #include "core/op/call.h"
 #include "core/tensor/image_geometry.h"
 
+namespace fovea {
+
 enum class Framework { tensorflow, pytorch };
 
 /// Python that takes each input from a framework tensor of its name and leaves the result in `output`.
@@ -23,7 +25,6 @@ struct PythonOffer {
 };
 
 // Pieces that the ops' Python snippets share.
-namespace fovea {
 
 /// For an op that no framework has.
 PythonOffer no_python(const std::string& reason);

@@ -4,8 +4,8 @@
 
 namespace fovea {
 
-int Op::input_with(InputRole role) const {
-  const auto found = std::ranges::find(inputs, role, &Input::role);
+int Op::main_input() const {
+  const auto found = std::ranges::find(inputs, InputKind::data, &Input::kind);
   return found == inputs.end() ? -1 : static_cast<int>(found - inputs.begin());
 }
 

@@ -12,20 +12,23 @@
 
 namespace fovea {
 
-struct GlimpseGeometry;
-
-enum class InputRole {
-  data,      ///< What the op works on, and what a gradient op differentiates for.
-  offsets,   ///< Where to look; the window edits these in place.
+/// How an input is treated. It never says which input is meant: an op may have any number of each kind.
+enum class InputKind {
+  data,
+  places,    ///< Where to look. The window draws and edits these, and does not show them as a picture.
   gradient,  ///< Shaped as the forward op's output.
-  optional,  ///< May be left out.
 };
 
 struct Input {
   std::string name;
   std::string help;
-  InputRole role = InputRole::data;
-  bool shape_only = false;  ///< Its values are never read.
+  InputKind kind = InputKind::data;
+  bool is_optional = false;
+  bool shape_only = false;   ///< Its values are never read.
+  std::string forward_name;  ///< In a gradient op: its name in the forward op, if that is another.
+  /// Values for a new step, of which only the main input is known. Without it, data starts as the main input
+  /// does.
+  std::function<Tensor(const Signature&)> starting_values;
 };
 
 /// Writes every element of a non-empty output.
@@ -42,6 +45,11 @@ struct Op {
   std::vector<Param> params;
   std::any default_options;
   std::string forward;  ///< For a gradient op, the op that it differentiates.
+  Lines wrt;  ///< And the inputs of that op for which it can; with several, its parameter `wrt` picks one.
+
+  /// Turns inputs that are kept in another form, such as a table, into what the op takes. An input may be
+  /// null and still have a spec. Optional.
+  std::function<void(const Op&, const Arguments&, Specs&, std::vector<Tensor>&)> read_inputs;
 
   /// The one validator: fills in dependent defaults, refuses what does not fit and gives the output's spec.
   std::function<Spec(Signature&)> shape_rule;
@@ -81,8 +89,9 @@ struct Op {
     return nullptr;
   }
 
-  /// The position of the first input with this role or name, or -1.
-  int input_with(InputRole role) const;
+  /// The position of its first data, which is what a new step is put on; -1 if it has none.
+  int main_input() const;
+  /// -1 if it has no such input.
   int input_named(std::string_view input_name) const;
   const Param* param_named(std::string_view param_name) const;
   const Param* param_of(ParamKind kind) const;

@@ -2,7 +2,6 @@
 
 #include "core/base/error.h"
 #include "core/op/backend.h"
-#include "core/ops/glimpse/locations.h"
 #include "core/tensor/layout.h"
 #include "core/tensor/mapped_file.h"
 
@@ -24,6 +23,19 @@ std::any parse_options(const Op& op, const Arguments& arguments, Unknowns unknow
   return options;
 }
 
+Specs specs_of(const std::vector<Tensor>& inputs) {
+  Specs specs;
+  for (const Tensor& input : inputs) specs.push_back(input ? std::optional(input.spec()) : std::nullopt);
+  return specs;
+}
+
+Call checked_call(const Op& op, Specs specs, std::vector<Tensor> inputs, const Arguments& arguments) {
+  inputs.resize(std::max(inputs.size(), op.inputs.size()));
+  specs.resize(inputs.size());
+  if (op.read_inputs) op.read_inputs(op, arguments, specs, inputs);
+  return {plan(op, std::move(specs), arguments), std::move(inputs)};
+}
+
 void require_inside(const Tensor& tensor, const Dims& at, std::string_view culprit, std::string_view name) {
   if (is_inside(tensor.dims(), at)) return;
   refuse(culprit, "{} is not an element of {}, whose shape is {}", index_text(at), name,
@@ -38,13 +50,13 @@ Signature infer(const Op& op, Specs specs, const Arguments& arguments, Unknowns 
   specs.resize(op.inputs.size());
   for (std::size_t i = 0; i < specs.size(); ++i) {
     const Input& input = op.inputs[i];
-    if (!specs[i] && input.role != InputRole::optional) refuse(input.name, "is required. {}", input.help);
+    if (!specs[i] && !input.is_optional) refuse(input.name, "is required. {}", input.help);
   }
   Signature signature{&op, std::move(specs), parse_options(op, arguments, unknowns)};
   signature.output = op.shape_rule(signature);
   signature.output.table = {};
   signature.output.report = nullptr;
-  if (const int data = op.input_with(InputRole::data); data >= 0)
+  if (const int data = op.main_input(); data >= 0)
     inherit_image_facts(signature.spec(data), signature.output);
   return signature;
 }
@@ -61,6 +73,12 @@ Signature infer_from_text(const Op& op, const std::map<std::string, std::string>
   return infer(op, specs, arguments, Unknowns::allowed);
 }
 
+Signature infer_on(const Op& op, const Spec& data, const Arguments& arguments) {
+  Specs specs(op.inputs.size(), Spec{});
+  specs[op.main_input()] = data;
+  return infer(op, specs, arguments);
+}
+
 Signature plan(const Op& op, Specs specs, const Arguments& arguments) {
   Signature signature = infer(op, std::move(specs), arguments);
   require_allocatable(signature.output, size_culprit(op));
@@ -68,16 +86,15 @@ Signature plan(const Op& op, Specs specs, const Arguments& arguments) {
 }
 
 Call make_call(const Op& op, std::vector<Tensor> inputs, const Arguments& arguments) {
-  // A table's header says which column is which, whatever order the convention has.
-  const int offsets = op.input_with(InputRole::offsets);
-  if (offsets >= 0 && offsets < std::ssize(inputs) && inputs[offsets].spec().table && inputs[0])
-    inputs[offsets] = offsets_from(in_batch_order(inputs[offsets], {}, inputs[0].spec()), {},
-                                   geometry_on(op, arguments, inputs[0].spec()));
-  Specs specs;
-  for (const Tensor& input : inputs) specs.push_back(input ? std::optional(input.spec()) : std::nullopt);
-  Call call{plan(op, std::move(specs), arguments), std::move(inputs)};
-  call.inputs.resize(op.inputs.size());
-  return call;
+  Specs specs = specs_of(inputs);
+  return checked_call(op, std::move(specs), std::move(inputs), arguments);
+}
+
+Call make_call_after(const Spec& first, const Op& op, std::vector<Tensor> inputs,
+                     const Arguments& arguments) {
+  Specs specs = specs_of(inputs);
+  specs.at(0) = first;
+  return checked_call(op, std::move(specs), std::move(inputs), arguments);
 }
 
 Tensor run(const Call& call, const Context& context) {

@@ -14,10 +14,15 @@ Signature infer(const Op& op, Specs specs, const Arguments& arguments, Unknowns 
 Signature infer_from_text(const Op& op, const std::map<std::string, std::string>& shapes,
                           const Arguments& arguments);
 
+/// The same where nothing is known of the inputs but the main one.
+Signature infer_on(const Op& op, const Spec& data, const Arguments& arguments);
+
 /// Also refuses an output that passes the memory limit.
 Signature plan(const Op& op, Specs specs, const Arguments& arguments);
 
 Call make_call(const Op& op, std::vector<Tensor> inputs, const Arguments& arguments);
+/// For a call whose first input is still to be computed; it is null until the caller sets it.
+Call make_call_after(const Spec& first, const Op& op, std::vector<Tensor> inputs, const Arguments& arguments);
 Tensor run(const Call& call, const Context& context = {});
 
 /// For the typed C++ functions: `options` is the op's options struct.

@@ -195,8 +195,9 @@ std::string judge_output(const SuiteCase& test, const std::filesystem::path& out
     return fault + ". " + replace_all(*note, "the input", "the expected output");
   const std::vector<Tensor> inputs = load_inputs(test, context);
   Mystery mystery{got, inputs.empty() ? Tensor() : inputs[0]};
-  if (const int offsets = test.op->input_with(InputRole::offsets); offsets >= 0)
-    mystery.others[test.op->inputs[offsets].name] = inputs[offsets];
+  for (std::size_t i = 1; i < inputs.size(); ++i) {
+    if (inputs[i]) mystery.others[test.op->inputs[i].name] = inputs[i];
+  }
   const Verdict verdict = test.op->offer<Identification>() ? identify(mystery, context) : Verdict();
   if (!verdict.matches.empty()) return fault + ". It is " + verdict.matches[0].summary;
   return verdict.notes.empty() ? fault : fault + ". " + verdict.notes[0];

@@ -15,7 +15,9 @@ struct Launch {
   const DeviceTensor& out;
   const Context& context;  ///< With a cache, what was measured for an earlier call may be used again.
 
-  const DeviceTensor& input_with(InputRole role) const { return inputs[signature.op->input_with(role)]; }
+  const DeviceTensor& input(std::string_view name) const {
+    return inputs.at(signature.op->input_named(name));
+  }
 };
 
 /// By the name of the op. Each gpu/ops/NAME.cu gives its own from a function NAME_launchers().

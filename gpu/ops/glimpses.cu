@@ -1,3 +1,4 @@
+#include "core/ops/glimpse/windows.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/glimpse_fill.h"
 #include "gpu/kernels/host_fill.h"
@@ -154,9 +155,9 @@ DeviceArray<Window> device_windows(const GlimpseGeometry& geometry, const Device
 }
 
 void launch_extract_glimpse(const Launch& call) {
-  const GlimpseGeometry geometry = call.signature.op->windows(call.signature);
-  const DeviceTensor& images = call.input_with(InputRole::data);
-  const auto windows = device_windows(geometry, call.input_with(InputRole::offsets));
+  const GlimpseGeometry geometry = glimpse_geometry(call.signature);
+  const DeviceTensor& images = call.input("input");
+  const auto windows = device_windows(geometry, call.input("offsets"));
   const HostFill fill =
       needs_host_fill(geometry, images.dtype)
           ? host_fill(geometry, call.signature, call.context)
@@ -173,9 +174,9 @@ void launch_extract_glimpse(const Launch& call) {
 }
 
 void launch_retina(const Launch& call) {
-  const GlimpseGeometry geometry = call.signature.op->windows(call.signature);
-  const DeviceTensor& images = call.input_with(InputRole::data);
-  const auto windows = device_windows(geometry, call.input_with(InputRole::offsets));
+  const GlimpseGeometry geometry = glimpse_geometry(call.signature);
+  const DeviceTensor& images = call.input("input");
+  const auto windows = device_windows(geometry, call.input("offsets"));
   const auto ranges = device_fill_ranges(geometry, images, windows.data(), call.context.cache != nullptr);
   for (Index number = 0; number < geometry.scales; ++number) {
     const GlimpseLevel level{geometry.level(number), windows.data() + number * geometry.glimpses.images,
@@ -188,9 +189,9 @@ void launch_retina(const Launch& call) {
 }
 
 void launch_extract_glimpse_grad(const Launch& call) {
-  const GlimpseGeometry geometry = call.signature.op->windows(call.signature);
-  const auto windows = device_windows(geometry, call.input_with(InputRole::offsets));
-  const DeviceTensor grad = as_floating(call.input_with(InputRole::gradient));
+  const GlimpseGeometry geometry = glimpse_geometry(call.signature);
+  const auto windows = device_windows(geometry, call.input("offsets"));
+  const DeviceTensor grad = as_floating(call.input("grad"));
   const GlimpseGradKernel kernel{
       geometry,
       {geometry.in},

@@ -101,9 +101,9 @@ void lrn_backward(const LrnKernels& k, Floats out, Index size) {
 
 void launch_lrn(const Launch& call) {
   const bool gradient = !call.signature.op->forward.empty();
-  const DeviceTensor x = as_floating(call.input_with(InputRole::data));
-  const DeviceTensor grad = gradient ? as_floating(call.input_with(InputRole::gradient)) : DeviceTensor();
-  const DeviceTensor y = gradient ? as_floating(call.input_with(InputRole::optional)) : DeviceTensor();
+  const DeviceTensor x = as_floating(call.input(gradient ? "input_image" : "input"));
+  const DeviceTensor grad = gradient ? as_floating(call.input("input_grads")) : DeviceTensor();
+  const DeviceTensor y = gradient ? as_floating(call.input("output_image")) : DeviceTensor();
   const LrnRule rule = lrn_rule(call.signature);
   const LrnKernels kernels{rule,
                            Divisor(lrn_geometry(call.signature).channel_stride()),

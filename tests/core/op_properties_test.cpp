@@ -1,6 +1,8 @@
 #include <cstring>
 
 #include "core/code/reference_page.h"
+#include "core/offers/noise.h"
+#include "core/op/gradient.h"
 #include "core/ops/registry.h"
 #include "core/simd/instruction_set.h"
 #include "core/suites/suite.h"
@@ -91,7 +93,7 @@ class OpPropertiesTest : public QObject {
       if (explanation.uses_fill) return;
       Call changed = call;
       for (int i = 0; i < std::ssize(call.inputs); ++i) {
-        if (call.inputs[i] && op.inputs[i].role != InputRole::offsets)
+        if (call.inputs[i] && op.inputs[i].kind != InputKind::places)
           changed.inputs[i] = scrambled(call.inputs[i], i, explanation);
       }
       RC_ASSERT(by_reference(changed).at(at).text() == output.at(at).text());
@@ -106,7 +108,7 @@ class OpPropertiesTest : public QObject {
     FOVEA_PROPERTY(40, [&op = op_of_row()] {
       const Call call = any_call(op, {.may_be_empty = false, .most_elements = 100});
       const auto input = static_cast<int>(any_between(0, std::ssize(call.inputs) - 1));
-      RC_PRE(call.inputs[input] && op.inputs[input].role != InputRole::offsets);
+      RC_PRE(call.inputs[input] && op.inputs[input].kind != InputKind::places);
       const Dims from = any_index(call.inputs[input].dims());
       const std::vector<Box> fed = trace_forward(call, input, from).outputs;
       const Dims& dims = call.output.shape.dims();
@@ -125,17 +127,15 @@ class OpPropertiesTest : public QObject {
     FOVEA_PROPERTY(60, [&op = op_of_row()] {
       const Call call = any_call(op, {.may_be_empty = false, .float64_only = true, .most_elements = 300});
       const Op& forward = op_named(op.forward);
-      Arguments arguments = call.arguments();
-      if (op.windows) arguments["noise"] = "zero";
-      const Tensor& x = call.inputs[op.input_with(InputRole::data)];
+      const Arguments arguments = without_noise(op, arguments_taken_by(forward, call.arguments()));
+      const Tensor& x = call.inputs[input_standing_for(op, wrt_of(call))];
       const Tensor direction = any_tensor(x.dims(), DType::float64, 1);
       const auto loss = [&](double step) {
         std::vector<double> moved = values_of(x);
         for (Index i = 0; i < x.size(); ++i) moved[i] += step * direction.data<double>()[i];
-        std::vector<Tensor> inputs = {Tensor::from(x.dims(), moved)};
-        if (op.windows) inputs.push_back(call.inputs[op.input_with(InputRole::offsets)]);
-        return dot(run(make_call(forward, inputs, arguments)),
-                   call.inputs[op.input_with(InputRole::gradient)]);
+        std::vector<Tensor> inputs = forward_inputs(op, forward, call.inputs);
+        inputs[forward.input_named(wrt_of(call))] = Tensor::from(x.dims(), moved);
+        return dot(run(make_call(forward, inputs, arguments)), call.inputs[upstream_input(op)]);
       };
       constexpr double kStep = 1e-6;
       const double analytic = dot(run(call), direction);

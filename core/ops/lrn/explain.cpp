@@ -42,24 +42,23 @@ Explanation explain_lrn(const Call& call, const Dims& at, const Context& /*conte
   const LrnPixel values(problem, problem.channels_at(flat));
   Explanation explanation{.value = Scalar::rounded(call.output.dtype, values.result[c]),
                           .steps = base_steps(rule, values, c)};
-  const auto add_source = [&](InputRole role, Range channels) {
-    const int input = call.op->input_with(role);
+  const auto add_source = [&](int input, Range channels) {
     if (call.inputs[input])
       explanation.sources.push_back(
           {input, channel_box(call.inputs[input].dims(), problem.geometry, pixel, channels)});
   };
   const std::string power = fmt::format("{}^{}", step_number(values.s[c]), step_number(-rule.beta));
   if (!problem.grad) {
-    add_source(InputRole::data, rule.window(c));
+    add_source(0, rule.window(c));
     explanation.origin = "normalised over input" + explanation.sources[0].box.text();
     explanation.add({fmt::format("y = x·s^−beta = {}·{} = {}", step_number(values.x[c]), power,
                                  step_number(values.result[c]))});
     return explanation;
   }
   const Range holders = rule.holders(c);
-  add_source(InputRole::gradient, holders);
-  add_source(InputRole::data, gradient_reach(rule, c));
-  add_source(InputRole::optional, holders);
+  add_source(kLrnGrad, holders);
+  add_source(kLrnInput, gradient_reach(rule, c));
+  add_source(kLrnOutput, holders);
   explanation.origin =
       fmt::format("from the {} window{} on channel {}", holders.size(), holders.size() == 1 ? "" : "s", c);
   const auto pull_term = [&](Index i) {
@@ -80,8 +79,8 @@ std::vector<Box> lrn_feeds(const Call& call, int input, const Dims& at) {
   const Pixel pixel = problem.geometry.pixel(flat_index(call.inputs[input].dims(), at));
   Range channels = problem.rule.holders(pixel.channel);
   if (problem.grad) {
-    channels = call.op->inputs[input].role == InputRole::data ? gradient_reach(problem.rule, pixel.channel)
-                                                              : problem.rule.window(pixel.channel);
+    channels =
+        input == kLrnInput ? gradient_reach(problem.rule, pixel.channel) : problem.rule.window(pixel.channel);
   }
   return {channel_box(call.output.shape.dims(), problem.geometry, pixel, channels)};
 }

@@ -102,7 +102,7 @@ class TileWorker {
 }  // namespace
 
 ImageGeometry lrn_geometry(const Signature& signature) {
-  return image_geometry(signature.spec(signature.op->input_with(InputRole::data)).shape,
+  return image_geometry(signature.spec(signature.op->main_input()).shape,
                         signature.options<LrnOptions>().layout.value());
 }
 
@@ -122,12 +122,10 @@ LrnRule lrn_rule(const Signature& signature) {
 }
 
 LrnProblem::LrnProblem(const Call& call)
-    : rule(lrn_rule(call)),
-      geometry(lrn_geometry(call)),
-      x(call.inputs[call.op->input_with(InputRole::data)]) {
+    : rule(lrn_rule(call)), geometry(lrn_geometry(call)), x(call.inputs[call.op->main_input()]) {
   if (call.op->forward.empty()) return;
-  grad = call.inputs[call.op->input_with(InputRole::gradient)];
-  y = call.inputs[call.op->input_with(InputRole::optional)];
+  grad = call.inputs[kLrnGrad];
+  y = call.inputs[kLrnOutput];
 }
 
 Run LrnProblem::channels_at(Index flat) const {

@@ -9,6 +9,9 @@
 
 namespace fovea {
 
+/// The positions of lrn_grad's inputs.
+enum LrnGradInput { kLrnGrad, kLrnInput, kLrnOutput };
+
 /// A call of `lrn` or `lrn_grad`, with its tensors by meaning. `grad` and `y` may be null.
 struct LrnProblem {
   LrnRule rule;

@@ -70,7 +70,7 @@ void fill_in_convention(LrnOptions& options) {
 Spec normalised_spec(Signature& signature) {
   auto& options = signature.options<LrnOptions>();
   fill_in_convention(options);
-  const int data = signature.op->input_with(InputRole::data);
+  const int data = signature.op->main_input();
   const Spec& x = signature.spec(data);
   const bool channels_last = options.convention == LrnConvention::tf || x.axes == ImageAxes::image_file;
   options.layout = resolve_layout(x.shape, options.layout, signature.op->inputs[data].name,
@@ -115,7 +115,7 @@ PythonCode lrn_python(const Signature& signature, Framework framework) {
   const auto& options = signature.options<LrnOptions>();
   const LrnRule rule = lrn_rule(signature);
   const ImageGeometry geometry = lrn_geometry(signature);
-  const int data = signature.op->input_with(InputRole::data);
+  const int data = signature.op->main_input();
   const bool gradient = !signature.op->forward.empty();
   const bool given_y = gradient && signature.specs[2];
   const auto images = [&](int input) { return python_images(framework, signature, input, geometry); };
@@ -189,9 +189,12 @@ Op describe_lrn_grad() {
       "`k`. "
       "The inputs' shapes must agree, and the result is shaped as `input_image`.";
   op.example = "--input-grads=@ones:1,2,2,8 --input-image=@random:1,2,2,8 --depth-radius=2";
-  op.inputs = {{"input_grads", "g, the gradient of lrn's output.", InputRole::gradient},
-               {"input_image", "x, the input of lrn."},
-               {"output_image", "y, the output of lrn; calculated when left out.", InputRole::optional}};
+  op.inputs = {{"input_grads", "g, the gradient of lrn's output.", InputKind::gradient},
+               {.name = "input_image", .help = "x, the input of lrn.", .forward_name = "input"},
+               {.name = "output_image",
+                .help = "y, the output of lrn; calculated when left out.",
+                .is_optional = true}};
+  op.wrt = {"input"};
   op.forward = "lrn";
   op.shape_rule = lrn_grad_shape;
   op.tolerance = {1e-5, 4e-6};

@@ -124,8 +124,9 @@ Op describe_softsign_grad() {
   op.definition = "`g / (1 + abs(x))²` for each element. The inputs' shapes must agree.";
   op.example = "--gradients='[1,1,1]' --features='[-3,0,0.5]'";
   op.inputs.insert(op.inputs.begin(),
-                   {"gradients", "g, the gradient of softsign's output.", InputRole::gradient});
+                   {"gradients", "g, the gradient of softsign's output.", InputKind::gradient});
   op.forward = "softsign";
+  op.wrt = {"features"};
   return op;
 }
 

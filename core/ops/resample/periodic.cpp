@@ -208,9 +208,10 @@ Op describe_periodic_resample_grad() {
       "`periodic_resample`; "
       "the result is shaped as `values` and typed by `grad`.";
   op.example = "--values=@ramp:3,4 --shape=5,None --grad=@ones:5,2";
-  op.inputs.push_back({"grad", "The gradient of the resampled tensor.", InputRole::gradient});
+  op.inputs.push_back({"grad", "The gradient of the resampled tensor.", InputKind::gradient});
   op.inputs[0].shape_only = true;
   op.forward = "periodic_resample";
+  op.wrt = {"values"};
   op.shape_rule = [](Signature& signature) {
     const Shape& values = signature.spec(0).shape;
     const Shape forward = resampled_shape(values, signature.options<ResampleOptions>().shape);

@@ -159,7 +159,8 @@ Op softmax_op(SoftmaxKind kind, std::string name, std::string summary, const std
   if (!is_gradient(kind)) op.offers.emplace_back(identify_softmax());
   if (is_gradient(kind)) {
     op.forward = kind == SoftmaxKind::softmax_grad ? "softmax" : "log_softmax";
-    op.inputs.push_back({"grad", "The gradient of the forward output.", InputRole::gradient});
+    op.wrt = {"logits"};
+    op.inputs.push_back({"grad", "The gradient of the forward output.", InputKind::gradient});
     op.example += " --grad=@impulse:2,3";
   }
   return op;
