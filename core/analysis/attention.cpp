@@ -2,26 +2,97 @@
 
 #include <cstring>
 
-#include "core/ops/glimpse/windows.h"
+#include "core/placement/places.h"
 #include "core/render/frame.h"
 #include "core/tensor/layout.h"
 
 namespace fovea {
 namespace {
 
-bool is_at_border(Coordinates coordinates, float offset, Index extent) {
-  const double point = offset_scale(coordinates, extent).point(offset);
-  const double margin = kBorderShare * static_cast<double>(extent);
+constexpr std::uint8_t kNoLevel = 255;
+
+bool is_at_border(const Placing& placing, Point anchor) {
   // In pixels, the last location that a policy can be clipped to is extent - 1.
-  return point <= margin ||
-         point >= static_cast<double>(extent) - std::max(margin, coordinates.normalized ? 0 : 1.0);
+  const double last_pixel = placing.units && placing.units->counts_pixels ? 1 : 0;
+  const auto along = [&](double point, Index extent) {
+    const double margin = kBorderShare * static_cast<double>(extent);
+    return point <= margin || point >= static_cast<double>(extent) - std::max(margin, last_pixel);
+  };
+  return along(anchor.y, placing.in.height) || along(anchor.x, placing.in.width);
 }
+
+class SeenBuilder {
+ public:
+  SeenBuilder(const Placing& placing, const Tensor& output, const Seen& start)
+      : in_(placing.in),
+        patches_(placing.stacked()),
+        output_(output),
+        image_(image_spec(output.dtype(), Shape(Dims()), in_), "the seen image"),
+        levels_({DType::uint8, Shape({in_.height, in_.width})}, "the seen image") {
+    if (start.image) {
+      std::memcpy(image_.bytes(), start.image.bytes(), start.image.byte_size());
+      std::memcpy(levels_.bytes(), start.levels.bytes(), start.levels.byte_size());
+    } else {
+      std::memset(image_.bytes(), 0, image_.size() * size_of(output.dtype()));
+      std::fill_n(levels_.data<std::uint8_t>(), levels_.size(), kNoLevel);
+    }
+  }
+
+  // Only the rows in `band`, so that threads can share the image.
+  void lay(const Footprint& footprint, Index patch, Index level, Range band) {
+    for_each_block(footprint, in_, [&](const Window& block) {
+      for (Index y = std::max(band.start, block.rows.start); y < std::min(band.stop, block.rows.stop); ++y)
+        lay_row(footprint, patch, static_cast<std::uint8_t>(level), y, block.columns);
+    });
+  }
+
+  Seen finish(Range glimpses) {
+    TensorBuilder marks({DType::uint8, Shape(image_.dims())}, "the seen image");
+    const Index pixels = levels_.size();
+    const Index step = in_.x_stride();
+    const auto* levels = levels_.data<std::uint8_t>();
+    for (Index channel = 0; channel < in_.channels; ++channel) {
+      Mark* first = marks.data<Mark>() + channel * in_.channel_stride();
+      for (Index i = 0; i < pixels; ++i) first[i * step] = levels[i] == kNoLevel ? Mark::unseen : Mark::none;
+    }
+    const Index seen = pixels - std::count(levels, levels + pixels, kNoLevel);
+    return {image_.finish(), marks.finish(),
+            static_cast<double>(seen) / static_cast<double>(std::max<Index>(1, pixels)), glimpses,
+            levels_.finish()};
+  }
+
+ private:
+  void lay_row(const Footprint& footprint, Index patch, std::uint8_t level, Index y, Range columns) {
+    const auto cell_of = [](double share, Index cells) {
+      return std::clamp<Index>(static_cast<Index>(share * static_cast<double>(cells)), 0, cells - 1);
+    };
+    const Index bytes = size_of(output_.dtype());
+    const Index planes = in_.channels_first ? in_.channels : 1;
+    std::byte* to = image_.bytes();
+    const std::byte* from = output_.bytes();
+    auto* levels = levels_.data<std::uint8_t>() + y * in_.width;
+    for (Index x = columns.start; x < columns.stop; ++x) {
+      if (levels[x] < level) continue;
+      levels[x] = level;
+      const Point share = footprint.share_at({static_cast<double>(x) + 0.5, static_cast<double>(y) + 0.5});
+      Pixel cell{patch, cell_of(share.y, patches_.height), cell_of(share.x, patches_.width)};
+      for (; cell.channel < planes; ++cell.channel)
+        std::memcpy(to + in_.flat({0, y, x, cell.channel}) * bytes, from + patches_.flat(cell) * bytes,
+                    bytes * in_.x_stride());
+    }
+  }
+
+  ImageGeometry in_;
+  ImageGeometry patches_;
+  const Tensor& output_;
+  TensorBuilder image_;
+  TensorBuilder levels_;
+};
 
 }  // namespace
 
-Visits count_visits(const GlimpseGeometry& geometry, const Tensor& offsets, Range glimpses,
-                    const Context& context) {
-  const ImageGeometry& in = geometry.in;
+Visits count_visits(const Placing& placing, const Tensor& places, Range glimpses, const Context& context) {
+  const ImageGeometry& in = placing.in;
   TensorBuilder counts({DType::int64, Shape({in.height, in.width})}, "the heat map");
   auto* cells = counts.data<Index>();
   std::fill_n(cells, counts.size(), 0);
@@ -29,20 +100,20 @@ Visits count_visits(const GlimpseGeometry& geometry, const Tensor& offsets, Rang
   const auto mark = [&](Index y, Index x, Index change) {
     if (y < in.height && x < in.width) cells[y * in.width + x] += change;
   };
+  const auto cover = [&](const Window& block) {
+    mark(block.rows.start, block.columns.start, 1);
+    mark(block.rows.start, block.columns.stop, -1);
+    mark(block.rows.stop, block.columns.start, -1);
+    mark(block.rows.stop, block.columns.stop, 1);
+  };
   Visits visits{.locations = glimpses.size()};
   context.in_order().for_chunks(glimpses.size(), kChunkElements, [&](Range chunk) {
     for (Index i = chunk.start; i < chunk.stop; ++i) {
-      const Offset at = offset_at(offsets, geometry.coordinates, glimpses.start + i);
-      const Window inside = geometry.window(at.y, at.x).cut_to(in);
-      mark(inside.rows.start, inside.columns.start, 1);
-      mark(inside.rows.start, inside.columns.stop, -1);
-      mark(inside.rows.stop, inside.columns.start, -1);
-      mark(inside.rows.stop, inside.columns.stop, 1);
-      for (Index level = 0; level < geometry.scales; ++level)
-        visits.fill_share += 1 - share_inside(geometry.level(level).window(at.y, at.x), in);
-      if (is_at_border(geometry.coordinates, at.y, in.height) ||
-          is_at_border(geometry.coordinates, at.x, in.width))
-        ++visits.border_share;
+      const Place place = place_at(places, placing, glimpses.start + i);
+      for_each_block(placing.footprint(place, 0), in, cover);
+      for (Index level = 0; level < placing.levels; ++level)
+        visits.fill_share += 1 - share_inside(placing.footprint(place, level), in);
+      if (is_at_border(placing, anchor_of(placing, place))) ++visits.border_share;
     }
   });
   context.in_order().for_chunks(in.height, items_per_chunk(in.width), [&](Range rows) {
@@ -52,50 +123,27 @@ Visits count_visits(const GlimpseGeometry& geometry, const Tensor& offsets, Rang
     }
   });
   const auto locations = static_cast<double>(std::max<Index>(1, glimpses.size()));
-  visits.fill_share /= locations * static_cast<double>(geometry.scales);
+  visits.fill_share /= locations * static_cast<double>(placing.levels);
   visits.border_share /= locations;
   visits.counts = counts.finish();
   return visits;
 }
 
-Seen rebuild_seen(const GlimpseGeometry& geometry, const Tensor& offsets, const Tensor& output,
-                  Range glimpses, const Context& context) {
-  const ImageGeometry& in = geometry.in;
-  const Spec spec = image_spec(output.dtype(), Shape(Dims()), in);
-  TensorBuilder image(spec, "the seen image");
-  TensorBuilder marks({DType::uint8, spec.shape}, "the seen image");
-  const Index bytes = size_of(output.dtype());
-  std::memset(image.bytes(), 0, image.size() * bytes);
-  std::fill_n(marks.data<Mark>(), marks.size(), Mark::unseen);
-  const Index planes = in.channels_first ? in.channels : 1;
-  const ImageGeometry patches = geometry.stacked();
-
+Seen rebuild_seen(const Placing& placing, const Tensor& places, const Tensor& output, Range glimpses,
+                  const Seen& earlier, const Context& context) {
+  const bool continues =
+      earlier.image && earlier.glimpses.start == glimpses.start && earlier.glimpses.stop <= glimpses.stop;
+  SeenBuilder seen(placing, output, continues ? earlier : Seen());
+  const ImageGeometry& in = placing.in;
   context.for_chunks(in.height, items_per_chunk(in.width * in.channels), [&](Range band) {
-    for (Index turn = 0; turn < geometry.scales * glimpses.size(); ++turn) {
-      const Index level = geometry.scales - 1 - turn / glimpses.size();
-      const Index glimpse = glimpses.start + turn % glimpses.size();
-      const Window window = window_at(geometry.level(level), offsets, glimpse);
-      const Window inside = window.cut_to(in);
-      for (Index y = std::max(band.start, inside.rows.start); y < std::min(band.stop, inside.rows.stop);
-           ++y) {
-        for (Index plane = 0; plane < planes; ++plane) {
-          const Index to = in.flat({0, y, 0, plane});
-          const Index from =
-              patches.flat({glimpse * geometry.scales + level, (y - window.rows.start) >> level, 0, plane});
-          std::fill_n(marks.data<Mark>() + to + inside.columns.start * in.x_stride(),
-                      inside.columns.size() * in.x_stride(), Mark::none);
-          for (Index x = inside.columns.start; x < inside.columns.stop; ++x) {
-            std::memcpy(image.bytes(to + x * in.x_stride()),
-                        output.bytes(from + ((x - window.columns.start) >> level) * in.x_stride()),
-                        bytes * in.x_stride());
-          }
-        }
-      }
+    for (Index glimpse = continues ? earlier.glimpses.stop : glimpses.start; glimpse < glimpses.stop;
+         ++glimpse) {
+      const Place place = place_at(places, placing, glimpse);
+      for (Index level = 0; level < placing.levels; ++level)
+        seen.lay(placing.footprint(place, level), glimpse * placing.levels + level, level, band);
     }
   });
-  const auto seen = std::count(marks.data<Mark>(), marks.data<Mark>() + marks.size(), Mark::none);
-  const double share = static_cast<double>(seen) / static_cast<double>(std::max<Index>(1, marks.size()));
-  return {image.finish(), marks.finish(), share};
+  return seen.finish(glimpses);
 }
 
 }  // namespace fovea

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <numeric>
 
+#include "core/offers/traffic.h"
 #include "core/op/op.h"
-#include "core/ops/glimpse/windows.h"
 
 namespace fovea {
 
@@ -29,17 +29,8 @@ Index bytes_moved(const Call& call) {
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     if (call.inputs[i] && !op.inputs[i].shape_only) bytes += call.inputs[i].byte_size();
   }
-  if (!op.windows || !op.forward.empty()) return bytes;
-  const GlimpseGeometry geometry = op.windows(call);
-  const GlimpseGeometry widest = geometry.level(geometry.scales - 1);
-  const Tensor& images = call.inputs[op.input_with(InputRole::data)];
-  double covered = 0;
-  for (const Window& window : all_windows(widest, call.inputs[op.input_with(InputRole::offsets)], {})) {
-    // Noise follows the statistics of the whole image.
-    if (geometry.noise != Noise::zero && !window.is_inside(geometry.in)) return bytes;
-    covered += share_inside(window, geometry.in) * static_cast<double>(widest.glimpses.image_size());
-  }
-  return bytes - images.byte_size() + static_cast<Index>(covered) * size_of(images.dtype());
+  const auto* traffic = op.offer<TrafficOffer>();
+  return traffic ? bytes - call.inputs[op.main_input()].byte_size() + traffic->bytes_read(call) : bytes;
 }
 
 }  // namespace fovea

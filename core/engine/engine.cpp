@@ -182,11 +182,7 @@ class Engine::Pass {
       Tensor input = input_of(step, signature, i);
       if (!input && signature.specs[i])
         refuse(step.op->inputs[i].name, "{} has no result", workspace_.label(step.inputs[i]));
-      if (step.op->inputs[i].role == InputRole::offsets) {
-        const Spec& data = signature.spec(step.op->input_with(InputRole::data));
-        input = offsets_from(in_batch_order(input, step.reading, data), step.reading,
-                             step.op->windows(signature));
-      }
+      if (i == places_input(*step.op)) input = read_places(input, step.reading, signature);
       result.call.inputs.push_back(input);
       patterns.push_back(pattern_of(step, signature, i));
     }

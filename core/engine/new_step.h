@@ -12,13 +12,12 @@ Step new_step(const Workspace& workspace, const Op& op, NodeId current);
 /// The step with one input bound anew. Only the parameters that do not suit new data start afresh.
 Step with_input(const Workspace& workspace, const Step& step, int input, const Binding& binding);
 
-/// The step with one parameter changed and the others brought in line. With `keep_windows`, offsets are
-/// converted so that the windows stay where they are.
+/// The step with one parameter changed and the others brought in line. With `keep_footprints`, its `places`
+/// are converted so that their footprints stay where they are.
 Step with_argument(const Workspace& workspace, Step step, const std::string& name, const std::string& text,
-                   const Tensor& offsets, bool keep_windows);
+                   const Tensor& places, bool keep_footprints);
 
-/// The step with edited offsets, which it keeps laid out as its locations were. `image` is the one edited.
-Step with_offsets(const StepPlan& plan, Step step, const Tensor& offsets, const GlimpseGeometry& geometry,
-                  Index image);
+/// The step with edited places, which it keeps laid out as its locations were. `image` is the one edited.
+Step with_places(const StepPlan& plan, Step step, const Tensor& places, const Placing& placing, Index image);
 
 }  // namespace fovea

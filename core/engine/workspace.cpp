@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/op/gradient.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
 
@@ -16,9 +17,8 @@ auto* node_with_id(Nodes& nodes, NodeId id) {
 
 Dims forward_output_dims(const Step& step, const Specs& specs) {
   const Op& forward = op_named(step.op->forward);
-  Specs forward_specs;
-  for (const Input& input : forward.inputs) forward_specs.push_back(specs[step.op->input_with(input.role)]);
-  return plan(forward, forward_specs, step.arguments).output.shape.dims();
+  return plan(forward, forward_inputs(*step.op, forward, specs), arguments_taken_by(forward, step.arguments))
+      .output.shape.dims();
 }
 
 std::optional<Spec> bound_spec(const Workspace& workspace, const Plans& earlier, const Binding& binding,
@@ -96,12 +96,12 @@ StepPlan plan_step(const Workspace& workspace, const Plans& earlier, const Step&
   try {
     for (std::size_t i = 0; i < step.inputs.size(); ++i)
       result.specs[i] = bound_spec(workspace, earlier, step.inputs[i], step.op->inputs[i].name);
-    if (const int offsets = step.op->input_with(InputRole::offsets); offsets >= 0 && result.specs[offsets]) {
-      result.locations = result.specs[offsets];
-      if (const std::optional<Spec>& data = result.specs[step.op->input_with(InputRole::data)]) {
-        places_in_batch(*result.locations, step.reading, *data);
-        result.specs[offsets] =
-            offsets_spec(*result.locations, step.reading, geometry_on(*step.op, step.arguments, *data));
+    if (const int places = places_input(*step.op); places >= 0 && result.specs[places]) {
+      result.locations = result.specs[places];
+      if (const std::optional<Spec>& data = result.specs[step.op->main_input()]) {
+        positions_in_batch(*result.locations, step.reading, *data);
+        result.specs[places] =
+            places_spec(*result.locations, step.reading, placing_on(*step.op, step.arguments, *data));
       }
     }
     for (std::size_t i = 0; i < step.inputs.size(); ++i) {

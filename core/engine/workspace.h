@@ -9,7 +9,7 @@
 #include "core/base/error.h"
 #include "core/engine/source.h"
 #include "core/op/op.h"
-#include "core/ops/glimpse/locations.h"
+#include "core/placement/locations.h"
 
 namespace fovea {
 
@@ -44,7 +44,7 @@ struct Step {
   const Op* op = nullptr;
   Arguments arguments;
   std::vector<Binding> inputs;
-  Reading reading;  ///< Of the offsets, for an op that has windows.
+  Reading reading;  ///< Of the places, for an op that offers a placement.
 
   bool operator==(const Step&) const = default;
 };
@@ -83,7 +83,7 @@ struct StepPlan {
   std::optional<Signature> signature;
   std::optional<Error> error;
   Specs specs;                    ///< As far as they could be worked out.
-  std::optional<Spec> locations;  ///< The offsets as they are stored, before the step's reading.
+  std::optional<Spec> locations;  ///< The places as they are stored, before the step's reading.
 };
 
 using Plans = std::map<NodeId, StepPlan>;

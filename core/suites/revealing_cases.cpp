@@ -4,8 +4,10 @@
 
 #include "core/engine/engine.h"
 #include "core/engine/new_step.h"
+#include "core/offers/noise.h"
 #include "core/op/backend.h"
-#include "core/ops/glimpse/windows.h"
+#include "core/op/gradient.h"
+#include "core/placement/places.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -19,24 +21,18 @@ Tensor with_values_changed(const Tensor& tensor, const std::function<double(Inde
 
 // Windows on each edge and corner, in the middle, and wholly outside, with the values just beside them on
 // which truncation and rounding part ways.
-Tensor edge_offsets(const GlimpseGeometry& geometry) {
-  const ImageGeometry& in = geometry.in;
-  const OffsetScale down = offset_scale(geometry.coordinates, in.height);
-  const OffsetScale across = offset_scale(geometry.coordinates, in.width);
+Tensor edge_places(const Placing& placing) {
+  const ImageGeometry& in = placing.in;
   const auto h = static_cast<double>(in.height);
   const auto w = static_cast<double>(in.width);
   const std::vector<std::pair<double, double>> points = {
       {0, 0},         {h, w},       {0, w},        {h, 0.5},
       {h / 2, w / 2}, {0.49, 1.51}, {-0.5, w / 3}, {h / 3 + 0.99, w - 1},
       {-3 * h, 4 * w}};
-  std::vector<float> pairs;
-  for (Index i = 0; i < in.images * std::ssize(points); ++i) {
+  return build_places(placing, std::ssize(points), [&](Index i) {
     const auto [y, x] = points[(i + i / points.size()) % points.size()];
-    pairs.insert(pairs.end(), {static_cast<float>(down.offset(y)), static_cast<float>(across.offset(x))});
-    if (geometry.coordinates.y_slot() == 1) std::swap(pairs.back(), pairs[pairs.size() - 2]);
-  }
-  return Tensor::from(in.images == 1 ? Dims{std::ssize(points), 2} : Dims{in.images, std::ssize(points), 2},
-                      pairs);
+    return place_anchored_at(placing, {x, y});
+  });
 }
 
 Lines other_values(const Param& param, const Dims& data) {
@@ -72,10 +68,9 @@ class CaseMaker {
     const NodeId id = workspace.add(LoadedTensor{.tensor = data});
     Step step = new_step(workspace, op_, id);
     // Others' noise has no seed, so only the cases about the fill use any.
-    if (op_.windows) step.arguments["noise"] = "zero";
-    if (const int gradient = op_.input_with(InputRole::gradient); gradient >= 0)
-      step.inputs[gradient] = GradientPattern{PatternKind::random};
-    const bool takes_it = op_.inputs.empty() || step.inputs[op_.input_with(InputRole::data)] == Binding(id);
+    step.arguments = without_noise(op_, step.arguments);
+    if (!op_.forward.empty()) step.inputs[upstream_input(op_)] = GradientPattern{PatternKind::random};
+    const bool takes_it = op_.inputs.empty() || step.inputs[op_.main_input()] == Binding(id);
     workspace.add(step);
     return takes_it ? std::optional(workspace) : std::nullopt;
   }
@@ -87,8 +82,8 @@ class CaseMaker {
         !seen_.emplace(op_.inputs.empty() ? 0 : workspace->tensors[0].tensor.id(), signature->arguments())
              .second)
       return;
-    if (op_.windows)
-      workspace->steps[0].inputs[op_.input_with(InputRole::offsets)] = edge_offsets(op_.windows(*signature));
+    if (const int places = places_input(op_); places >= 0)
+      workspace->steps[0].inputs[places] = edge_places(placing_of(*signature));
     Engine().evaluate(*workspace, {}, context_, [&](NodeId, const StepResult& result) {
       if (result.output)
         cases_.push_back({fmt::format("{:02}-{}", cases_.size(), label), result.call, result.output,
@@ -134,7 +129,8 @@ std::vector<Recording> revealing_cases(const Op& op, const Context& context) {
   const bool matrix = op.inputs.empty() || op.trial_data.dims.size() == 2;
   // A ramp names each element, which suits ops that move them; ops that calculate need values of both signs.
   const PatternKind kind = op.trial_data.kind;
-  const Tensor usual = make_pattern({kind, matrix ? Dims{5, 36} : Dims{2, 6, 12, op.windows ? 3 : 36}});
+  const Tensor usual =
+      make_pattern({kind, matrix ? Dims{5, 36} : Dims{2, 6, 12, op.offer<Placement>() ? 3 : 36}});
   maker.add(name_of(kind), maker.start_on(usual));
   maker.vary_parameters(maker.start_on(usual).value());
   if (op.inputs.empty()) return maker.finish();

@@ -38,4 +38,18 @@ struct ImageGeometry {
   }
 };
 
+/// The image rows and columns that something covers; they may lie outside the image.
+struct Window {
+  Range rows;
+  Range columns;
+
+  FOVEA_HD bool contains(Index y, Index x) const { return rows.contains(y) && columns.contains(x); }
+  FOVEA_HD Window cut_to(const ImageGeometry& image) const {
+    return {rows.cut_to(image.height), columns.cut_to(image.width)};
+  }
+  FOVEA_HD bool is_inside(const ImageGeometry& image) const {
+    return rows.start >= 0 && columns.start >= 0 && rows.stop <= image.height && columns.stop <= image.width;
+  }
+};
+
 }  // namespace fovea

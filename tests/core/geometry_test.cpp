@@ -2,6 +2,7 @@
 #include "core/offers/lossless.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/ops/registry.h"
+#include "core/placement/places.h"
 #include "tests/support/properties.h"
 
 namespace fovea::test {
@@ -41,24 +42,26 @@ class GeometryTest : public QObject {
       const auto options_for = [size = std::array{any_between(1, 9), any_between(1, 9)}](Coordinates c) {
         return GlimpseOptions{size, c.convention, c.normalized, c.centered, Noise::zero};
       };
-      GlimpseGeometry from{.in = {1, image.dims()[1], image.dims()[2], 1}, .coordinates = any_coordinates()};
-      from.glimpses = {5, options_for({}).size[0], options_for({}).size[1], 1};
-      GlimpseGeometry to = from;
-      to.coordinates = any_coordinates();
-      const Tensor offsets = any_tensor({5, 2}, DType::float32, from.coordinates.normalized ? 0.6 : 12);
-      RC_ASSERT(
-          differences(extract_glimpse(image, convert_offsets(offsets, from, to), options_for(to.coordinates)),
-                      extract_glimpse(image, offsets, options_for(from.coordinates)))
-              .isEmpty());
+      const auto placing_for = [&](const GlimpseOptions& options) {
+        const Op& op = op_named("extract_glimpse");
+        return placing_on(op, Signature{.op = &op, .parsed_options = options}.arguments(), image.spec());
+      };
+      const GlimpseOptions from = options_for(any_coordinates());
+      const GlimpseOptions to = options_for(any_coordinates());
+      const Tensor offsets = any_tensor({5, 2}, DType::float32, from.normalized ? 0.6 : 12);
+      RC_ASSERT(differences(
+                    extract_glimpse(image, converted_places(offsets, placing_for(from), placing_for(to)), to),
+                    extract_glimpse(image, offsets, from))
+                    .isEmpty());
     });
   }
 
   void adding_and_removing_keep_the_other_glimpses() {
-    GlimpseGeometry geometry{.in = {2, 9, 9, 1}, .glimpses = {4, 3, 3, 1}, .per_image = 2};
-    const Tensor added = with_glimpse_added(ramp({2, 2, 2}), geometry, {-1, -2});
+    Placing placing{.in = {2, 9, 9, 1}, .patches = {4, 3, 3, 1}, .per_image = 2};
+    const Tensor added = with_place_added(ramp({2, 2, 2}), placing, {-1, -2});
     FOVEA_SAME(added, Tensor::from<float>({2, 3, 2}, {0, 1, 2, 3, -1, -2, 4, 5, 6, 7, -1, -2}));
-    geometry.per_image = 3;
-    FOVEA_SAME(with_glimpse_removed(added, geometry, 4),
+    placing.per_image = 3;
+    FOVEA_SAME(with_place_removed(added, placing, 4),
                Tensor::from<float>({2, 2, 2}, {0, 1, -1, -2, 4, 5, -1, -2}));
   }
 

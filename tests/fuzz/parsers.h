@@ -14,7 +14,7 @@
 #include "core/io/reading.h"
 #include "core/io/streams.h"
 #include "core/io/table.h"
-#include "core/ops/glimpse/locations.h"
+#include "core/placement/locations.h"
 
 // Each parser as a function of bytes, for libFuzzer and for the quick mutation test. Whatever the bytes, it
 // must return or throw Error.
@@ -46,7 +46,7 @@ inline void read_every_entry(const Format& format, std::string_view bytes) {
       const Tensor tensor = entries[i].load({.threads = 1});
       if (entries[i].spec && entries[i].spec().shape != tensor.spec().shape) std::abort();
       if (tensor.size() > 0) tensor.flat_at(tensor.size() - 1).text();
-      if (tensor.spec().table) offsets_from(tensor, {}, {});
+      if (tensor.spec().table) read_places(tensor, {}, Placing());
     } catch (const Error&) {
       // The other entries must still be safe to read.
     }
@@ -75,7 +75,7 @@ inline void read_answered_table(std::string_view text) {
   for (std::size_t pick = text.size();; pick /= 2) {
     try {
       const Tensor table = parse_table(text, with_reading({}, {{}, choices}));
-      if (table.spec().table) offsets_from(table, {}, {});
+      if (table.spec().table) read_places(table, {}, Placing());
       return;
     } catch (const Doubt& doubt) {
       if (++doubts > 2 * reading_choices().size()) throw;

@@ -109,23 +109,23 @@ Call any_call(const Op& op, CallLimits limits) {
       workspace.steps[0] = changed;
   }
   Step& step = workspace.steps[0];
-  if (op.windows) {
-    const GlimpseGeometry geometry = op.windows(plan_step(workspace, {}, step).signature.value());
+  if (op.offer<Placement>()) {
+    const GlimpseGeometry geometry = glimpse_geometry(plan_step(workspace, {}, step).signature.value());
     RC_PRE(geometry.level(geometry.scales - 1).glimpses.image_size() * geometry.in.images <
            40 * limits.most_elements);
-    step.inputs[op.input_with(InputRole::offsets)] = any_offsets(geometry, limits.may_be_empty);
+    step.inputs[places_input(op)] = any_offsets(geometry, limits.may_be_empty);
   }
   const Specs specs = plan_step(workspace, {}, step).specs;
   std::vector<Tensor> inputs;
   std::string description = op.name;
   for (std::size_t i = 0; i < op.inputs.size(); ++i) {
-    const InputRole role = op.inputs[i].role;
+    const InputKind kind = op.inputs[i].kind;
     const DType dtype =
         limits.float64_only ? DType::float64 : any_of(std::array{data.dtype(), any_of(kAllDTypes)});
-    if (role == InputRole::data) inputs.push_back(data);
-    if (role == InputRole::offsets) inputs.push_back(std::get<Tensor>(step.inputs[i]));
-    if (role == InputRole::gradient) inputs.push_back(any_tensor(specs[i].value().shape.dims(), dtype, 1));
-    if (role == InputRole::optional)
+    if (kind == InputKind::data && !op.inputs[i].is_optional) inputs.push_back(data);
+    if (kind == InputKind::places) inputs.push_back(std::get<Tensor>(step.inputs[i]));
+    if (kind == InputKind::gradient) inputs.push_back(any_tensor(specs[i].value().shape.dims(), dtype, 1));
+    if (op.inputs[i].is_optional)
       inputs.push_back(limits.float64_only || any_between(0, 1) == 0 ? Tensor()
                                                                      : any_tensor(data.dims(), dtype, 1));
     if (inputs.back())

@@ -80,7 +80,7 @@ Box whole_images(const Dims& dims, const ImageGeometry& shape, Range images) {
 
 Explanation explain_glimpse(const Call& call, const Dims& at, const Context& context) {
   const Tensor& input = call.inputs[kImages];
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   const Pixel cell = geometry.glimpses.pixel(flat_index(call.output.shape.dims(), at));
   const Offset offset = offset_at(call.inputs[kOffsets], geometry.coordinates, cell.image);
   const Window window = geometry.window(offset.y, offset.x);
@@ -109,7 +109,7 @@ Explanation explain_glimpse(const Call& call, const Dims& at, const Context& con
 }
 
 Explanation explain_glimpse_grad(const Call& call, const Dims& at, const Context& /*context*/) {
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   const Tensor& grad = call.inputs[kGlimpseGrad];
   const Pixel target = geometry.in.pixel(flat_index(call.output.shape.dims(), at));
   Explanation explanation;
@@ -138,7 +138,7 @@ Explanation explain_glimpse_grad(const Call& call, const Dims& at, const Context
 
 Explanation explain_retina(const Call& call, const Dims& at, const Context& context) {
   const Tensor& input = call.inputs[kImages];
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   Pixel cell = geometry.stacked().pixel(flat_index(call.output.shape.dims(), at));
   const Index level = cell.image % geometry.scales;
   cell.image /= geometry.scales;
@@ -179,7 +179,7 @@ Explanation explain_retina(const Call& call, const Dims& at, const Context& cont
 }
 
 std::vector<Box> glimpse_feeds(const Call& call, int input, const Dims& at) {
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   const Dims& dims = call.output.shape.dims();
   const Index flat = flat_index(call.inputs[input].dims(), at);
   if (input == kOffsets)
@@ -201,7 +201,7 @@ std::vector<Box> glimpse_feeds(const Call& call, int input, const Dims& at) {
 
 std::vector<Box> glimpse_grad_feeds(const Call& call, int input, const Dims& at) {
   if (input != kGlimpseGrad) return {};
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   const Pixel cell = geometry.glimpses.pixel(flat_index(call.inputs[input].dims(), at));
   const Window window = window_at(geometry, call.inputs[kOffsets], cell.image);
   const Pixel target{geometry.image_of(cell.image), window.rows.start + cell.y, window.columns.start + cell.x,

@@ -142,7 +142,7 @@ void extract_image_by_image(const Tensor& input, const GlimpseGeometry& geometry
 
 void extract_glimpse_reference(const Call& call, TensorBuilder& out, const Context& context) {
   const Tensor& input = call.inputs[kImages];
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   const std::vector<Window> windows = all_windows(geometry, call.inputs[kOffsets], context);
   const Fill fill(geometry, fill_ranges(input, geometry, windows, context));
   context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
@@ -162,7 +162,7 @@ void extract_glimpse_reference(const Call& call, TensorBuilder& out, const Conte
 
 void extract_glimpse_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const Tensor& input = call.inputs[kImages];
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   const std::vector<Window> windows = all_windows(geometry, call.inputs[kOffsets], context);
   const ImageGeometry& shape = geometry.glimpses;
   constexpr Index kLeastImagesToShare = 64;

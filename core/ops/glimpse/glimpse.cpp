@@ -4,11 +4,14 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/offers/noise.h"
 #include "core/offers/python_code.h"
+#include "core/offers/traffic.h"
 #include "core/op/layout_param.h"
 #include "core/op/run.h"
 #include "core/ops/glimpse/descriptors.h"
 #include "core/ops/glimpse/explain.h"
+#include "core/ops/glimpse/glimpse_placement.h"
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/tensor/values.h"
@@ -97,21 +100,18 @@ Spec glimpse_shape(Signature& signature) {
   return image_spec(input.dtype, axes, shape);
 }
 
-template <class Options>
-GlimpseGeometry glimpse_geometry(const Signature& signature) {
-  const auto& options = signature.options<Options>();
-  const ImageGeometry in = image_geometry(signature.spec(kImages).shape, options.layout.value());
-  const Shape& offsets = signature.spec(kOffsets).shape;
-  GlimpseGeometry geometry{.in = in,
-                           .glimpses = {element_count(offsets.dims()) / 2, options.size[0], options.size[1],
-                                        in.channels, in.channels_first},
-                           .per_image = offsets.rank() == 3 ? offsets[1] : 1,
-                           .coordinates = {options.convention, options.normalized, options.centered},
-                           .noise = options.noise.value(),
-                           .seed0 = options.seed[0],
-                           .seed1 = options.seed[1]};
-  if constexpr (kHasScales<Options>) geometry.scales = options.scales;
-  return geometry;
+Index glimpse_bytes_read(const Call& call) {
+  const GlimpseGeometry geometry = glimpse_geometry(call);
+  const GlimpseGeometry widest = geometry.level(geometry.scales - 1);
+  const Tensor& images = call.inputs[kImages];
+  Index pixels = 0;
+  for (const Window& window : all_windows(widest, call.inputs[kOffsets], {})) {
+    // Noise follows the statistics of the whole image.
+    if (geometry.noise != Noise::zero && !window.is_inside(geometry.in)) return images.byte_size();
+    const Window inside = window.cut_to(geometry.in);
+    pixels += inside.rows.size() * inside.columns.size();
+  }
+  return pixels * geometry.in.channels * size_of(images.dtype());
 }
 
 void require_finite_offsets(const Call& call, const Context& context) {
@@ -128,7 +128,7 @@ void require_finite_offsets(const Call& call, const Context& context) {
 // The noise is never stored, but drawing more of it than could be stored would take hours.
 void check_retina(const Call& call, const Context& context) {
   require_finite_offsets(call, context);
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   if (geometry.noise == Noise::zero) return;
   const ImageGeometry widest = geometry.level(geometry.scales - 1).glimpses;
   require_memory(4.0 * static_cast<double>(widest.height) * static_cast<double>(widest.width) *
@@ -139,7 +139,7 @@ void check_retina(const Call& call, const Context& context) {
 // The normal behind a gaussian fill is a float32 in every element type, and backends round it differently.
 std::optional<Tolerance> gaussian_tolerance(const Signature& signature) {
   const DType dtype = signature.output.dtype;
-  if (signature.op->windows(signature).noise != Noise::gaussian) return std::nullopt;
+  if (glimpse_geometry(signature).noise != Noise::gaussian) return std::nullopt;
   return is_floating(dtype) ? scaled_tolerance({1e-5, 1e-5}, dtype == DType::float64 ? DType::float32 : dtype)
                             : Tolerance{0, 1};
 }
@@ -162,7 +162,7 @@ PythonCode glimpse_python(const Signature& signature, Framework framework) {
   if (framework == Framework::pytorch)
     return {.missing =
                 "PyTorch has no glimpse op; its attention models pad and slice, as the ram convention does."};
-  const GlimpseGeometry geometry = signature.op->windows(signature);
+  const GlimpseGeometry geometry = glimpse_geometry(signature);
   const Coordinates coordinates = geometry.coordinates;
   if (coordinates.convention == Convention::ram)
     return {.missing = "TensorFlow has only the tf1 and tf2 conventions."};
@@ -189,24 +189,28 @@ PythonCode glimpse_python(const Signature& signature, Framework framework) {
 
 template <class Options>
 Op glimpse_op(const char* name, const char* summary) {
-  return {
-      .name = name,
-      .family = "glimpses",
-      .summary = summary,
-      .inputs = {{"input", "The images, [N,H,W,C]."},
-                 {"offsets", "Where to look: [N,2], [N,K,2] or, for one image, [K,2].", InputRole::offsets}},
-      .params = glimpse_params<Options>(),
-      .default_options = Options{},
-      .shape_rule = glimpse_shape<Options>,
-      .check_values = require_finite_offsets,
-      .sized_by = "size",
+  Op op{.name = name,
+        .family = "glimpses",
+        .summary = summary,
+        .inputs = {{"input", "The images, [N,H,W,C]."},
+                   {.name = "offsets",
+                    .help = "Where to look: [N,2], [N,K,2] or, for one image, [K,2].",
+                    .kind = InputKind::places,
+                    .starting_values = starting_offsets}},
+        .params = glimpse_params<Options>(),
+        .default_options = Options{},
+        .shape_rule = glimpse_shape<Options>,
+        .check_values = require_finite_offsets,
+        .sized_by = "size",
 
-      .feeds = glimpse_feeds,
-      .starting_arguments =
-          [](const Spec& data) { return starting_glimpse(data, kHasScales<Options> ? 6 : 3); },
-      .trial_data = {PatternKind::ramp, {1, 24, 32, 1}},
-      .follow_change = follow_convention,
-      .windows = glimpse_geometry<Options>};
+        .feeds = glimpse_feeds,
+        .starting_arguments =
+            [](const Spec& data) { return starting_glimpse(data, kHasScales<Options> ? 6 : 3); },
+        .trial_data = {PatternKind::ramp, {1, 24, 32, 1}},
+        .follow_change = follow_convention,
+        .offers = {NoiseOffer{{{"noise", "zero"}}}}};
+  add_placement(op, glimpse_placement());
+  return op;
 }
 
 }  // namespace
@@ -221,6 +225,7 @@ Op describe_extract_glimpse() {
   op.example = "--input=@ramp:1,8,8,1 --offsets='[[0,0],[-1,0.5]]' --size=4,4 --noise=zero";
   op.reference = extract_glimpse_reference;
   op.cpu = extract_glimpse_cpu;
+  op.offers.emplace_back(TrafficOffer{glimpse_bytes_read});
   op.explain = explain_glimpse;
   op.special_tolerance = gaussian_tolerance;
   op.offers.emplace_back(PythonOffer{glimpse_python});
@@ -236,9 +241,10 @@ Op describe_extract_glimpse_grad() {
       "the "
       "output of `extract_glimpse`; the result is shaped as `input` and typed by `grad`.";
   op.example = "--input=@ramp:1,8,8,1 --offsets='[[0,0],[-0.5,0.5]]' --size=4,4 --grad=@ones:2,4,4,1";
-  op.inputs.push_back({"grad", "The gradient of the glimpses.", InputRole::gradient});
+  op.inputs.push_back({"grad", "The gradient of the glimpses.", InputKind::gradient});
   op.inputs[kImages].shape_only = true;
   op.forward = "extract_glimpse";
+  op.wrt = {"input"};
   op.shape_rule = [](Signature& signature) {
     const Spec& grad = signature.spec(kGlimpseGrad);
     const Spec glimpses = glimpse_shape<GlimpseOptions>(signature);
@@ -279,6 +285,7 @@ Op describe_retina() {
   op.special_tolerance = gaussian_tolerance;
   op.reference = retina_reference;
   op.cpu = retina_cpu;
+  op.offers.emplace_back(TrafficOffer{glimpse_bytes_read});
   op.explain = explain_retina;
   op.offers.emplace_back(identify_retina());
   op.offers.emplace_back(no_python("Neither framework has a retina op."));

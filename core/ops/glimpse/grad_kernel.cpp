@@ -6,7 +6,7 @@ namespace fovea {
 
 // Each band of input rows is summed in float64 and in glimpse order, then rounded once.
 void extract_glimpse_grad_kernel(const Call& call, TensorBuilder& out, const Context& context) {
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   const ImageGeometry& in = geometry.in;
   const Tensor& given = call.inputs[kGlimpseGrad];
   const Tensor grad = cast(given, calculated_type(given.dtype()), context);

@@ -204,7 +204,7 @@ std::vector<Candidate> retina_candidates(const Clues& clues) {
 }
 
 std::string glimpse_summary(const Call& call) {
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   Arguments arguments = call.arguments();
   return fmt::format("{} of {}×{} on {} under {}, with offsets {} and {}, and {} fill", call.op->name,
                      geometry.glimpses.height, geometry.glimpses.width, arguments["layout"],
@@ -213,7 +213,7 @@ std::string glimpse_summary(const Call& call) {
 }
 
 Tensor with_observed_fill(const Call& call, const Tensor& result, const Tensor& observed) {
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   if (geometry.noise == Noise::zero) return result;
   const GlimpseLocator locator(call.inputs[kImages], observed, geometry, {});
   const std::vector<Window> windows = all_windows(geometry, call.inputs[kOffsets], {});

@@ -21,7 +21,7 @@ Level level_of(const Call& call, const GlimpseGeometry& geometry, Index number, 
 // Calls `write_row(level, glimpse, y)` for every output row.
 void for_level_rows(const Call& call, const Context& context,
                     const std::function<void(const Level&, Index, Index)>& write_row) {
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   std::vector<Window> reach = all_windows(geometry, call.inputs[kOffsets], context);
   for (Index number = 1; number < geometry.scales; ++number) {
     for (Index glimpse = 0; glimpse < std::ssize(reach); ++glimpse) {
@@ -119,7 +119,7 @@ RetinaBlock average_block(const Tensor& input, const GlimpseGeometry& wide, cons
 }
 
 void retina_reference(const Call& call, TensorBuilder& out, const Context& context) {
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   for_level_rows(call, context, [&](const Level& level, Index glimpse, Index y) {
     for (Index x = 0; x < geometry.glimpses.width; ++x) {
       for (Index channel = 0; channel < geometry.in.channels; ++channel) {
@@ -134,7 +134,7 @@ void retina_reference(const Call& call, TensorBuilder& out, const Context& conte
 
 void retina_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   if (out.dtype() == DType::float64) return retina_reference(call, out, context);
-  const GlimpseGeometry geometry = call.op->windows(call);
+  const GlimpseGeometry geometry = glimpse_geometry(call);
   for_level_rows(call, context, [&](const Level& level, Index glimpse, Index y) {
     RowSums sums(call.inputs[kImages], level, glimpse);
     for (Index row = y << level.number; row < (y + 1) << level.number; ++row) sums.add_row(row);

@@ -3,29 +3,37 @@
 #include <fmt/core.h>
 
 #include "core/base/memory.h"
+#include "core/ops/glimpse/glimpse.h"
+#include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
 namespace {
 
-void put_offset(TensorBuilder& offsets, Coordinates coordinates, Index glimpse, Offset offset) {
-  float* pair = offsets.data<float>() + 2 * glimpse;
-  pair[coordinates.y_slot()] = offset.y;
-  pair[1 - coordinates.y_slot()] = offset.x;
+template <class Options>
+GlimpseGeometry geometry_under(const Options& options, const Shape& images, const Shape& offsets) {
+  const ImageGeometry in = image_geometry(images, options.layout.value());
+  const Index count = offsets.has_rank() ? element_count(offsets.dims()) / 2 : 1;
+  return {.in = in,
+          .glimpses = {count, options.size[0], options.size[1], in.channels, in.channels_first},
+          .per_image = offsets.has_rank() && offsets.rank() == 3 ? offsets[1] : 1,
+          .coordinates = {options.convention, options.normalized, options.centered},
+          .noise = options.noise.value(),
+          .seed0 = options.seed[0],
+          .seed1 = options.seed[1]};
 }
 
 }  // namespace
 
-Tensor build_offsets(const Dims& dims, Coordinates coordinates,
-                     const std::function<Offset(Index)>& offset_of) {
-  TensorBuilder offsets({DType::float32, Shape(dims)}, "offsets");
-  const Index count = offsets.size() / 2;
-  for (Index glimpse = 0; glimpse < count; ++glimpse)
-    put_offset(offsets, coordinates, glimpse, offset_of(glimpse));
-  return offsets.finish();
+GlimpseGeometry glimpse_geometry(const Signature& signature) {
+  const Shape& images = signature.spec(0).shape;
+  const Shape& offsets = signature.spec(1).shape;
+  const auto* retina = std::any_cast<RetinaOptions>(&signature.parsed_options);
+  if (!retina) return geometry_under(signature.options<GlimpseOptions>(), images, offsets);
+  GlimpseGeometry geometry = geometry_under(*retina, images, offsets);
+  geometry.scales = retina->scales;
+  return geometry;
 }
-
-Dims offsets_dims(Index images, Index each) { return images == 1 ? Dims{each, 2} : Dims{images, each, 2}; }
 
 bool is_corner_offset(Coordinates coordinates) {
   return coordinates.convention == Convention::tf2 && !(coordinates.normalized && coordinates.centered);
@@ -53,14 +61,7 @@ std::vector<Window> all_windows(const GlimpseGeometry& geometry, const Tensor& o
   return windows;
 }
 
-double share_inside(const Window& window, const ImageGeometry& image) {
-  const auto share = [](Range range, Index extent) {
-    return static_cast<double>(range.cut_to(extent).size()) / static_cast<double>(range.size());
-  };
-  return share(window.rows, image.height) * share(window.columns, image.width);
-}
-
-OffsetScale offset_scale(Coordinates coordinates, Index extent) {
+AxisScale offset_scale(Coordinates coordinates, Index extent) {
   const auto n = static_cast<double>(extent);
   const bool halved =
       coordinates.centered && (coordinates.normalized || coordinates.convention == Convention::tf1);
@@ -78,9 +79,9 @@ float offset_for_start(Coordinates coordinates, Index start, Index extent, Index
   const Index truncated = ram ? start + size / 2 : start;
   const double point =
       static_cast<double>(truncated) + (ram || from_corner ? 0 : static_cast<double>(size) / 2);
-  const OffsetScale scale = offset_scale(coordinates, extent);
-  const double edge = scale.offset(point);
-  const double middle = scale.offset(point + (truncated < 0 ? -0.5 : 0.5));
+  const AxisScale scale = offset_scale(coordinates, extent);
+  const double edge = scale.coordinate(point);
+  const double middle = scale.coordinate(point + (truncated < 0 ? -0.5 : 0.5));
   for (int decimals = 0; decimals <= 9; ++decimals) {
     const double unit = std::pow(10.0, decimals);
     for (const double target : {edge, middle}) {
@@ -96,56 +97,6 @@ Offset offset_for_window(const GlimpseGeometry& geometry, const Window& window, 
                            geometry.glimpses.height, preferred.y),
           offset_for_start(geometry.coordinates, window.columns.start, geometry.in.width,
                            geometry.glimpses.width, preferred.x)};
-}
-
-Tensor convert_offsets(const Tensor& offsets, const GlimpseGeometry& from, const GlimpseGeometry& to) {
-  return build_offsets(offsets.dims(), to.coordinates, [&](Index glimpse) {
-    const Offset old = offset_at(offsets, from.coordinates, glimpse);
-    return offset_for_window(to, from.window(old.y, old.x), old);
-  });
-}
-
-Tensor with_offset(const Tensor& offsets, Coordinates coordinates, Index glimpse, Offset offset) {
-  // A drag calls this at every move, on a whole batch's locations.
-  TensorBuilder moved({DType::float32, offsets.spec().shape}, "offsets");
-  read_values(offsets, {0, offsets.size()}, moved.data<float>());
-  put_offset(moved, coordinates, glimpse, offset);
-  return moved.finish();
-}
-
-Tensor with_glimpse_added(const Tensor& offsets, const GlimpseGeometry& geometry, Offset offset) {
-  const Index each = geometry.glimpses_of(0).size() + 1;
-  return build_offsets(offsets_dims(geometry.in.images, each), geometry.coordinates, [&](Index i) {
-    return i % each == each - 1 ? offset : offset_at(offsets, geometry.coordinates, i - i / each);
-  });
-}
-
-Tensor with_glimpse_removed(const Tensor& offsets, const GlimpseGeometry& geometry, Index glimpse) {
-  const Index each = geometry.glimpses_of(0).size() - 1;
-  return build_offsets(offsets_dims(geometry.in.images, each), geometry.coordinates, [&](Index i) {
-    return offset_at(offsets, geometry.coordinates,
-                     i + i / each + (i % each >= glimpse % (each + 1) ? 1 : 0));
-  });
-}
-
-Tensor offsets_for_batch(const Tensor& offsets, const GlimpseGeometry& geometry, Index images) {
-  const Index each = std::min(geometry.glimpses_of(0).size(), geometry.glimpses.images);
-  return build_offsets(offsets_dims(images, each), geometry.coordinates,
-                       [&](Index i) { return offset_at(offsets, geometry.coordinates, i % each); });
-}
-
-Tensor starting_offsets(const GlimpseGeometry& geometry) {
-  // On the sample photo these fall on both eyes, the nose and a corner.
-  constexpr std::array<Offset, 4> kSpots = {
-      {{-0.24F, -0.24F}, {-0.1F, 0.41F}, {0.6F, 0.17F}, {0.9F, -0.94F}}};
-  GlimpseGeometry standard = geometry;
-  standard.coordinates = {};
-  std::array<Offset, kSpots.size()> spots;
-  std::ranges::transform(kSpots, spots.begin(), [&](Offset spot) {
-    return offset_for_window(geometry, standard.window(spot.y, spot.x), spot);
-  });
-  return build_offsets(offsets_dims(geometry.in.images, std::ssize(spots)), geometry.coordinates,
-                       [&](Index i) { return spots[i % spots.size()]; });
 }
 
 Arguments with_window_size(Arguments arguments, Index height, Index width) {

@@ -1,8 +1,8 @@
-#include "core/ops/glimpse/generate.h"
+#include "core/analysis/generate_locations.h"
 
 #include "core/base/error.h"
-#include "core/ops/glimpse/windows.h"
 #include "core/ops/random/random.h"
+#include "core/placement/places.h"
 #include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 
@@ -90,23 +90,16 @@ PointMaker saliency_points(const LocationRecipe& recipe, const ImageGeometry& in
 
 }  // namespace
 
-Tensor generate_offsets(const LocationRecipe& recipe, const GlimpseGeometry& geometry,
-                        const Context& context) {
-  const ImageGeometry& in = geometry.in;
+Tensor generate_locations(const LocationRecipe& recipe, const Placing& placing, const Context& context) {
+  const ImageGeometry& in = placing.in;
   if (recipe.count < 1) refuse("count", "got {}; it takes an integer of at least 1", recipe.count);
   if (in.images * in.image_size() == 0) refuse("input", "is empty");
-  require_allocatable({DType::float32, Shape({in.images, recipe.count, 2})}, "count");
+  require_allocatable({DType::float32, Shape({in.images, recipe.count, placing.width()})}, "count");
   const std::array makers = {grid_points, cloud_points, saliency_points};
   const PointMaker point_of = makers[static_cast<std::size_t>(recipe.source)](recipe, in, context);
-  return build_offsets(offsets_dims(in.images, recipe.count), geometry.coordinates, [&](Index glimpse) {
-    const auto along = [&](double share, Index extent, Index size) {
-      const double to_corner = is_corner_offset(geometry.coordinates) ? static_cast<double>(size) / 2 : 0;
-      return offset_as_float(
-          offset_scale(geometry.coordinates, extent).offset(share * static_cast<double>(extent) - to_corner));
-    };
-    const std::array<double, 2> point = point_of(glimpse);
-    return Offset{along(point[0], in.height, geometry.glimpses.height),
-                  along(point[1], in.width, geometry.glimpses.width)};
+  return build_places(placing, recipe.count, [&](Index glimpse) {
+    const auto [y, x] = point_of(glimpse);
+    return place_centred_at(placing, {x * static_cast<double>(in.width), y * static_cast<double>(in.height)});
   });
 }
 

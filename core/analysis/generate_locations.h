@@ -2,7 +2,7 @@
 
 #include "core/base/context.h"
 #include "core/op/param.h"
-#include "core/ops/glimpse/glimpse_math.h"
+#include "core/placement/placement.h"
 #include "core/tensor/tensor.h"
 
 namespace fovea {
@@ -23,8 +23,7 @@ struct LocationRecipe {
   bool saliency_is_logits = false;
 };
 
-/// float32 offsets under the geometry's coordinates, whose windows are centred on the points.
-Tensor generate_offsets(const LocationRecipe& recipe, const GlimpseGeometry& geometry,
-                        const Context& context = {});
+/// float32 places whose footprints are centred on the points.
+Tensor generate_locations(const LocationRecipe& recipe, const Placing& placing, const Context& context = {});
 
 }  // namespace fovea
