@@ -8,9 +8,14 @@ else()
   list(FILTER sources EXCLUDE REGEX "/(window|render).cpp$")
 endif()
 
-add_executable(fovea ${sources})
-target_link_libraries(fovea PRIVATE fovea_core fovea_gpu $<TARGET_NAME_IF_EXISTS:fovea_ui> CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(fovea PRIVATE FOVEA_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(fovea PRIVATE ${FOVEA_COMMON_HEADERS} <nlohmann/json.hpp>)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+# A library, so that tests can run commands on ops of their own.
+add_library(fovea_cli STATIC ${sources})
+fovea_batch_by_folder(fovea_cli)
+target_link_libraries(fovea_cli PUBLIC fovea_core fovea_gpu $<TARGET_NAME_IF_EXISTS:fovea_ui> PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(fovea_cli PRIVATE FOVEA_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and the argument and JSON libraries are slow to optimise.
-target_compile_options(fovea PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_options(fovea_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+
+add_executable(fovea main.cpp)
+target_link_libraries(fovea PRIVATE fovea_cli)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/engine/chain.h"
 #include "core/op/op.h"
 
 namespace fovea::cli {
@@ -21,10 +22,8 @@ struct Flag {
 
 /// A parsed command line.
 struct Invocation {
-  const Op* op = nullptr;
-  std::map<std::string, std::string> inputs;  ///< The op's inputs, by name.
-  Arguments params;                           ///< The op's parameters.
-  std::map<std::string, std::string> flags;   ///< The command's own; a switch has an empty value.
+  Chain chain;                               ///< Empty for a command that takes no op.
+  std::map<std::string, std::string> flags;  ///< The command's own; a switch has an empty value.
   Lines words;
   Context context;
 
@@ -38,6 +37,7 @@ struct Command {
   std::string name;
   std::string summary;
   OpInputs op_inputs = OpInputs::none;
+  bool takes_chains = false;
   std::string words;  ///< What the positional arguments are called.
   int least_words = 0;
   int most_words = 0;

@@ -1,30 +1,35 @@
 #include "app/cli/shared.h"
 #include "core/analysis/gradient_check.h"
 #include "core/base/error.h"
+#include "core/op/gradient.h"
 #include "core/ops/registry.h"
 
 namespace fovea::cli {
 namespace {
 
 Call gradient_call(const Invocation& invocation) {
-  const Op& op = *invocation.op;
+  const Link& given = invocation.chain[0];
+  const Op& op = *given.op;
   const Op* gradient = gradient_op_of(op);
   if (!gradient) fail("{} has no gradient op to check", op.name);
   // Whichever of the two ops was named, its inputs are read as the forward op's.
-  Invocation forward = invocation;
-  forward.op = &op_named(gradient->forward);
-  forward.inputs.clear();
-  std::optional<std::string> grad =
-      invocation.has("grad") ? std::optional(invocation.flags.at("grad")) : std::nullopt;
-  for (const auto& [name, argument] : invocation.inputs) {
-    const InputRole role = op.inputs[op.input_named(name)].role;
-    if (role == InputRole::gradient) grad = argument;
-    if (const int input = forward.op->input_with(role); input >= 0)
-      forward.inputs[forward.op->inputs[input].name] = argument;
+  const Op& forward = op_named(gradient->forward);
+  Link link{&forward, {}, arguments_taken_by(forward, given.arguments)};
+  for (const Input& input : forward.inputs) {
+    const std::string& name =
+        &op == gradient ? op.inputs[input_standing_for(op, input.name)].name : input.name;
+    if (given.inputs.contains(name)) link.inputs[input.name] = given.inputs.at(name);
   }
-  if (invocation.has("gradient") && !grad)
+  // A gradient op has flags of its own for these.
+  const auto value_of = [&](const std::string& flag, const auto& values, const std::string& name) {
+    return invocation.has(flag) ? invocation.flags.at(flag) : (values.contains(name) ? values.at(name) : "");
+  };
+  const std::string grad = value_of("grad", given.inputs, gradient->inputs[upstream_input(*gradient)].name);
+  if (invocation.has("gradient") && grad.empty())
     refuse("grad", "is required with --gradient: it is the upstream gradient that yours was calculated from");
-  return gradient_call_of(load_call(forward), grad ? load_flag("grad", *grad, invocation.context) : Tensor());
+  return gradient_call_of(load_chain({link}, invocation.context)[0],
+                          grad.empty() ? Tensor() : load_flag("grad", grad, invocation.context),
+                          value_of("wrt", given.arguments, "wrt"));
 }
 
 int gradcheck(const Invocation& invocation) {
@@ -64,8 +69,8 @@ Command gradcheck_command() {
           .summary = "Check an op's gradient, or yours, against float64 central differences.",
           .op_inputs = OpInputs::tensors,
           .flags = {{"grad", "TENSOR", "The upstream gradient, shaped as the op's output. [random]"},
-                    {"gradient", "TENSOR",
-                     "Your own gradient for the first input, to check in place of Fovea's."},
+                    {"wrt", "INPUT", "The input to differentiate for. [the first that has a gradient]"},
+                    {"gradient", "TENSOR", "Your own gradient for that input, to check in place of Fovea's."},
                     {"tolerance", "T", "The allowed error, as a share of the largest gradient. [1e-6]"},
                     json_flag(),
                     backend_flag()},

@@ -58,18 +58,14 @@ Question read_question(const Invocation& invocation) {
   return question;
 }
 
-Lines argv_of(const Call& call, const Question& question) {
-  Lines argv = {call.op->name};
+Chain chain_of(const Call& call, const Question& question) {
+  Link link{call.op, {}, call.arguments()};
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     const auto given = question.arguments_by_tensor.find(call.inputs[i].id());
-    argv.push_back(
-        flag_of(call.op->inputs[i].name) + "=" +
-        (given == question.arguments_by_tensor.end() ? literal_text(call.inputs[i]) : given->second));
+    link.inputs[call.op->inputs[i].name] =
+        given == question.arguments_by_tensor.end() ? literal_text(call.inputs[i]) : given->second;
   }
-  for (const Param& param : call.op->params) {
-    if (const auto text = param.write(call.parsed_options)) argv.push_back(flag_of(param.name) + "=" + *text);
-  }
-  return argv;
+  return {link};
 }
 
 int run_identify(const Invocation& invocation) {
@@ -80,7 +76,7 @@ int run_identify(const Invocation& invocation) {
     Json list = Json::array();
     if (!heading.empty()) lines.push_back(heading);
     for (const Finding& finding : findings) {
-      Lines argv = argv_of(finding.call, question);
+      Lines argv = chain_words(chain_of(finding.call, question));
       list.push_back({{"op", finding.call.op->name},
                       {"summary", finding.summary},
                       {"max_abs_error", json_number(finding.difference.max_abs_error)},

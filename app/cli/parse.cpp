@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "app/backends.h"
+#include "app/cli/backend_list.h"
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/code/reference_page.h"
@@ -28,7 +28,7 @@ std::string wrapped(const std::string& text, std::size_t width) {
 void add_flag(CLI::App& app, const Flag& flag, const std::string& group,
               std::map<std::string, std::string>& values) {
   const std::string names = (flag.name == "output" ? "-o," : "") + flag_of(flag.name);
-  const std::string help = wrapped(flag.help, 70);
+  const std::string help = wrapped(flag.help + (flag.required ? " [required]" : ""), 70);
   CLI::Option* option = nullptr;
   if (flag.value.empty()) {
     option = app.add_flag_callback(
@@ -38,25 +38,27 @@ void add_flag(CLI::App& app, const Flag& flag, const std::string& group,
         names, [&values, flag](const std::string& text) { values[flag.name] = text; }, help);
     option->type_name(flag.value)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   }
-  option->group(group)->required(flag.required);
+  option->group(group);
 }
 
-void add_op_flags(CLI::App& app, const Command& command, Invocation& invocation) {
-  const Op& op = *invocation.op;
+void add_op_flags(CLI::App& app, const Command& command, Link& link) {
+  const Op& op = *link.op;
   for (const Input& input : op.inputs) {
     add_flag(app, {input.name, command.op_inputs == OpInputs::shapes ? "SHAPE" : "TENSOR", input.help},
-             "Inputs", invocation.inputs);
+             "Inputs", link.inputs);
   }
   for (const Param& param : op.params) {
     add_flag(app,
              {param.name, "VALUE",
               fmt::format("{} Takes {}. [{}]", param.help, param.accepted_text(), default_text(op, param))},
-             "Parameters", invocation.params);
+             "Parameters", link.arguments);
   }
   app.description(op.summary);
   app.footer(fmt::format(
-      "A TENSOR is FILE, FILE:NAME, a literal such as '[[0.1,-0.2]]' or a pattern such as @ramp:3,4.\n\n"
+      "A TENSOR is FILE, FILE:NAME, a literal such as '[[0.1,-0.2]]' or a pattern such as @ramp:3,4.{}\n\n"
       "Example:\n  fovea run {} {} -o out.npy",
+      command.takes_chains ? "\nAdd 'then OP ...' for another op, whose first input is the result so far."
+                           : "",
       op.name, op.example));
 }
 
@@ -144,6 +146,85 @@ void apply_common_flags(const Command& command, Invocation& invocation) {
     invocation.context.backend = &usable_backend(invocation.flags["backend"]);
 }
 
+// `then` is also an ordinary value, as in `-o then`.
+std::vector<Lines> split_at_then(const Command& command, const Lines& words) {
+  const auto awaits_value = [&](const std::string& word) {
+    if (!word.starts_with('-') || word.find('=') != std::string::npos ||
+        (word != "-o" && !word.starts_with("--")))
+      return false;
+    const auto is_switch = [&](const Flag& flag) { return flag.value.empty() && flag_of(flag.name) == word; };
+    return word != "--help" && word != "--raw-big-endian" && std::ranges::none_of(command.flags, is_switch);
+  };
+  std::vector<Lines> links(1);
+  for (const std::string& word : words) {
+    const bool is_value = !links.back().empty() && awaits_value(links.back().back());
+    command.takes_chains&& word == "then" && !is_value ? void(links.emplace_back())
+                                                       : links.back().push_back(word);
+  }
+  return links;
+}
+
+void add_command_flags(CLI::App& app, const Command& command, const Op* op, Invocation& invocation) {
+  for (const Flag& flag : command.flags) {
+    if (!op || (op->input_named(flag.name) < 0 && !op->param_named(flag.name)))
+      add_flag(app, flag, "Options", invocation.flags);
+  }
+  add_flag(app, {"threads", "N", "How many threads to use; results do not depend on it. [one a core]"},
+           "Options", invocation.flags);
+  add_flag(app, {"max_memory", "SIZE", "Refuse any tensor larger than this, such as 8G. [half of RAM]"},
+           "Options", invocation.flags);
+  if (command.reads_tensors) add_reading_flags(app, invocation);
+}
+
+std::string usage_of(const Command& command, const Op* op) {
+  const std::string name(trim("fovea " + command.name));
+  return command.op_inputs == OpInputs::none ? name : name + " " + (op ? op->name : "OP");
+}
+
+void take_words(const Command& command, const Lines& remaining, const std::string& see_help,
+                Invocation& invocation) {
+  bool only_words = false;
+  for (const std::string& word : remaining) {
+    if (word == "--" && !std::exchange(only_words, true)) continue;
+    const bool flag = !only_words && word.starts_with('-') && !parse_real(word);
+    if (flag || std::ssize(invocation.words) == command.most_words)
+      fail("'{}' was not expected ({})", word, see_help);
+    invocation.words.push_back(word);
+  }
+}
+
+// The command's own flags may stand in any link. False if it has printed the help.
+bool parse_link(const Command& command, Lines words, const std::string& footer, Invocation& invocation) {
+  const bool takes_op = command.op_inputs != OpInputs::none;
+  Link link{takes_op ? take_op(words) : nullptr};
+  const bool lacks_op = takes_op && !link.op;
+  CLI::App app(command.summary,
+               usage_of(command, link.op) + (command.words.empty() ? "" : " " + command.words));
+  app.footer(lacks_op
+                 ? "fovea ops lists the ops, and fovea " + command.name + " OP --help shows what one takes."
+                 : footer);
+  if (link.op) add_op_flags(app, command, link);
+  add_command_flags(app, command, link.op, invocation);
+  // The words are taken from what is left over, since CLI11 would split a literal such as [1,2] at its
+  // commas.
+  app.allow_extras();
+
+  const std::string see_help = fmt::format("see {} --help", usage_of(command, link.op));
+  try {
+    app.parse(for_cli11(words));
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return false;
+  } catch (const CLI::ParseError& error) {
+    if (!lacks_op) fail("{} ({})", error.what(), see_help);
+  }
+  if (lacks_op)
+    fail("{} needs an op; fovea ops lists them", invocation.chain.empty() ? command.name : "then");
+  take_words(command, app.remaining(), see_help, invocation);
+  if (link.op) invocation.chain.push_back(link);
+  return true;
+}
+
 }  // namespace
 
 Flag json_flag() { return {"json", "", "Print one JSON object."}; }
@@ -160,48 +241,16 @@ std::vector<Flag> operator+(std::vector<Flag> flags, const std::vector<Flag>& mo
 }
 Flag backend_flag() { return {"backend", "NAME", "Where to compute; fovea backends lists them. [cpu]"}; }
 
-std::optional<Invocation> parse(const Command& command, Lines words, const std::string& footer) {
+std::optional<Invocation> parse(const Command& command, const Lines& words, const std::string& footer) {
   Invocation invocation;
-  if (command.op_inputs != OpInputs::none) invocation.op = take_op(words);
-  const std::string op_word =
-      invocation.op ? " " + invocation.op->name : (command.op_inputs == OpInputs::none ? "" : " OP");
-  CLI::App app(command.summary, std::string(trim("fovea " + command.name)) + op_word +
-                                    (command.words.empty() ? "" : " " + command.words));
-  app.footer(op_word == " OP"
-                 ? "fovea ops lists the ops, and fovea " + command.name + " OP --help shows what one takes."
-                 : footer);
-  if (invocation.op) add_op_flags(app, command, invocation);
-  // The words are taken from what is left over, since CLI11 would split a literal such as [1,2] at its
-  // commas.
-  app.allow_extras();
+  for (const Lines& link : split_at_then(command, words)) {
+    if (!parse_link(command, link, footer, invocation)) return std::nullopt;
+  }
+  const std::string see_help = fmt::format(
+      "see {} --help", usage_of(command, invocation.chain.empty() ? nullptr : invocation.chain[0].op));
   for (const Flag& flag : command.flags) {
-    if (!invocation.op || invocation.op->input_named(flag.name) < 0)
-      add_flag(app, flag, "Options", invocation.flags);
-  }
-  add_flag(app, {"threads", "N", "How many threads to use; results do not depend on it. [one a core]"},
-           "Options", invocation.flags);
-  add_flag(app, {"max_memory", "SIZE", "Refuse any tensor larger than this, such as 8G. [half of RAM]"},
-           "Options", invocation.flags);
-  if (command.reads_tensors) add_reading_flags(app, invocation);
-
-  const bool lacks_op = op_word == " OP";
-  const std::string see_help = fmt::format("see {}{} --help", trim("fovea " + command.name), op_word);
-  try {
-    app.parse(for_cli11(words));
-  } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", app.help());
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    if (!lacks_op) fail("{} ({})", error.what(), see_help);
-  }
-  if (lacks_op) fail("{} needs an op; fovea ops lists them", command.name);
-  bool only_words = false;
-  for (const std::string& word : app.remaining()) {
-    if (word == "--" && !std::exchange(only_words, true)) continue;
-    const bool flag = !only_words && word.starts_with('-') && !parse_real(word);
-    if (flag || std::ssize(invocation.words) == command.most_words)
-      fail("'{}' was not expected ({})", word, see_help);
-    invocation.words.push_back(word);
+    if (flag.required && !invocation.has(flag.name))
+      fail("{} is required ({})", flag_of(flag.name), see_help);
   }
   if (std::ssize(invocation.words) < command.least_words)
     fail("{} needs {} ({})", command.name, command.words, see_help);

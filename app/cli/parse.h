@@ -7,6 +7,6 @@
 namespace fovea::cli {
 
 /// Parses the words after the command's name. Gives nothing if help was asked for, and prints it.
-std::optional<Invocation> parse(const Command& command, Lines words, const std::string& footer);
+std::optional<Invocation> parse(const Command& command, const Lines& words, const std::string& footer);
 
 }  // namespace fovea::cli

@@ -1,10 +1,11 @@
 #include <QEventLoop>
 #include <future>
 
-#include "app/backends.h"
+#include "app/cli/backend_list.h"
 #include "app/cli/qt_application.h"
 #include "app/cli/shared.h"
 #include "core/base/update.h"
+#include "core/io/streams.h"
 #include "ui/figure/figure_file.h"
 #include "ui/storage/saved_names.h"
 #include "ui/storage/workspace_file.h"
@@ -27,9 +28,7 @@ ui::FigureOptions figure_options(const Invocation& invocation, ui::FigureOptions
        {std::pair("every_step", &options.every_step), std::pair("labels", &options.labels),
         std::pair("colour_bar", &options.colour_bar), std::pair("caption", &options.caption)})
     *value = flag_value(invocation, {.name = name, .kind = ParamKind::flag}, *value ? 1 : 0) != 0;
-  const std::string views = text("views", options.views.join(',').toStdString());
-  options.views.clear();
-  for (const std::string_view name : list_entries(views)) options.views << ui::qs(std::string(name));
+  options.views = ui::view_ids_in(ui::qs(text("views", options.views.join(',').toStdString())));
   options.title = ui::qs(text("title", options.title.toStdString()));
   options.background = static_cast<ui::Background>(flag_value(
       invocation, {.name = "background", .kind = ParamKind::choice, .choices = ui::saved_names::kBackgrounds},
@@ -100,9 +99,9 @@ void render_figure(const Invocation& invocation, const ui::Snapshot& snapshot,
     // The saved views may be those of a step that is no longer selected.
     const QStringList available = options.views.isEmpty() || options.every_step
                                       ? options.views
-                                      : maker->view_names(invocation.context).available;
+                                      : ui::ids_of(maker->view_names(invocation.context).available);
     options.views.removeIf([&](const QString& name) {
-      if (available.contains(name, Qt::CaseInsensitive)) return false;
+      if (available.contains(name)) return false;
       if (invocation.has("views"))
         refuse("views", "there is no '{}' among {}", name.toStdString(), available.join(", ").toStdString());
       return true;
@@ -140,7 +139,7 @@ Command render_command() {
                     {"numbered", "", "Write the animation as one file a frame: out-000.png and so on."},
                     {"step", "N", "The step to draw, counted from 1."},
                     {"every_step", "true|false", "Draw all the steps side by side."},
-                    {"views", "NAMES", "Such as 'Input,Output histogram'. Empty for those of the stage."},
+                    {"views", "NAMES", "Such as input,output-histogram. Empty for those of the stage."},
                     {"title", "TEXT", "The title."},
                     {"labels", "true|false", "Names, rulers and tile captions."},
                     {"colour_bar", "true|false", "A colour bar under each view that needs one."},

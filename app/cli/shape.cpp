@@ -7,11 +7,11 @@ Command shape_command() {
   return {.name = "shape",
           .summary = "Infer an op's output shape from shapes such as '?,28,28,1' or '*'.",
           .op_inputs = OpInputs::shapes,
+          .takes_chains = true,
           .flags = {json_flag()},
           .reads_tensors = false,
           .run = [](const Invocation& invocation) {
-            const Shape shape =
-                infer_from_text(*invocation.op, invocation.inputs, invocation.params).output.shape;
+            const Shape shape = infer_chain(invocation.chain).output.shape;
             if (!invocation.has("json")) {
               print_lines({shape.text()});
               return kSuccess;

@@ -28,14 +28,6 @@ Tensor load_flag(const std::string& flag, const std::string& argument, const Con
   }
 }
 
-Call load_call(const Invocation& invocation) {
-  const Op& op = *invocation.op;
-  std::vector<Tensor> inputs(op.inputs.size());
-  for (const auto& [name, argument] : invocation.inputs)
-    inputs[op.input_named(name)] = load_flag(name, argument, invocation.context);
-  return make_call(op, inputs, invocation.params);
-}
-
 SaveOptions save_options(const Invocation& invocation) {
   SaveOptions options{.numbered = invocation.has("numbered")};
   if (invocation.has("range")) options.range = parse_range(invocation.flags.at("range"));

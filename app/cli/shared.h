@@ -20,9 +20,6 @@ void print_lines(const Lines& lines);
 /// Its errors name the flag.
 Tensor load_flag(const std::string& flag, const std::string& argument, const Context& context);
 
-/// Loads the op's inputs and validates the call.
-Call load_call(const Invocation& invocation);
-
 /// Checks `-o` and `--range`, so that a bad one fails before the work is done.
 SaveOptions save_options(const Invocation& invocation);
 

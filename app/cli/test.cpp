@@ -1,4 +1,4 @@
-#include "app/backends.h"
+#include "app/cli/backend_list.h"
 #include "app/cli/shared.h"
 #include "core/base/job_control.h"
 #include "core/io/streams.h"

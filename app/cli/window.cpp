@@ -4,7 +4,7 @@
 #include <QSocketNotifier>
 #include <cstdlib>
 
-#include "app/backends.h"
+#include "app/cli/backend_list.h"
 #include "app/cli/command.h"
 #include "app/cli/qt_application.h"
 #include "app/cli/stop_signals.h"

@@ -6,7 +6,9 @@ _fovea() {
   [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
   ((COMP_CWORD > 1)) && grep -qxF -- "$command" <<<"$commands" && topic=("$command")
   ops=$("$program" ops 2>/dev/null | cut -d' ' -f1)
-  ((COMP_CWORD > 2)) && grep -qxF -- "${COMP_WORDS[2]}" <<<"$ops" && topic+=("${COMP_WORDS[2]}")
+  local at op_at=2
+  for ((at = 3; at < COMP_CWORD; at++)); do [[ ${COMP_WORDS[at]} == then ]] && op_at=$((at + 1)); done
+  ((COMP_CWORD > op_at)) && grep -qxF -- "${COMP_WORDS[op_at]}" <<<"$ops" && topic+=("${COMP_WORDS[op_at]}")
 
   if [[ $previous == --backend ]]; then
     choices=$("$program" backends 2>/dev/null | cut -d' ' -f1)
@@ -15,7 +17,7 @@ _fovea() {
     ((COMP_CWORD == 1)) && choices+=" --version"
   elif ((COMP_CWORD == 1)); then
     choices=$commands
-  elif [[ $previous == --op ]] || [[ $COMP_CWORD == 2 && $command =~ ^(run|shape|explain|code|bench|cases|gradcheck|ops)$ ]]; then
+  elif [[ $previous == --op ]] || [[ $COMP_CWORD == "$op_at" && $command =~ ^(run|shape|explain|code|bench|cases|gradcheck|ops)$ ]]; then
     choices=$ops
   elif [[ $previous == --* ]]; then
     # The help of a choice ends with "Takes a, b or c."
