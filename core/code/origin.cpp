@@ -24,18 +24,15 @@ std::optional<Origin> origin_of(const Workspace& workspace, const Step& step, co
   if (auto pattern = pattern_of(step, signature, input)) return Origin{.pattern = pattern};
   const auto* id = std::get_if<NodeId>(&step.inputs[input]);
   const LoadedTensor* loaded = id ? workspace.tensor(*id) : nullptr;
-  const bool is_offsets = step.op->inputs[input].role == InputRole::offsets;
-  // Code gives an op its offsets as they are, so locations that are read otherwise must be written out anew.
-  const bool reread = is_offsets && (step.reading != Reading() || (loaded && loaded->tensor.spec().table));
+  // Code gives an op its places as they are, so locations that are read otherwise must be written out anew.
+  const bool reread = input == places_input(*step.op) &&
+                      (step.reading != Reading() || (loaded && loaded->tensor.spec().table));
   if (id && !loaded && !reread) return Origin{.step = *id};
   if (loaded && loaded->origin && !reread)
     return Origin{.file = loaded->origin, .report = report_of(loaded->tensor)};
   Tensor values = loaded ? loaded->tensor : (id ? Tensor() : std::get<Tensor>(step.inputs[input]));
   if (reread && values && values.size() <= kMostLiteralValues)
-    values = cast(offsets_from(in_batch_order(values, step.reading,
-                                              signature.spec(step.op->input_with(InputRole::data))),
-                               step.reading, step.op->windows(signature)),
-                  DType::float32);
+    values = cast(read_places(values, step.reading, signature), DType::float32);
   if (suits_literal(values)) return Origin{.literal = values};
   const std::string stem =
       fmt::format("step{}-{}", workspace.step_number(step.id), step.op->inputs[input].name);
@@ -65,6 +62,15 @@ std::string free_file_name(const Workspace& workspace, std::string stem) {
   }))
     stem += "-new";
   return stem + ".npy";
+}
+
+std::vector<const Step*> steps_for(const Workspace& workspace, NodeId step) {
+  const std::set<NodeId> needed = workspace.needed_for(step);
+  std::vector<const Step*> steps;
+  for (const Step& each : workspace.steps) {
+    if (needed.contains(each.id)) steps.push_back(&each);
+  }
+  return steps;
 }
 
 std::string step_file(const Workspace& workspace, NodeId step) {

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "core/engine/workspace.h"
-#include "core/offers/python_code.h"
 
 namespace fovea {
 
@@ -35,14 +34,14 @@ std::optional<Origin> origin_of(const Workspace& workspace, const Step& step, co
 /// `STEM.npy`, changed if need be so that writing it harms none of the workspace's sources.
 std::string free_file_name(const Workspace& workspace, std::string stem);
 
+/// The step and those that it needs, earliest first.
+std::vector<const Step*> steps_for(const Workspace& workspace, NodeId step);
+
 /// Where the command writes a step that a later one reads.
 std::string step_file(const Workspace& workspace, NodeId step);
 
 /// A string literal that C++ and Python read alike; for bytes that are not UTF-8, Python needs a `b` before
 /// it.
 std::string quoted_string(std::string_view text);
-
-std::string python_snippet(const Workspace& workspace, const Step& step, const Signature& signature,
-                           Framework framework);
 
 }  // namespace fovea

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "core/code/origin.h"
+#include "core/code/python_snippet.h"
 #include "core/io/literal.h"
 #include "core/offers/classes.h"
 #include "core/offers/python_code.h"
@@ -29,44 +30,73 @@ class PythonScript {
   PythonScript(const Workspace& workspace, Framework framework)
       : workspace_(workspace), tensorflow_(framework == Framework::tensorflow) {}
 
-  void add_input(const std::string& name, const Origin& origin, const Spec& spec,
-                 std::optional<DType> works_in) {
-    std::string array = array_of(name, origin, spec);
-    if (works_in && *works_in != spec.dtype) array += ".astype(np." + name_of(*works_in) + ")";
-    inputs_.push_back(fmt::format("{} = {}({})", name, tensorflow_ ? "tf.constant" : "torch.tensor", array));
+  void add_step(const Step& step, const Signature& signature, const PythonCode& code, bool is_last) {
+    if (!body_.empty()) body_.emplace_back();
+    for (const std::string& line : code.setup) {
+      if (std::ranges::count(setup_, line) == 0) setup_.push_back(line);
+    }
+    const DType result = signature.output.dtype;
+    const bool keeps_values = !step.op->offer<ClassesOffer>();
+    const bool wider_than_float32 =
+        result == DType::float64 || (keeps_values && !is_floating(result) && size_of(result) >= 4);
+    if (code.works_in == DType::float32 && wider_than_float32)
+      body_.emplace_back("# The framework has this op only in float32, so the last digits will differ.");
+    for (int i = 0; i < std::ssize(step.inputs); ++i) {
+      if (const std::optional<Origin> origin = origin_of(workspace_, step, signature, i))
+        add_input(step.op->inputs[i].name, *origin, signature.spec(i), code.works_in,
+                  !step.op->forward.empty());
+    }
+    body_.insert(body_.end(), code.lines.begin(), code.lines.end());
+    add_result(step, code, result, is_last);
   }
 
-  std::string text(const PythonCode& code, DType result, bool keeps_values) const {
+  std::string text() const {
     Lines lines = needs_loader_ ? Lines{"import subprocess", "import tempfile"} : Lines();
     lines.emplace_back("import numpy as np");
     const auto add = [&](const auto& more) { lines.insert(lines.end(), more.begin(), more.end()); };
     add(tensorflow_ ? Lines{"import tensorflow as tf"}
                     : Lines{"import torch", "import torch.nn.functional as F"});
     add(imports_);
-    add(code.setup);
+    add(setup_);
     if (needs_loader_) add(python_loader());
     lines.emplace_back();
-    const bool wider_than_float32 =
-        result == DType::float64 || (keeps_values && !is_floating(result) && size_of(result) >= 4);
-    if (code.works_in == DType::float32 && wider_than_float32) {
-      lines.emplace_back("# The framework has this op only in float32, so the last digits will differ.");
-    }
-    add(inputs_);
-    add(code.lines);
-    if (code.works_in && result == DType::bfloat16) {
-      lines.emplace_back(tensorflow_ ? "output = tf.cast(tf.cast(output, tf.bfloat16), tf.float32)"
-                                     : "output = output.bfloat16().float()");
-    }
-    lines.emplace_back(code.needs_session ? "output = tf.Session().run(output)" : "output = output.numpy()");
-    if (code.works_in && *code.works_in != result && result != DType::bfloat16) {
-      lines.back() += result == DType::boolean ? ".astype(bool)" : ".astype(np." + name_of(result) + ")";
-    }
+    add(body_);
     return join(lines, "\n") + "\n";
   }
 
  private:
+  std::string variable_of(NodeId step) const { return fmt::format("step{}", workspace_.step_number(step)); }
+
+  void add_input(const std::string& name, const Origin& origin, const Spec& spec,
+                 std::optional<DType> works_in, bool is_for_gradient) {
+    const bool casts = works_in && *works_in != spec.dtype;
+    if (tensors_.contains(origin.step)) {
+      std::string tensor = variable_of(origin.step) + (is_for_gradient && !tensorflow_ ? ".detach()" : "");
+      if (casts)
+        tensor = fmt::format(fmt::runtime(tensorflow_ ? "tf.cast({}, tf.{})" : "{}.to(torch.{})"), tensor,
+                             name_of(*works_in));
+      return body_.push_back(name + " = " + tensor);
+    }
+    const std::string array =
+        array_of(name, origin, spec) + (casts ? ".astype(np." + name_of(*works_in) + ")" : "");
+    body_.push_back(fmt::format("{} = {}({})", name, tensorflow_ ? "tf.constant" : "torch.tensor", array));
+  }
+
+  // A result stays a tensor for the next step, unless it takes NumPy to give it its type.
+  void add_result(const Step& step, const PythonCode& code, DType result, bool is_last) {
+    if (code.works_in && result == DType::bfloat16)
+      body_.emplace_back(tensorflow_ ? "output = tf.cast(tf.cast(output, tf.bfloat16), tf.float32)"
+                                     : "output = output.bfloat16().float()");
+    const bool casts = code.works_in && *code.works_in != result && result != DType::bfloat16;
+    const bool stays_tensor = !is_last && !casts;
+    (stays_tensor ? tensors_ : arrays_).insert(step.id);
+    std::string value =
+        stays_tensor ? "output" : (code.needs_session ? "tf.Session().run(output)" : "output.numpy()");
+    if (casts) value += result == DType::boolean ? ".astype(bool)" : ".astype(np." + name_of(result) + ")";
+    body_.push_back((is_last ? "output" : variable_of(step.id)) + " = " + value);
+  }
   std::string saved(const std::string& path, const std::string& advice) {
-    inputs_.push_back("# " + advice);
+    body_.push_back("# " + advice);
     return fmt::format("np.load({})", quoted_string(path));
   }
 
@@ -94,8 +124,11 @@ class PythonScript {
   }
 
   std::string array_of(const std::string& name, const Origin& origin, const Spec& spec) {
+    if (arrays_.contains(origin.step)) return variable_of(origin.step);
     if (origin.step != 0)
-      return saved(step_file(workspace_, origin.step), "This step's command writes the next file.");
+      return saved(step_file(workspace_, origin.step),
+                   fmt::format("This framework lacks {}, so first have its command write the next file.",
+                               workspace_.label(origin.step)));
     if (origin.pattern) return pattern_array(*origin.pattern, spec.dtype);
     if (origin.literal) return fmt::format("np.float32({})", literal_text(origin.literal, ", "));
     if (origin.must_export)
@@ -116,22 +149,43 @@ class PythonScript {
   bool tensorflow_;
   bool needs_loader_ = false;
   std::set<std::string> imports_;
-  Lines inputs_;
+  Lines setup_;
+  Lines body_;
+  std::set<NodeId> tensors_;  ///< The steps so far whose variable holds a tensor.
+  std::set<NodeId> arrays_;
 };
 
 }  // namespace
 
-std::string python_snippet(const Workspace& workspace, const Step& step, const Signature& signature,
-                           Framework framework) {
-  const PythonCode code = step.op->offer<PythonOffer>()->code(signature, framework);
-  if (code.lines.empty()) return "# " + code.missing + "\n";
-  PythonScript script(workspace, framework);
-  for (int i = 0; i < std::ssize(step.inputs); ++i) {
-    if (const std::optional<Origin> origin = origin_of(workspace, step, signature, i)) {
-      script.add_input(step.op->inputs[i].name, *origin, signature.spec(i), code.works_in);
+std::string python_snippet(const Workspace& workspace, const Plans& plans,
+                           const std::vector<const Step*>& steps, Framework framework) {
+  const auto code_of = [&](const Step& step) {
+    const auto* offer = step.op->offer<PythonOffer>();
+    return offer ? offer->code(plans.at(step.id).signature.value(), framework)
+                 : PythonCode{.missing = "Neither framework has " + step.op->name + "."};
+  };
+  const PythonCode last = code_of(*steps.back());
+  if (last.lines.empty()) return "# " + last.missing + "\n";
+
+  // Going back from the last step, as far as this version of the framework has the ops.
+  std::map<NodeId, PythonCode> written;
+  std::set<NodeId> read = {steps.back()->id};
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    const PythonCode code = code_of(**step);
+    if (!read.contains((*step)->id) || code.lines.empty() || code.needs_session != last.needs_session)
+      continue;
+    written[(*step)->id] = code;
+    for (const Binding& input : (*step)->inputs) {
+      if (const auto* source = std::get_if<NodeId>(&input)) read.insert(*source);
     }
   }
-  return script.text(code, signature.output.dtype, !step.op->offer<ClassesOffer>());
+  PythonScript script(workspace, framework);
+  for (const Step* step : steps) {
+    if (written.contains(step->id))
+      script.add_step(*step, plans.at(step->id).signature.value(), written.at(step->id),
+                      step == steps.back());
+  }
+  return script.text();
 }
 
 }  // namespace fovea

@@ -5,21 +5,13 @@
 #include <set>
 
 #include "core/code/origin.h"
+#include "core/code/python_snippet.h"
+#include "core/engine/chain.h"
 #include "core/io/literal.h"
 #include "core/offers/python_code.h"
 
 namespace fovea {
 namespace {
-
-// The step and those it needs, earliest first.
-std::vector<const Step*> chain_to(const Workspace& workspace, NodeId id) {
-  const std::set<NodeId> needed = workspace.needed_for(id);
-  std::vector<const Step*> chain;
-  for (const Step& step : workspace.steps) {
-    if (needed.contains(step.id)) chain.push_back(&step);
-  }
-  return chain;
-}
 
 std::string export_note(const Workspace& workspace, const Step& step, int input, const Origin& origin) {
   return fmt::format("First export the {} of {} as {}.", step.op->inputs[input].name,
@@ -31,41 +23,63 @@ std::string converted_file(const Workspace& workspace, const Step& step, int inp
       workspace, fmt::format("step{}-{}-read", workspace.step_number(step.id), step.op->inputs[input].name));
 }
 
-Lines command_lines(const Workspace& workspace, const Step& step, const Signature& signature,
-                    const std::string& output) {
-  Lines lines;
-  Lines words = {"fovea run " + step.op->name};
-  const auto add_flag = [&](const std::string& name, const std::string& value) {
-    words.push_back(flag_of(name) + "=" + shell_quote(value));
-  };
+// Adds to `before` what must be done ahead of the command.
+Link link_of(const Workspace& workspace, const Step& step, const Signature& signature, Lines& before) {
+  Link link{step.op, {}, signature.arguments()};
   for (int i = 0; i < std::ssize(step.inputs); ++i) {
     std::optional<Origin> origin = origin_of(workspace, step, signature, i);
     if (!origin) continue;
     // The flags of a reading would apply to the command's other files too.
     if (origin->file && !origin->is_plain_file()) {
-      lines.push_back(origin->convert_command(converted_file(workspace, step, i)));
+      before.push_back(origin->convert_command(converted_file(workspace, step, i)));
       origin->file = {{converted_file(workspace, step, i)}};
     }
-    if (origin->must_export) lines.push_back("# " + export_note(workspace, step, i, *origin));
-    add_flag(step.op->inputs[i].name, origin->step != 0 ? step_file(workspace, origin->step)
-                                      : origin->pattern ? pattern_text(*origin->pattern)
-                                      : origin->literal ? literal_text(origin->literal)
-                                                        : origin->reference());
+    if (origin->must_export) before.push_back("# " + export_note(workspace, step, i, *origin));
+    link.inputs[step.op->inputs[i].name] = origin->step != 0 ? step_file(workspace, origin->step)
+                                           : origin->pattern ? pattern_text(*origin->pattern)
+                                           : origin->literal ? literal_text(origin->literal)
+                                                             : origin->reference();
   }
-  for (const Param& param : step.op->params) {
-    if (const auto text = param.write(signature.parsed_options)) add_flag(param.name, *text);
-  }
-  words.push_back("-o " + output);
+  return link;
+}
+
+// Each link starts a line.
+void add_command(Lines& lines, const Chain& chain, const std::string& output) {
   constexpr std::size_t kLineWidth = 100;
-  lines.push_back(words[0]);
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (lines.back().size() + words[i].size() > kLineWidth) {
+  Lines words = chain_words(chain, shell_quote);
+  words.push_back("-o " + output);
+  lines.emplace_back("fovea run");
+  for (const std::string& word : words) {
+    if (word == "then" || lines.back().size() + word.size() > kLineWidth) {
       lines.back() += " \\";
       lines.emplace_back(" ");
     }
-    lines.back() += " " + words[i];
+    lines.back() += " " + word;
   }
-  return lines;
+}
+
+// A step whose result only the next one reads, as its first input, needs no file.
+std::string command_snippet(const Workspace& workspace, const Plans& plans,
+                            const std::vector<const Step*>& steps) {
+  std::map<NodeId, int> readers;
+  for (const Step* step : steps) {
+    for (const Binding& input : step->inputs) {
+      if (const auto* source = std::get_if<NodeId>(&input)) ++readers[*source];
+    }
+  }
+  Lines lines;
+  Chain chain;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Step& step = *steps[i];
+    chain.push_back(link_of(workspace, step, plans.at(step.id).signature.value(), lines));
+    if (chain.size() > 1) chain.back().inputs.erase(step.op->inputs[0].name);
+    const Step* next = i + 1 < steps.size() ? steps[i + 1] : nullptr;
+    if (next && !next->inputs.empty() && next->inputs[0] == Binding(step.id) && readers[step.id] == 1)
+      continue;
+    add_command(lines, chain, next ? step_file(workspace, step.id) : free_file_name(workspace, "output"));
+    chain.clear();
+  }
+  return join(lines, "\n") + "\n";
 }
 
 std::string cpp_value(const Param& param, const std::string& text) {
@@ -124,21 +138,14 @@ std::string name_of(Language language) {
 std::string snippet(const Workspace& workspace, NodeId id, Language language) {
   const Plans plans = plan_workspace(workspace);
   if (const auto& error = plans.at(id).error) throw Error(*error);
-  if (language == Language::tensorflow || language == Language::pytorch) {
-    return python_snippet(workspace, *workspace.step(id), plans.at(id).signature.value(),
+  const std::vector<const Step*> steps = steps_for(workspace, id);
+  if (language == Language::command) return command_snippet(workspace, plans, steps);
+  if (language != Language::cpp)
+    return python_snippet(workspace, plans, steps,
                           language == Language::tensorflow ? Framework::tensorflow : Framework::pytorch);
-  }
   Lines blocks;
-  for (const Step* step : chain_to(workspace, id)) {
-    const Signature& signature = plans.at(step->id).signature.value();
-    blocks.push_back(join(language == Language::cpp
-                              ? cpp_lines(workspace, *step, signature)
-                              : command_lines(workspace, *step, signature,
-                                              step->id == id ? free_file_name(workspace, "output")
-                                                             : step_file(workspace, step->id)),
-                          "\n"));
-  }
-  if (language == Language::command) return join(blocks, "\n") + "\n";
+  for (const Step* step : steps)
+    blocks.push_back(join(cpp_lines(workspace, *step, plans.at(step->id).signature.value()), "\n"));
   return fmt::format(
       "#include <core/fovea.h>\n\nint main() {{\n{}\n  fovea::save_tensor(step{}, \"{}\");\n}}\n",
       join(blocks, "\n"), workspace.step_number(id), free_file_name(workspace, "output"));
