@@ -13,20 +13,22 @@ QString percent_text(double share) {
 }
 
 AttentionPicture attention_picture(const StepResult& result, OutputMode mode, Range glimpses,
-                                   const Context& context) {
-  const GlimpseGeometry geometry = result.call.op->windows(result.call);
-  const Tensor& offsets = result.call.inputs[result.call.op->input_with(InputRole::offsets)];
+                                   const Seen& earlier, const Context& context) {
+  const Placing placing = placing_of(result.call);
+  const Tensor& places = result.call.inputs[places_input(*result.call.op)];
   if (mode == OutputMode::seen) {
-    const Seen seen = rebuild_seen(geometry, offsets, result.output, glimpses, context);
-    const QString image = geometry.in.images > 1 && glimpses.size() > 0
-                              ? QObject::tr("image %1").arg(geometry.image_of(glimpses.start))
+    const Seen seen = rebuild_seen(placing, places, result.output, glimpses, earlier, context);
+    const QString image = placing.in.images > 1 && glimpses.size() > 0
+                              ? QObject::tr("image %1").arg(placing.image_of(glimpses.start))
                               : QObject::tr("the image");
-    return {mode, seen.image, seen.marks, QObject::tr("%1 of %2").arg(percent_text(seen.share), image)};
+    return {mode, seen.image, seen, result.output,
+            QObject::tr("%1 of %2").arg(percent_text(seen.share), image)};
   }
-  const Visits visits = count_visits(geometry, offsets, glimpses, context);
+  const Visits visits = count_visits(placing, places, glimpses, context);
   return {mode,
           visits.counts,
           {},
+          result.output,
           QObject::tr("fill %1, at the border %2")
               .arg(percent_text(visits.fill_share), percent_text(visits.border_share))};
 }
@@ -45,12 +47,12 @@ Attention::Attention(Document& document, Results& results, GlimpseEditor& glimps
 
 bool Attention::active() const {
   const Step* step = document_.current_step();
-  return step && step->op->windows && step->op->forward.empty();
+  return step && gives_patches(*step->op);
 }
 
 InputMode Attention::input_mode() const {
   const InputMode mode = active() ? view_.of(document_.current()).input : InputMode::windows;
-  return mode == InputMode::batch && glimpses_.geometry().in.images < 2 ? InputMode::path : mode;
+  return mode == InputMode::batch && glimpses_.placing().in.images < 2 ? InputMode::path : mode;
 }
 
 OutputMode Attention::output_mode() const {
@@ -76,11 +78,11 @@ void Attention::refresh() {
   Range wanted;
   if (result) {
     // The result may be an edit behind the editor.
-    const GlimpseGeometry geometry = result->call.op->windows(result->call);
-    const Range own = geometry.glimpses_of(glimpses_.image());
+    const Placing placing = placing_of(result->call);
+    const Range own = placing.places_of(glimpses_.image());
     wanted = mode == OutputMode::all_visits ? Range{0, kMaxIndex}
                                             : Range{own.start, std::min(own.stop, own.start + steps_taken())};
-    wanted = wanted.cut_to(geometry.glimpses.images);
+    wanted = wanted.cut_to(placing.count());
   }
   const auto before = std::exchange(
       requested_, {document_.current(), mode, result ? result->output : Tensor(), wanted.start, wanted.stop});
@@ -91,7 +93,8 @@ void Attention::refresh() {
     job_.cancel();
   }
   if (!result) return;
-  job_.start(std::bind_front(attention_picture, *result, mode, wanted),
+  const Seen earlier = picture_ && picture_->output == result->output ? picture_->seen : Seen();
+  job_.start(std::bind_front(attention_picture, *result, mode, wanted, earlier),
              [this](const AttentionPicture& picture) {
                picture_ = picture;
                emit changed();

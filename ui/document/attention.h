@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/attention.h"
 #include "ui/document/glimpse_editor.h"
 #include "ui/document/view_state.h"
 
@@ -9,7 +10,8 @@ namespace fovea::ui {
 struct AttentionPicture {
   OutputMode mode = OutputMode::seen;
   Tensor tensor;
-  Tensor marks;
+  Seen seen;      ///< Empty for a heat map.
+  Tensor output;  ///< That it was worked out from.
   QString summary;
 };
 

@@ -1,26 +1,27 @@
 #pragma once
 
-#include "core/ops/glimpse/windows.h"
+#include "core/placement/places.h"
 #include "ui/document/results.h"
 
 namespace fovea::ui {
 
-/// The glimpses of the selected step, if its op offers windows. The canvas and the table both edit through
-/// it.
+/// The glimpses of the selected step, if its op offers a placement. The canvas and the table both edit
+/// through it.
 class GlimpseEditor : public QObject {
   Q_OBJECT
 
  public:
   GlimpseEditor(Document& document, Results& results);
 
-  bool active() const { return static_cast<bool>(offsets_); }
-  const GlimpseGeometry& geometry() const { return geometry_; }
-  const Tensor& offsets() const { return offsets_; }
-  /// The locations that the offsets are read from.
+  bool active() const { return static_cast<bool>(places_); }
+  const Placing& placing() const { return placing_; }
+  const Tensor& places() const { return places_; }
+  /// The locations that those are read from.
   const Tensor& stored() const { return stored_; }
-  Offset offset(Index glimpse) const { return offset_at(offsets_, geometry_.coordinates, glimpse); }
-  /// Nothing for an offset that is not finite.
-  std::optional<Window> window(Index glimpse, Index level = 0) const;
+  Place place(Index glimpse) const { return place_at(places_, placing_, glimpse); }
+  Point anchor(Index glimpse) const { return anchor_of(placing_, place(glimpse)); }
+  /// Nothing for a place that is not a number.
+  std::optional<Footprint> footprint(Index glimpse, Index level = 0) const;
 
   /// The image of the batch whose glimpses are listed.
   Index image() const { return image_; }
@@ -31,37 +32,40 @@ class GlimpseEditor : public QObject {
   Index selected() const { return active() ? selected_ : -1; }
   void select(Index glimpse);
 
-  /// Goes to an image and a glimpse, even before the offsets are there.
+  /// Goes to an image and a glimpse, even before the places are there.
   void resume(Index image, Index glimpse);
 
-  bool keeps_windows() const { return keeps_windows_; }
-  void set_keeps_windows(bool keeps) { keeps_windows_ = keeps; }
+  bool keeps_footprints() const { return keeps_footprints_; }
+  void set_keeps_footprints(bool keeps) { keeps_footprints_ = keeps; }
 
-  void add(Index image, Offset offset, int gesture = -1);
-  void move(Index glimpse, Offset offset, int gesture = -1);
-  /// All glimpses take the window's size, and this one its place too.
-  void reshape(Index glimpse, const Window& window, int gesture = -1);
+  void add(Index image, const Place& place, int gesture = -1);
+  void move(Index glimpse, const Place& place, int gesture = -1);
+  /// The op decides what that stands for, which may change the other glimpses too.
+  void reshape(const QString& name, Index glimpse, const Footprint& to, int gesture = -1);
   void remove(Index glimpse);
 
  signals:
   void changed();
   void refused(const QString& message);
+  /// The user wants to take the locations from a file, or write them to one.
+  void load_asked();
+  void save_asked();
 
  private:
   void refresh();
-  bool commit(const QString& name, const Tensor& offsets, const Arguments& arguments, int gesture);
+  bool commit(const QString& name, const Tensor& places, const Arguments& arguments, int gesture);
 
   Document& document_;
   Results& results_;
   NodeId step_ = 0;
-  GlimpseGeometry geometry_;
-  Tensor offsets_;
-  std::tuple<Tensor, Reading, Spec, Index, Coordinates> read_from_;
+  Placing placing_;
+  Tensor places_;
+  std::tuple<Tensor, Reading, Spec, Index, Lines> read_from_;
   Tensor stored_;
   Tensor read_;
   Index image_ = 0;
   Index selected_ = -1;
-  bool keeps_windows_ = false;
+  bool keeps_footprints_ = false;
 };
 
 }  // namespace fovea::ui

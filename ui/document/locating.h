@@ -5,10 +5,11 @@
 // Giving a glimpse step its locations from a tensor or table.
 namespace fovea::ui {
 
-/// Adds a step of an op that has windows, if it can take this node. Gives the step, or else the node.
+/// Adds a step of the first op that has a placement, if it can take this node. Gives the step, or else the
+/// node.
 NodeId add_glimpse_step(Workspace& workspace, NodeId images);
 
-/// The readings under which the step could take these locations; none if it has no windows.
+/// The readings under which the step could take these locations; none if it has no placement.
 std::vector<PathAxes> readings_for(const Document& document, NodeId step, const Spec& locations);
 
 /// Takes three or four grey images for a batch rather than for the colours of one, if only that suits the
@@ -16,7 +17,7 @@ std::vector<PathAxes> readings_for(const Document& document, NodeId step, const 
 void suit_layout(Step& step, const Spec& data, const Spec& locations);
 
 /// Why no reading suits these locations, if none does.
-std::optional<Error> misfit_of(const std::string& name, const Spec& locations, Index images);
+std::optional<Error> misfit_of(const std::string& name, const Spec& locations, const Placing& placing);
 
 /// What the user has said of how to read locations.
 struct StatedReading {
@@ -24,7 +25,7 @@ struct StatedReading {
   std::optional<bool> x_first;
 };
 
-/// Makes the step read its offsets from `source`, and shows the path. Where two readings fit it shows the
+/// Makes the step read its places from `source`, and shows the path. Where two readings fit it shows the
 /// likelier and asks, and where none does it gives the reason.
 std::optional<Error> use_locations(Session& session, NodeId step, NodeId source, StatedReading stated = {});
 

@@ -168,9 +168,9 @@ void Exporter::export_locations() {
   const GlimpseEditor& glimpses = session_.glimpses;
   if (!glimpses.active()) return;
   const auto write = [stored = glimpses.stored(), reading = session_.document.current_step()->reading,
-                      geometry = glimpses.geometry()](const std::filesystem::path& path,
-                                                      const Context& context) {
-    save_locations(stored, reading, geometry, path, context);
+                      placing = glimpses.placing()](const std::filesystem::path& path,
+                                                    const Context& context) {
+    save_locations(stored, reading, placing, path, context);
   };
   ask_and_write("locations.npy", filter_for("npy") + ";;" + filter_for("csv"), write);
 }
@@ -178,8 +178,8 @@ void Exporter::export_locations() {
 std::optional<int> Exporter::edited_input() const {
   const Step* step = session_.document.current_step();
   for (int i = 0; step && i < std::ssize(step->inputs); ++i) {
-    const bool is_reread = step->op->inputs[i].role == InputRole::offsets && session_.glimpses.active() &&
-                           session_.glimpses.offsets() != session_.glimpses.stored();
+    const bool is_reread = i == places_input(*step->op) && session_.glimpses.active() &&
+                           session_.glimpses.places() != session_.glimpses.stored();
     if (std::holds_alternative<Tensor>(step->inputs[i]) || is_reread) return i;
   }
   return std::nullopt;
@@ -193,8 +193,8 @@ void Exporter::export_edited_input() {
                     .arg(session_.document.workspace().step_number(step.id))
                     .arg(qs(step.op->inputs[*input].name)),
                 filter_for("npy"),
-                values_writer(step.op->inputs[*input].role == InputRole::offsets && session_.glimpses.active()
-                                  ? session_.glimpses.offsets()
+                values_writer(*input == places_input(*step.op) && session_.glimpses.active()
+                                  ? session_.glimpses.places()
                                   : std::get<Tensor>(step.inputs[*input])));
 }
 

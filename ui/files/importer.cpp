@@ -244,8 +244,8 @@ void Importer::add_locations(const Loaded& loaded, NodeId target) {
   Workspace workspace = document_.workspace();
   const NodeId pairs = workspace.add(loaded.tensors.at(0));
   const Step* step = workspace.step(target);
-  if (!step || !step->op->windows) target = add_glimpse_step(workspace, target);
-  const bool has_step = workspace.step(target) && workspace.step(target)->op->windows;
+  if (!step || !step->op->offer<Placement>()) target = add_glimpse_step(workspace, target);
+  const bool has_step = workspace.step(target) && workspace.step(target)->op->offer<Placement>();
   document_.edit(tr("Open %1").arg(qs(loaded.tensors[0].name)), workspace, has_step ? target : pairs);
   report(use_locations(session_, target, pairs));
 }

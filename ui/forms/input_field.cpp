@@ -10,25 +10,27 @@ namespace {
 
 std::vector<Binding> options_for(const Workspace& workspace, const Plans& plans, const Step& step,
                                  int input) {
-  const InputRole role = step.op->inputs[input].role;
+  const InputKind kind = step.op->inputs[input].kind;
+  const bool is_optional = step.op->inputs[input].is_optional;
+  const Placement* placement = input == places_input(*step.op) ? step.op->offer<Placement>() : nullptr;
   const Binding& current = step.inputs[input];
   std::vector<Binding> options;
-  if (role == InputRole::optional) options.emplace_back();
+  if (is_optional) options.emplace_back();
   if (std::holds_alternative<Tensor>(current)) options.push_back(current);
-  if (role == InputRole::gradient) {
+  if (kind == InputKind::gradient) {
     for (const PatternKind kind : {PatternKind::ones, PatternKind::impulse, PatternKind::random})
       options.emplace_back(GradientPattern{kind});
   }
   const auto offer = [&](NodeId id) {
     const Spec spec = spec_of(workspace, plans, id).value_or(Spec());
     const Dims& dims = spec.shape.dims();
-    if (role != InputRole::offsets || spec.table || (!dims.empty() && dims.back() == 2) ||
+    if (!placement || spec.table || (!dims.empty() && dims.back() == placement->place_dims.back()) ||
         current == Binding(id))
       options.emplace_back(id);
   };
   for (const LoadedTensor& tensor : workspace.tensors) offer(tensor.id);
   for (int i = 0; i + 1 < workspace.step_number(step.id); ++i) offer(workspace.steps[i].id);
-  if (role == InputRole::data) {
+  if (kind == InputKind::data && !is_optional) {
     // A pattern starts with the shape of what it replaces, so that the parameters still fit.
     const std::optional<Spec>& spec = plans.at(step.id).specs[input];
     const auto* pattern = std::get_if<Pattern>(&current);

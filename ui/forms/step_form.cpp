@@ -55,7 +55,7 @@ void StepForm::build(const Op& op) {
     add_row(name, op.inputs[i].help, field, true, false);
     connect(field, &InputField::bound, this, [=, this, &op](const Binding& binding) {
       const auto* source = std::get_if<NodeId>(&binding);
-      if (!source || op.inputs[i].role != InputRole::offsets)
+      if (!source || i != places_input(op))
         return propose(name, with_input(session_.document.workspace(), edited_step(), i, binding), false);
       draft_error_ = use_locations(session_, step_, *source);
       refresh();
@@ -71,7 +71,7 @@ void StepForm::build(const Op& op) {
     connect(field, &ParamField::edited, this, [&param, this](const QString& text) {
       const GlimpseEditor& glimpses = session_.glimpses;
       const Step step = with_argument(session_.document.workspace(), edited_step(), param.name,
-                                      text.toStdString(), glimpses.offsets(), glimpses.keeps_windows());
+                                      text.toStdString(), glimpses.places(), glimpses.keeps_footprints());
       // Typing or stepping a number is one undo step; each click on a choice is its own.
       propose(param.name, step, param.kind != ParamKind::flag && param.kind != ParamKind::choice);
     });
@@ -120,7 +120,7 @@ void StepForm::refresh() {
   Arguments shown = step.arguments;
   shown.merge(
       plan.signature.value_or(Signature{.op = &op, .parsed_options = op.default_options}).arguments());
-  const int data = op.input_with(InputRole::data);
+  const int data = op.main_input();
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     const Row& row = rows_[i];
     if (i < op.inputs.size()) {

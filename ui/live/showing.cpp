@@ -1,6 +1,7 @@
 #include "ui/live/showing.h"
 
 #include "core/engine/new_step.h"
+#include "core/op/run.h"
 #include "core/ops/registry.h"
 #include "ui/document/locating.h"
 #include "ui/widgets/controls.h"
@@ -8,11 +9,11 @@
 namespace fovea::ui {
 namespace {
 
-// The first op with windows that has all of these parameters.
+// The first op with a placement that has all of these parameters.
 const Op& glimpse_op_for(const Arguments& parameters) {
   std::optional<Lines> fewest_lacking;
   for (const Op& op : all_ops()) {
-    if (!op.windows || !op.forward.empty()) continue;
+    if (!gives_patches(op)) continue;
     Lines lacking;
     for (const auto& entry : parameters) {
       if (!op.param_named(entry.first)) lacking.push_back(entry.first);
@@ -40,16 +41,16 @@ void show_glimpses(Session& session, const Message& message, NodeId images, Node
   for (const auto& [name, text] : message.parameters) step.arguments[name] = text;
   step.reading.axes = message.reading.axes.value_or(step.reading.axes);
   if (message.reading.x_first) step.reading.x_first = message.reading.x_first;
-  const bool is_linked = step.inputs[op.input_with(InputRole::offsets)] == Binding(locations) &&
+  const bool is_linked = step.inputs[places_input(op)] == Binding(locations) &&
                          !plan_step(document.workspace(), document.plans(), step).error;
   if (!is_linked) {
     const Spec& data = message.tensors[0].second.spec();
     const Spec& stored = message.tensors[1].second.spec();
     if (!message.parameters.contains("layout")) suit_layout(step, data, stored);
-    const GlimpseGeometry geometry = geometry_on(op, step.arguments, data);
-    if (const auto error = misfit_of(message.tensors[1].first, stored, geometry.in.images))
-      throw Error(*error);
-    step.inputs[op.input_with(InputRole::offsets)] = starting_offsets(geometry);
+    const Placing placing = placing_on(op, step.arguments, data);
+    if (const auto error = misfit_of(message.tensors[1].first, stored, placing)) throw Error(*error);
+    step.inputs[places_input(op)] =
+        op.inputs[places_input(op)].starting_values(infer_on(op, data, step.arguments));
     step.reading = {};
   }
   if (step.id == 0) {
@@ -68,7 +69,7 @@ void show_glimpses(Session& session, const Message& message, NodeId images, Node
 void point_out_unfollowed(Session& session, const Message& message, NodeId images, NodeId locations) {
   const Step* step = step_on(session.document.workspace(), glimpse_op_for(message.parameters), images);
   const QString name = qs(message.tensors[1].first);
-  if (!step || !std::holds_alternative<Tensor>(step->inputs[step->op->input_with(InputRole::offsets)]))
+  if (!step || !std::holds_alternative<Tensor>(step->inputs[places_input(*step->op)]))
     return session.prompts.settle(name);
   const auto follow = [&session, id = step->id, locations, stated = message.reading] {
     use_locations(session, id, locations, stated);

@@ -75,7 +75,7 @@ void AttentionBar::refresh() {
   const Index steps = attention.active() ? glimpses.listed().size() : 0;
   if (steps < 2) play_->setChecked(false);
   setVisible(attention.active());
-  const bool is_batch = glimpses.geometry().in.images > 1;
+  const bool is_batch = glimpses.placing().in.images > 1;
   input_->set_current(static_cast<int>(attention.input_mode()));
   input_->button(static_cast<int>(InputMode::batch))->setEnabled(is_batch);
   output_->set_current(static_cast<int>(attention.output_mode()));

@@ -26,26 +26,30 @@ FillLayer::FillLayer(Canvas& canvas, Session& session) : canvas_(canvas), sessio
   connect(&canvas, &Canvas::view_changed, this, &FillLayer::refresh);
 }
 
-std::optional<FillLayer::Patch> FillLayer::patch_of(const StepResult& result, const GlimpseGeometry& geometry,
+std::optional<FillLayer::Patch> FillLayer::patch_of(const StepResult& result, const Placing& placing,
                                                     const ImageTile& tile, Index glimpse, Index level) const {
-  const Tensor& offsets = result.call.inputs[result.call.op->input_with(InputRole::offsets)];
-  const Window window = window_at(geometry.level(level), offsets, glimpse);
+  const Footprint footprint =
+      placing.footprint(place_at(result.call.inputs[places_input(*result.call.op)], placing, glimpse), level);
+  // The patch is laid down as square cells.
+  const double cell = footprint.width() / static_cast<double>(placing.patches.width);
+  if (!footprint.is_finite() || !footprint.is_upright() || cell == 0 ||
+      cell != footprint.height() / static_cast<double>(placing.patches.height))
+    return std::nullopt;
+  const Window window = footprint.bounds();
   const Camera& camera = canvas_.camera();
   const CellBlock cells = tile.place(window);
   const QRectF shown = camera.rect_of(cells).toRect() & canvas_.rect();
-  if (window.is_inside(geometry.in) || shown.isEmpty()) return std::nullopt;
+  if (window.is_inside(placing.in) || shown.isEmpty()) return std::nullopt;
 
-  const ImageGeometry& shape = geometry.glimpses;
+  const ImageGeometry& shape = placing.patches;
   const Dims dims = image_spec({}, Shape(Dims()), shape).shape.dims();
   const int channel_axis = shape.channels_first ? 0 : 2;
   Arrangement arrangement{{AxisRole::rows, AxisRole::columns}, Dims(3, 0)};
   arrangement.roles.insert(arrangement.roles.begin() + channel_axis,
                            canvas_.plane().channels() > 1 ? AxisRole::channels : AxisRole::slider);
   arrangement.position[channel_axis] = tile.channel;
-  const Tensor values = result.output.view(dims, (glimpse * geometry.scales + level) * shape.image_size());
-  const Camera patch_camera{
-      std::ldexp(camera.scale, static_cast<int>(level)),
-      camera.to_screen({static_cast<double>(cells.columns.start), static_cast<double>(cells.rows.start)})};
+  const Tensor values = result.output.view(dims, (glimpse * placing.levels + level) * shape.image_size());
+  const Camera patch_camera{camera.scale * cell, camera.to_screen(tile.on_plane(footprint.corners[0]))};
   return Patch{
       {.tensor = values, .plane = Plane(dims, arrangement), .colouring = canvas_.picture().colouring},
       patch_camera,
@@ -57,19 +61,19 @@ std::vector<FillLayer::Patch> FillLayer::patches_in_view() const {
   constexpr Index kMostPatches = 200;
   const StepResult* result = session_.results.current();
   std::vector<Patch> patches;
-  if (result && !session_.results.looks_stale() && result->call.op->windows &&
+  if (result && !session_.results.looks_stale() && result->call.op->offer<Placement>() &&
       result->call.op->forward.empty() && !canvas_.is_sheet() && !canvas_.plane().has_several_tiles()) {
-    const GlimpseGeometry geometry = result->call.op->windows(result->call);
-    for (const ImageTile& tile : image_tiles(canvas_, geometry.in)) {
-      Range glimpses = geometry.glimpses_of(tile.image);
+    const Placing placing = placing_of(result->call);
+    for (const ImageTile& tile : image_tiles(canvas_, placing.in)) {
+      Range glimpses = placing.places_of(tile.image);
       // A path shows the present window alone.
       const Index present = session_.glimpses.selected();
       if (session_.attention.input_mode() == InputMode::path)
         glimpses = glimpses.contains(present) ? Range{present, present + 1} : Range{};
-      for (Index level = geometry.scales - 1; level >= 0; --level) {
+      for (Index level = placing.levels - 1; level >= 0; --level) {
         for (Index i = 0; i < std::min(glimpses.size(), kMostPatches) && std::ssize(patches) < kMostPatches;
              ++i) {
-          if (auto patch = patch_of(*result, geometry, tile, glimpses.start + i, level))
+          if (auto patch = patch_of(*result, placing, tile, glimpses.start + i, level))
             patches.push_back(*patch);
         }
       }
@@ -121,7 +125,7 @@ void FillLayer::paint(QPainter& painter) {
   if (patches_.empty() || !session_.glimpses.active()) return;
   const Camera& camera = canvas_.camera();
   QRegion outside(canvas_.rect());
-  for (const ImageTile& tile : image_tiles(canvas_, session_.glimpses.geometry().in))
+  for (const ImageTile& tile : image_tiles(canvas_, session_.glimpses.placing().in))
     outside -= camera.rect_of(tile.cells).toRect();
   painter.setClipRegion(outside);
   for (const Patch& patch : patches_) {

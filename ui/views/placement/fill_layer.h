@@ -23,8 +23,8 @@ class FillLayer : public Layer {
   std::vector<Patch> patches_in_view() const;
   void refresh();
   void paint_figure(QPainter& painter) const;
-  std::optional<Patch> patch_of(const StepResult& result, const GlimpseGeometry& geometry,
-                                const ImageTile& tile, Index glimpse, Index level) const;
+  std::optional<Patch> patch_of(const StepResult& result, const Placing& placing, const ImageTile& tile,
+                                Index glimpse, Index level) const;
 
   Canvas& canvas_;
   Session& session_;

@@ -82,10 +82,10 @@ void GenerateDialog::refresh() {
   for (QWidget* field : std::initializer_list<QWidget*>{saliency_, logits_})
     show_row(field, source == LocationSource::saliency);
   try {
-    job_.start(std::bind_front(generate_offsets, recipe(), session_.glimpses.geometry()),
-               [this](const Tensor& offsets) {
+    job_.start(std::bind_front(generate_locations, recipe(), session_.glimpses.placing()),
+               [this](const Tensor& places) {
                  Step step = before_;
-                 step.inputs[step.op->input_with(InputRole::offsets)] = offsets;
+                 step.inputs[places_input(*step.op)] = places;
                  step.reading = {};
                  const std::optional<Error> error =
                      session_.document.replace_step(tr("Generate locations"), step, gesture_);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/glimpse/generate.h"
+#include "core/analysis/generate_locations.h"
 #include "ui/document/session.h"
 #include "ui/widgets/form_dialog.h"
 

@@ -11,6 +11,43 @@
 
 namespace fovea::ui {
 
+namespace {
+
+QTableView* make_glimpse_view(GlimpseModel* model) {
+  auto* table = new QTableView;
+  describe(table, QObject::tr("Glimpses"),
+           QObject::tr("Click the image to place a glimpse. Double-click a number to edit it; Delete removes "
+                       "the glimpse."));
+  table->setModel(model);
+  table->setFont(fixed_font());
+  table->setShowGrid(false);
+  table->setWordWrap(false);
+  table->setIconSize({10, 10});
+  table->setTabKeyNavigation(false);
+  table->setSelectionBehavior(QAbstractItemView::SelectRows);
+  table->setSelectionMode(QAbstractItemView::SingleSelection);
+  table->setMinimumHeight(125);
+  table->verticalHeader()->hide();
+  table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 8);
+  table->horizontalHeader()->setHighlightSections(false);
+  return table;
+}
+
+// More than a pair of numbers do not fit side by side, and scroll.
+void size_glimpse_columns(QTableView& table, const GlimpseModel& model) {
+  QHeaderView& header = *table.horizontalHeader();
+  const int inside = model.inside_column();
+  for (int column = 0; column <= inside; ++column) {
+    const bool is_value = column >= GlimpseModel::kFirst && column < inside;
+    header.setSectionResizeMode(column, is_value && inside <= GlimpseModel::kFirst + 2
+                                            ? QHeaderView::Stretch
+                                            : QHeaderView::Interactive);
+    header.resizeSection(column, is_value ? 76 : (column == inside ? 58 : 52));
+  }
+}
+
+}  // namespace
+
 GlimpseModel::GlimpseModel(GlimpseEditor& editor, QObject* parent)
     : QAbstractTableModel(parent), editor_(editor) {
   connect(&editor, &GlimpseEditor::changed, this, &GlimpseModel::refresh);
@@ -18,14 +55,15 @@ GlimpseModel::GlimpseModel(GlimpseEditor& editor, QObject* parent)
 
 void GlimpseModel::refresh() {
   constexpr Index kMostRows = 100000;
-  if (const auto rows = static_cast<int>(std::min(editor_.listed().size(), kMostRows)); rows != rows_) {
+  const auto rows = static_cast<int>(std::min(editor_.listed().size(), kMostRows));
+  if (rows != rows_ || columns_ != editor_.placing().columns) {
     beginResetModel();
+    columns_ = editor_.placing().columns;
     rows_ = rows;
     endResetModel();
   } else if (rows_ > 0) {
-    emit dataChanged(index(0, 0), index(rows_ - 1, kInside));
+    emit dataChanged(index(0, 0), index(rows_ - 1, inside_column()));
   }
-  emit headerDataChanged(Qt::Horizontal, kFirst, kSecond);
 }
 
 QVariant GlimpseModel::data(const QModelIndex& index, int role) const {
@@ -36,13 +74,13 @@ QVariant GlimpseModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::DecorationRole && index.column() == kNumber) return glimpse_colour(index.row());
   if (role != Qt::DisplayRole && role != Qt::EditRole && role != Qt::ToolTipRole) return {};
   if (index.column() == kNumber) return index.row();
-  if (index.column() != kInside) {
+  if (index.column() != inside_column()) {
     constexpr int kMostCharacters = 8;
-    const Scalar value = editor_.offsets().flat_at(2 * glimpse + index.column() - kFirst);
+    const Scalar value = editor_.places().flat_at(std::ssize(columns_) * glimpse + index.column() - kFirst);
     return qs(role == Qt::DisplayRole ? fitted_number(value, kMostCharacters) : value.text());
   }
-  const std::optional<Window> window = editor_.window(glimpse);
-  const double share = window ? share_inside(*window, editor_.geometry().in) : 0;
+  const std::optional<Footprint> footprint = editor_.footprint(glimpse);
+  const double share = footprint ? share_inside(*footprint, editor_.placing().in) : 0;
   // 0% and 100% are kept for none and all.
   return QString("%1%").arg(share == 0 || share == 1 ? qRound(100 * share)
                                                      : std::clamp(qRound(100 * share), 1, 99));
@@ -51,12 +89,12 @@ QVariant GlimpseModel::data(const QModelIndex& index, int role) const {
 QVariant GlimpseModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const {
   if (role == Qt::TextAlignmentRole) return (Qt::AlignRight | Qt::AlignVCenter).toInt();
   if (role != Qt::DisplayRole || section == kNumber) return {};
-  return section == kInside ? tr("inside") : (is_y(section) ? "y" : "x");
+  return section == inside_column() ? tr("inside") : qs(columns_.at(section - kFirst));
 }
 
 Qt::ItemFlags GlimpseModel::flags(const QModelIndex& index) const {
-  return QAbstractTableModel::flags(index).setFlag(Qt::ItemIsEditable,
-                                                   index.column() == kFirst || index.column() == kSecond);
+  return QAbstractTableModel::flags(index).setFlag(
+      Qt::ItemIsEditable, index.column() >= kFirst && index.column() < inside_column());
 }
 
 bool GlimpseModel::setData(const QModelIndex& index, const QVariant& value, int /*role*/) {
@@ -64,13 +102,13 @@ bool GlimpseModel::setData(const QModelIndex& index, const QVariant& value, int 
   const double number = parse_real(value.toString().toStdString()).value_or(NAN);
   if (!editor_.listed().contains(glimpse)) return false;
   if (!std::isfinite(number)) {
-    emit refused(
-        tr("offsets: got '%1'; every offset must be a finite number, such as -0.25").arg(value.toString()));
+    emit refused(tr("%1: got '%2'; each must be a finite number, such as -0.25")
+                     .arg(qs(editor_.placing().input), value.toString()));
     return false;
   }
-  Offset offset = editor_.offset(glimpse);
-  (is_y(index.column()) ? offset.y : offset.x) = offset_as_float(number);
-  editor_.move(glimpse, offset);
+  Place place = editor_.place(glimpse);
+  place[index.column() - kFirst] = as_finite_float(number);
+  editor_.move(glimpse, place);
   return true;
 }
 
@@ -83,27 +121,8 @@ GlimpseTable::GlimpseTable(Document& document, GlimpseEditor& editor) {
   QLabel* error = make_note("error");
   describe(error, tr("Glimpse error"));
   auto* model = new GlimpseModel(editor, this);
-  auto* table = new QTableView;
-  describe(table, tr("Glimpses"),
-           tr("Click the image to place a glimpse. Double-click an offset to edit it; Delete removes the "
-              "glimpse."));
-  table->setModel(model);
-  table->setFont(fixed_font());
-  table->setShowGrid(false);
-  table->setWordWrap(false);
-  table->setIconSize({10, 10});
-  table->setTabKeyNavigation(false);
-  table->setSelectionBehavior(QAbstractItemView::SelectRows);
-  table->setSelectionMode(QAbstractItemView::SingleSelection);
-  table->setMinimumHeight(125);
-  table->verticalHeader()->hide();
-  table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 8);
-  QHeaderView* header = table->horizontalHeader();
-  header->setHighlightSections(false);
-  header->resizeSection(GlimpseModel::kNumber, 52);
-  header->resizeSection(GlimpseModel::kInside, 58);
-  for (const int offset : {GlimpseModel::kFirst, GlimpseModel::kSecond})
-    header->setSectionResizeMode(offset, QHeaderView::Stretch);
+  QTableView* table = make_glimpse_view(model);
+  connect(model, &GlimpseModel::modelReset, table, [=] { size_glimpse_columns(*table, *model); });
 
   auto* column = make_layout<QVBoxLayout>(this, {14, 12, 14, 4}, 6);
   for (QWidget* part : std::initializer_list<QWidget*>{heading, keep, error, table}) column->addWidget(part);
@@ -117,15 +136,15 @@ GlimpseTable::GlimpseTable(Document& document, GlimpseEditor& editor) {
   connect(model, &GlimpseModel::refused, this, show_error);
   connect(&editor, &GlimpseEditor::refused, this, show_error);
   connect(&document, &Document::changed, this, [=] { show_error({}); });
-  connect(keep, &QCheckBox::toggled, &editor, &GlimpseEditor::set_keeps_windows);
+  connect(keep, &QCheckBox::toggled, &editor, &GlimpseEditor::set_keeps_footprints);
   connect(table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [&editor](const QItemSelection& selected) {
             if (!selected.isEmpty()) editor.select(editor.listed().start + selected.first().top());
           });
   connect(&editor, &GlimpseEditor::changed, this, [=, this, &editor] {
     setVisible(editor.active());
-    heading->setText(editor.geometry().in.images > 1 ? tr("GLIMPSES OF IMAGE %1").arg(editor.image())
-                                                     : tr("GLIMPSES"));
+    heading->setText(editor.placing().in.images > 1 ? tr("GLIMPSES OF IMAGE %1").arg(editor.image())
+                                                    : tr("GLIMPSES"));
     const auto row = static_cast<int>(editor.selected() - editor.listed().start);
     if (editor.selected() < 0) return table->clearSelection();
     if (!table->selectionModel()->isRowSelected(row))

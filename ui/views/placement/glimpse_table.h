@@ -7,17 +7,20 @@
 
 namespace fovea::ui {
 
-/// The offsets of one image's glimpses, in the order that the convention stores them.
+/// The places of one image's glimpses: a number, the place's own columns, and the share inside the image.
 class GlimpseModel : public QAbstractTableModel {
   Q_OBJECT
 
  public:
-  enum Column { kNumber, kFirst, kSecond, kInside, kColumnCount };
+  enum Column { kNumber, kFirst };
 
   GlimpseModel(GlimpseEditor& editor, QObject* parent);
 
   int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : rows_; }
-  int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : kColumnCount; }
+  int columnCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : inside_column() + 1;
+  }
+  int inside_column() const { return kFirst + static_cast<int>(columns_.size()); }
   QVariant data(const QModelIndex& index, int role) const override;
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
   Qt::ItemFlags flags(const QModelIndex& index) const override;
@@ -27,11 +30,11 @@ class GlimpseModel : public QAbstractTableModel {
   void refused(const QString& message);
 
  private:
-  bool is_y(int column) const { return column - kFirst == editor_.geometry().coordinates.y_slot(); }
   void refresh();
 
   GlimpseEditor& editor_;
   int rows_ = 0;
+  Lines columns_;
 };
 
 /// The editable table of glimpses, with the switch that keeps windows in place.

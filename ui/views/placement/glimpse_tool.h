@@ -6,7 +6,7 @@
 
 namespace fovea::ui {
 
-/// Draws each glimpse's window on the input, and places, moves, resizes and removes them.
+/// Draws each glimpse's footprint on the input, and places, moves, resizes, turns and removes them.
 class GlimpseTool : public Layer {
  public:
   GlimpseTool(Canvas& canvas, Session& session);
@@ -19,24 +19,24 @@ class GlimpseTool : public Layer {
   bool key(const QKeyEvent& event) override;
 
  private:
-  /// What the mouse is on: a window, or one of its corners.
+  /// What the mouse is on: a footprint, or one of its handles.
   struct Grip {
     ImageTile tile;
     Index glimpse = 0;
-    Window window;
-    Offset offset;
-    QPointF pressed_at;  ///< On the plane.
-    std::optional<Qt::Corner> corner;
+    Footprint footprint;
+    Place place;
+    Point pressed_at;
+    std::optional<int> corner;
+    bool turns = false;
   };
 
   std::vector<ImageTile> tiles() const;
   Range drawn_glimpses(const ImageTile& tile) const;
   std::optional<Grip> grip_at(QPointF point) const;
-  void paint_glimpse(QPainter& painter, const ImageTile& tile, Index glimpse) const;
-  /// The offset whose own point is here, with no more digits than the zoom can tell apart.
-  Offset offset_for_point(QPointF in_image) const;
-  QPointF point_of(Offset offset) const { return ui::point_of(editor_.geometry(), offset); }
-  /// Whether a path's points stand in for all windows but the present one.
+  /// Whether the point is on the footprint or on a handle, which it then notes in the grip.
+  bool takes_hold(Grip& grip, QPointF point) const;
+  Qt::CursorShape cursor_at(QPointF point) const;
+  /// Whether a path's points stand in for all footprints but the present one.
   bool shows_path() const { return attention_.input_mode() != InputMode::windows; }
   void explain_middle(Index glimpse);
   void drag(QPointF point);

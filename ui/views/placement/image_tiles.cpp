@@ -4,6 +4,22 @@
 
 namespace fovea::ui {
 
+QPolygonF ImageTile::outline(const Camera& camera, const Footprint& footprint) const {
+  // Moving the corners of a turned footprint would turn its edges too.
+  const double reach = footprint.is_upright() ? 14000 : 1e6;
+  QPolygonF corners;
+  for (const Point corner : footprint.corners) {
+    const QPointF at = camera.to_screen(on_plane(corner));
+    corners << QPointF(std::clamp(at.x(), -reach, reach), std::clamp(at.y(), -reach, reach));
+  }
+  return corners;
+}
+
+void draw_frame(QPainter& painter, const QRectF& rect, const QColor& colour, double width) {
+  painter.setPen(QPen(colour, width, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
+  painter.drawRect(rect.adjusted(-width / 2, -width / 2, width / 2, width / 2));
+}
+
 void clip_to_tile(QPainter& painter, const Canvas& canvas, const ImageTile& tile) {
   if (canvas.plane().has_several_tiles()) painter.setClipRect(canvas.camera().rect_of(tile.cells));
 }

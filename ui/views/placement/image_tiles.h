@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/ops/glimpse/glimpse_math.h"
+#include "core/placement/footprint.h"
 #include "ui/canvas/canvas.h"
 
 namespace fovea::ui {
@@ -24,7 +24,16 @@ struct ImageTile {
   QPointF corner() const {
     return {static_cast<double>(cells.columns.start), static_cast<double>(cells.rows.start)};
   }
+  QPointF on_plane(Point point) const { return corner() + QPointF(point.x, point.y); }
+  Point in_image(QPointF on_plane) const {
+    return {on_plane.x() - corner().x(), on_plane.y() - corner().y()};
+  }
+  /// A footprint's corners on the screen, no farther out than can be painted.
+  QPolygonF outline(const Camera& camera, const Footprint& footprint) const;
 };
+
+/// The pen runs just outside the rectangle, so that none of its cells is hidden.
+void draw_frame(QPainter& painter, const QRectF& rect, const QColor& colour, double width);
 
 /// Where other tiles lie around it, keeps the painter from drawing on them.
 void clip_to_tile(QPainter& painter, const Canvas& canvas, const ImageTile& tile);

@@ -24,13 +24,13 @@ LocationsPanel::LocationsPanel(Session& session)
     buttons->addWidget(button);
   };
   add_button(tr("Load…"), tr("Load locations"), tr("Take the locations from a tensor or table."),
-             &LocationsPanel::load_asked);
+             [this] { emit session_.glimpses.load_asked(); });
   add_button(tr("Generate…"), tr("Generate locations"),
              tr("A grid, a gaussian cloud or draws from a saliency map."),
              [this] { GenerateDialog::open_on(session_, window()); });
   add_button(tr("Save…"), tr("Save locations"),
              tr("Write the locations as .npy or CSV, laid out as they were read."),
-             &LocationsPanel::save_asked);
+             [this] { emit session_.glimpses.save_asked(); });
 
   describe(axes_, tr("Location axes"), tr("How the locations are laid out: N counts images, and T steps."));
   describe(order_, tr("Pair order"),
@@ -55,29 +55,32 @@ LocationsPanel::LocationsPanel(Session& session)
 void LocationsPanel::refresh() {
   const Document& document = session_.document;
   const Step* step = document.current_step();
-  setVisible(step && step->op->windows);
+  setVisible(step && step->op->offer<Placement>());
   set_note(error_, {});
   const Signature* signature = document.current_signature();
-  const bool shown = signature && step->op->windows &&
-                     (step->reading != Reading() ||
-                      std::holds_alternative<NodeId>(step->inputs[step->op->input_with(InputRole::offsets)]));
+  const bool shown =
+      signature && step->op->offer<Placement>() &&
+      (step->reading != Reading() || std::holds_alternative<NodeId>(step->inputs[places_input(*step->op)]));
   reading_->setVisible(shown);
   if (!shown) return;
-  const GlimpseGeometry geometry = step->op->windows(*signature);
+  const Placing placing = placing_of(*signature);
   const Spec& stored = document.plans().at(step->id).locations.value();
   const Reading reading = step->reading.settled_by(stored);
-  readings_ = possible_axes(stored, geometry.in.images);
+  readings_ = possible_axes(stored, placing);
   if (std::ranges::count(readings_, reading.axes) == 0) readings_.push_back(reading.axes);
   QStringList texts;
-  for (const PathAxes axes : readings_) texts << qs(axes_text(axes, stored, geometry.in.images));
+  for (const PathAxes axes : readings_) texts << qs(axes_text(axes, stored, placing));
   set_options(axes_, texts);
   axes_->setCurrentIndex(static_cast<int>(std::ranges::find(readings_, reading.axes) - readings_.begin()));
-  order_->set_current(reading.is_x_first(geometry.coordinates) ? 1 : 0);
+  order_->setVisible(placing.is_pair());
+  order_->set_current(reading.is_x_first(placing) ? 1 : 0);
 }
 
 void LocationsPanel::change_reading() {
   Step step = *session_.document.current_step();
-  step.reading = {readings_[axes_->currentIndex()], order_->current() == 1, step.reading.ignores_names};
+  step.reading = {readings_[axes_->currentIndex()],
+                  order_->isHidden() ? std::nullopt : std::optional(order_->current() == 1),
+                  step.reading.ignores_names};
   const std::optional<Error> error = session_.document.replace_step(tr("Change reading"), step);
   refresh();
   if (error) set_note(error_, QString::fromUtf8(error->what()));

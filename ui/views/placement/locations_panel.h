@@ -18,10 +18,6 @@ class LocationsPanel : public QWidget {
  public:
   explicit LocationsPanel(Session& session);
 
- signals:
-  void load_asked();
-  void save_asked();
-
  private:
   void refresh();
   void change_reading();

@@ -46,18 +46,13 @@ struct PathStyle {
 
 }  // namespace
 
-QPointF point_of(const GlimpseGeometry& geometry, Offset offset) {
-  return {offset_scale(geometry.coordinates, geometry.in.width).point(offset.x),
-          offset_scale(geometry.coordinates, geometry.in.height).point(offset.y)};
-}
-
 PathLayer::PathLayer(Canvas& canvas, Session& session) : canvas_(canvas), session_(session) {
   connect(&session.attention, &Attention::changed, &canvas, qOverload<>(&QWidget::update));
 }
 
 void PathLayer::paint_path(QPainter& painter, const ImageTile& tile) const {
   const GlimpseEditor& editor = session_.glimpses;
-  const Range all = editor.geometry().glimpses_of(tile.image);
+  const Range all = editor.placing().places_of(tile.image);
   const double side = canvas_.camera().rect_of(tile.cells).width();
   const Index taken = std::min(session_.attention.steps_taken(), all.size());
   PathStyle style{std::clamp(side / (all.size() > 100 ? 120 : 17), 2.0, kNodeRadius), taken, painter.font()};
@@ -70,8 +65,7 @@ void PathLayer::paint_path(QPainter& painter, const ImageTile& tile) const {
   const Index first = std::max<Index>(0, stop - most_glimpses_drawn(canvas_));
   QPolygonF points(stop, kNowhere);
   for (Index step = first; step < stop; ++step) {
-    const QPointF at = canvas_.camera().to_screen(
-        tile.corner() + point_of(editor.geometry(), editor.offset(all.start + step)));
+    const QPointF at = canvas_.camera().to_screen(tile.on_plane(editor.anchor(all.start + step)));
     if (!std::isnan(at.x() + at.y()))
       points[step] = {std::clamp(at.x(), -9000.0, 14000.0), std::clamp(at.y(), -9000.0, 14000.0)};
   }
@@ -91,7 +85,7 @@ void PathLayer::paint_path(QPainter& painter, const ImageTile& tile) const {
 void PathLayer::paint(QPainter& painter) {
   const InputMode mode = session_.attention.input_mode();
   if (mode == InputMode::windows || !session_.glimpses.active()) return;
-  const std::vector<ImageTile> tiles = image_tiles(canvas_, session_.glimpses.geometry().in);
+  const std::vector<ImageTile> tiles = image_tiles(canvas_, session_.glimpses.placing().in);
   const bool has_time = std::ssize(tiles) * std::min(session_.glimpses.listed().size(), kMostGlimpsesDrawn) <=
                         2 * kMostGlimpsesDrawn;
   painter.setRenderHint(QPainter::Antialiasing);

@@ -21,7 +21,4 @@ class PathLayer : public Layer {
   Session& session_;
 };
 
-/// Where an offset's own point lies, in the image's pixels.
-QPointF point_of(const GlimpseGeometry& geometry, Offset offset);
-
 }  // namespace fovea::ui

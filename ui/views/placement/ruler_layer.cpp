@@ -10,8 +10,8 @@ namespace fovea::ui {
 
 void RulerLayer::paint(QPainter& painter) {
   if (!editor_.active() || !canvas_.shows_labels() || canvas_.is_sheet()) return;
-  const GlimpseGeometry& geometry = editor_.geometry();
-  const std::vector<ImageTile> tiles = image_tiles(canvas_, geometry.in);
+  const Placing& placing = editor_.placing();
+  const std::vector<ImageTile> tiles = image_tiles(canvas_, placing.in);
   const auto tile = std::ranges::find(tiles, editor_.image(), &ImageTile::image);
   if (tile == tiles.end()) return;
   const Camera& camera = canvas_.camera();
@@ -23,27 +23,28 @@ void RulerLayer::paint(QPainter& painter) {
   painter.fillRect(QRectF(0, band_height, band_width, canvas_.height()), backing);
   painter.setPen(theme().muted);
 
-  const auto for_ticks = [&](Index extent, double edge, double first, double last, double spacing,
+  const PointUnits units = placing.units.value_or(PointUnits());
+  const auto for_ticks = [&](const AxisScale& scale, double edge, double first, double last, double spacing,
                              const auto& draw) {
-    const OffsetScale scale = offset_scale(geometry.coordinates, extent);
-    const auto offset_at_pixel = [&](double pixel) { return scale.offset((pixel - edge) / camera.scale); };
+    const auto offset_at_pixel = [&](double pixel) {
+      return scale.coordinate((pixel - edge) / camera.scale);
+    };
     const double least_step =
-        std::max(spacing / camera.scale / scale.pixels_per_unit, geometry.coordinates.normalized ? 0 : 1.0);
+        std::max(spacing / camera.scale / scale.pixels_per_unit, units.counts_pixels ? 1.0 : 0);
     for (const Tick& tick : ticks_between(offset_at_pixel(first), offset_at_pixel(last), least_step)) {
       draw(std::round(edge + scale.point(tick.value) * camera.scale), tick.label);
     }
   };
-  for_ticks(geometry.in.width, corner.x(), band_width + 4, canvas_.width() - 12, 62,
+  for_ticks(units.across, corner.x(), band_width + 4, canvas_.width() - 12, 62,
             [&](double x, const QString& label) {
               painter.fillRect(QRectF(x, band_height - 5, 1, 5), theme().muted);
               painter.drawText(QRectF(x - 50, 0, 100, band_height - 5), Qt::AlignCenter, label);
             });
-  for_ticks(geometry.in.height, corner.y(), band_height + 6, canvas_.height() - 6, 44,
-            [&](double y, const QString& label) {
-              painter.fillRect(QRectF(band_width - 5, y, 5, 1), theme().muted);
-              painter.drawText(QRectF(0, y - 10, band_width - 8, 20), Qt::AlignRight | Qt::AlignVCenter,
-                               label);
-            });
+  for_ticks(
+      units.down, corner.y(), band_height + 6, canvas_.height() - 6, 44, [&](double y, const QString& label) {
+        painter.fillRect(QRectF(band_width - 5, y, 5, 1), theme().muted);
+        painter.drawText(QRectF(0, y - 10, band_width - 8, 20), Qt::AlignRight | Qt::AlignVCenter, label);
+      });
 }
 
 }  // namespace fovea::ui

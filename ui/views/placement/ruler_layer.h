@@ -5,7 +5,7 @@
 
 namespace fovea::ui {
 
-/// Rulers along the top and left, in the units that offsets are read in.
+/// Rulers along the top and left, in the units that places are read in, or else in pixels.
 class RulerLayer : public Layer {
  public:
   static constexpr QMarginsF kRoom{54, 30, 14, 8};
