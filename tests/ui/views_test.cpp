@@ -152,6 +152,27 @@ class ViewsTest : public QObject {
     QCOMPARE(driver.text("Inferred shape"), "→ []");
   }
 
+  void an_element_is_followed_back_and_a_run_of_steps_copies_as_one() {
+    Driver driver;
+    driver.open(ramp({3, 4}), "start.npy");
+    driver.choose("periodic_resample");
+    const Dims at = {5, 0};
+    const Scalar moved = driver.output().at(at);
+    driver.choose("softsign");
+    const NodeId last = driver.step().id;
+    driver.click(driver.canvas("Output"), driver.place_of("Output", at));
+    driver.press("Follow back");
+    QCOMPARE(driver.step().op->name, "periodic_resample");
+    QVERIFY(driver.text("Explanation").startsWith("output[5, 0] = " + QString::fromStdString(moved.text())));
+    driver.key(Qt::Key_Backspace, Qt::AltModifier);
+    QVERIFY(driver.text("Explanation").startsWith("start.npy[") &&
+            driver.text("Explanation").endsWith("= " + QString::fromStdString(moved.text())));
+    QVERIFY(!driver.shows("Follow back"));
+    driver.session.document.select(last);
+    driver.choose("Code");
+    QVERIFY(driver.text("Code").count("fovea run") == 1 && driver.text("Code").contains("then softsign"));
+  }
+
   void code_values_and_histogram_follow_the_step() {
     Driver driver;
     driver.open(Tensor::from<float>({2, 3}, {0, 0.1F, NAN, 3, 3, 3}));

@@ -1,4 +1,5 @@
 #include "ui/document/picker.h"
+#include "core/analysis/lineage.h"
 #include "core/base/update.h"
 
 namespace fovea::ui {
@@ -75,6 +76,34 @@ void Picker::follow_view(const Arrangement& arrangement) {
   }
   refresh();
   emit changed();
+}
+
+std::optional<std::pair<NodeId, Dims>> Picker::origin_element() const {
+  const Step* step = document_.current_step();
+  if (!step || !insight_.pick) return std::nullopt;
+  const Pick& pick = *insight_.pick;
+  std::optional<std::pair<NodeId, Dims>> origin;
+  for (int input = 0; input < std::ssize(step->inputs); ++input) {
+    const auto* source = std::get_if<NodeId>(&step->inputs[input]);
+    if (!source || input == places_input(*step->op)) continue;
+    if (pick.side == input) return std::pair(*source, pick.index);
+    const auto read = insight_.related.find(input);
+    if (read != insight_.related.end() && (!origin || input == step->op->main_input()))
+      origin = {*source, element_to_follow(read->second, pick.index)};
+  }
+  return origin;
+}
+
+NodeId Picker::origin() const {
+  const auto element = origin_element();
+  return element ? element->first : 0;
+}
+
+void Picker::follow_back() {
+  const auto element = origin_element();
+  if (!element) return;
+  document_.select(element->first);
+  pin({kOutput, element->second});
 }
 
 Tensor Picker::tensor_on(int side) const {

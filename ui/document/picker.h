@@ -48,6 +48,11 @@ class Picker : public QObject {
   /// Before any click this is the middle of that slice, so that there is always something to explain.
   std::optional<Pick> pick() const;
   bool is_hovering() const { return hovered_.has_value(); }
+  /// The tensor or step whose element the picked one came from, or is; 0 if there is none.
+  NodeId origin() const;
+  /// Selects that, and picks the element in it.
+  void follow_back();
+
   Tensor tensor_on(int side) const;
   const Insight& insight() const { return insight_; }
 
@@ -57,6 +62,7 @@ class Picker : public QObject {
   void pinned();
 
  private:
+  std::optional<std::pair<NodeId, Dims>> origin_element() const;
   void refresh();
 
   Document& document_;

@@ -1,5 +1,6 @@
 #include "ui/panels/explain_panel.h"
 
+#include <QPushButton>
 #include <QScrollBar>
 
 #include "ui/widgets/controls.h"
@@ -30,23 +31,48 @@ PlotData curve_plot(const Curve& curve) {
 
 }  // namespace
 
-ExplainPanel::ExplainPanel(Picker& picker)
+ExplainPanel::ExplainPanel(Picker& picker, const Document& document)
     : text_(make_text_pane(tr("Explanation"))),
       plots_(new QWidget),
-      input_(new Plot(tr("Input plot"))),
-      output_(new Plot(tr("Output plot"))),
-      curve_(new Plot(tr("Curve"))) {
+      input_(new Plot("input-plot", tr("Input plot"))),
+      output_(new Plot("output-plot", tr("Output plot"))),
+      curve_(new Plot("curve", tr("Curve"))) {
   setHandleWidth(1);
   setChildrenCollapsible(false);
   auto* row = make_layout<QHBoxLayout>(plots_, {6, 2, 0, 2});
   for (Plot* plot : {curve_, input_, output_}) row->addWidget(plot);
   text_->document()->setDocumentMargin(10);
   text_->setPlaceholderText(tr("Point at an element to see where it came from, or where it goes."));
-  addWidget(text_);
+  addWidget(make_text_side(picker, document));
   addWidget(plots_);
   setSizes({3500, 5000});
   plots_->hide();
   connect(&picker, &Picker::changed, this, [this, &picker] { present(picker.insight()); });
+}
+
+QWidget* ExplainPanel::make_text_side(Picker& picker, const Document& document) {
+  auto* back = new QPushButton;
+  describe(back, tr("Follow back"), tr("Explain the element that this one came from (Alt+Backspace)."));
+  back->setShortcut(QKeySequence("Alt+Backspace"));
+  back->setStyleSheet("padding: 2px 8px");
+  back->hide();
+  connect(back, &QPushButton::clicked, &picker, &Picker::follow_back);
+  connect(&picker, &Picker::changed, back, [back, &picker, &document] {
+    const NodeId origin = picker.origin();
+    back->setVisible(origin != 0);
+    if (origin == 0) return;
+    const QString label =
+        back->fontMetrics().elidedText(qs(document.workspace().label(origin)), Qt::ElideMiddle, 140);
+    back->setText(tr("◂ Back to %1").arg(QString(label).replace('&', "&&")));
+  });
+  // Over the text's corner, so that it takes no line from it.
+  auto* side = new QWidget;
+  auto* grid = make_layout<QGridLayout>(side);
+  grid->addWidget(text_, 0, 0);
+  auto* corner = make_layout<QVBoxLayout>(nullptr, {0, 0, 16, 14});
+  corner->addWidget(back);
+  grid->addLayout(corner, 0, 0, Qt::AlignRight | Qt::AlignBottom);
+  return side;
 }
 
 void ExplainPanel::present(const Insight& insight) {

@@ -15,9 +15,10 @@ class ExplainPanel : public QSplitter {
   Q_OBJECT
 
  public:
-  explicit ExplainPanel(Picker& picker);
+  ExplainPanel(Picker& picker, const Document& document);
 
  private:
+  QWidget* make_text_side(Picker& picker, const Document& document);
   void present(const Insight& insight);
 
   QPlainTextEdit* text_;

@@ -28,7 +28,7 @@ void add_step(Session& session, const Op& op) {
   Document& document = session.document;
   const Step* before = document.current_step();
   const Step step = new_step(document.workspace(), op, document.current());
-  const bool takes_over = before && op.windows && step.inputs == before->inputs;
+  const bool takes_over = before && op.offer<Placement>() && step.inputs == before->inputs;
   const StepView view = session.view.of(document.current());
   const Index image = session.glimpses.image();
   document.add_step(step);
@@ -137,6 +137,7 @@ class Menus {
         {tr("Space-drag, middle-drag, Ctrl+arrows"), tr("Pan")},
         {tr("F, 1"), tr("Fit, actual size")},
         {tr("Point; click or arrows"), tr("Explain an element; keep it picked")},
+        {tr("Alt+Backspace"), tr("Follow the element back to the step before")},
         {tr("Page Up and Down; C"), tr("Pick in the next tile; in the next channel")},
         {tr("Click or Enter on a glimpse's input"), tr("Place a glimpse (Ctrl-click picks instead)")},
         {tr("Drag; arrows (Shift: 10)"), tr("Move the glimpse")},
