@@ -62,6 +62,11 @@ void Canvas::set_stale(bool stale) {
   if (update_changes(stale_, stale)) update();
 }
 
+void Canvas::add_bottom_layer(Layer* layer) {
+  layer->setParent(this);
+  layers_.insert(layers_.begin(), layer);
+}
+
 void Canvas::add_layer(Layer* layer) {
   layer->setParent(this);
   layers_.push_back(layer);

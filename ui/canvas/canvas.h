@@ -42,6 +42,7 @@ class Canvas : public QWidget {
 
   /// Takes ownership. Later layers are drawn on top and get input first.
   void add_layer(Layer* layer);
+  void add_bottom_layer(Layer* layer);
 
   const Camera& camera() const { return camera_; }
   /// Nothing means: keep the plane fitted.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/text.h"
 #include "core/tensor/values.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"

@@ -22,7 +22,7 @@ bool fits(const Arrangement& arrangement, const Dims& dims) {
 
 }  // namespace
 
-TensorView::TensorView(const QString& name, ViewState& state)
+TensorView::TensorView(const QString& id, const QString& name, ViewState& state)
     : state_(state),
       title_(make_heading({})),
       detail_(new ElidedLabel),
@@ -30,6 +30,7 @@ TensorView::TensorView(const QString& name, ViewState& state)
       canvas_(new Canvas),
       sliders_(make_layout<QGridLayout>(nullptr, {14, 0, 10, 0}, 4)),
       bar_(new ViewBar) {
+  setObjectName(id);
   setAttribute(Qt::WA_StyledBackground);
   setProperty("role", "stage");
   describe(this, tr("%1 view").arg(name));

@@ -33,7 +33,8 @@ class TensorView : public QWidget {
   Q_OBJECT
 
  public:
-  TensorView(const QString& name, ViewState& state);
+  /// Workspaces store the id, so it never changes.
+  TensorView(const QString& id, const QString& name, ViewState& state);
 
   Canvas& canvas() const { return *canvas_; }
   void set_title(const QString& title, const QString& detail);

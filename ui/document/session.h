@@ -4,7 +4,6 @@
 #include "ui/document/comparison.h"
 #include "ui/document/picker.h"
 #include "ui/document/prompts.h"
-#include "ui/views/element_map/element_maps.h"
 
 namespace fovea::ui {
 
@@ -31,7 +30,7 @@ struct Session {
   Picker picker{document, results};
   GlimpseEditor glimpses{document, results};
   Attention attention{document, results, glimpses, view};
-  ElementMaps element_maps{document};
+
   Comparison comparison{document, results};
 
   Snapshot snapshot() const;

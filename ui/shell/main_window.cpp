@@ -26,10 +26,6 @@
 #include "ui/sidebar/node_list.h"
 #include "ui/stage/compare_stage.h"
 #include "ui/stage/stage.h"
-#include "ui/views/element_map/moves_panel.h"
-#include "ui/views/placement/attention_bar.h"
-#include "ui/views/placement/glimpse_table.h"
-#include "ui/views/placement/locations_panel.h"
 #include "ui/widgets/controls.h"
 
 namespace fovea::ui {
@@ -69,9 +65,16 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
   add_menus(*this, backends);
 
   connect_reports();
+  connect(&session_.glimpses, &GlimpseEditor::load_asked, &importer_, &Importer::ask_for_locations);
+  connect(&session_.glimpses, &GlimpseEditor::save_asked, &exporter_, &Exporter::export_locations);
   connect(&importer_, &Importer::workspace_found, &saver_,
           [this](const std::string& path) { saver_.open(path); });
 
+  restore_layout();
+  stage_->setFocus();
+}
+
+void MainWindow::restore_layout() {
   const QSettings settings;
   if (!restoreGeometry(settings.value("geometry").toByteArray())) {
     // Leaves room for the title bar.
@@ -82,7 +85,6 @@ MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backen
     splitter->restoreState(settings.value(name).toByteArray());
     splitter->setHandleWidth(1);
   }
-  stage_->setFocus();
 }
 
 // The panels hold on to the session, so they go first.
@@ -157,32 +159,36 @@ QWidget* MainWindow::make_left() {
 QWidget* MainWindow::make_tabs(const std::vector<const Backend*>& backends) {
   auto* tabs = new QTabWidget;
   describe(tabs, tr("Panels"));
-  tabs->addTab(new ExplainPanel(session_.picker), tr("EXPLAIN"));
-  tabs->addTab(new ValuesPanel(session_.picker, session_.document,
-                               [this](int side) {
-                                 const Canvas* canvas = stage_->canvas_of(side);
-                                 return canvas ? &canvas->plane() : nullptr;
-                               }),
-               tr("VALUES"));
-  tabs->addTab(new HistogramPanel(session_), tr("HISTOGRAM"));
+  // Workspaces store the id.
+  const auto add = [tabs](const char* id, const QString& label, QWidget* panel) {
+    panel->setObjectName(id);
+    return tabs->addTab(panel, label);
+  };
+  const auto plane_of = [this](int side) {
+    const Canvas* canvas = stage_->canvas_of(side);
+    return canvas ? &canvas->plane() : nullptr;
+  };
+  add("explain", tr("EXPLAIN"), new ExplainPanel(session_.picker, session_.document));
+  add("values", tr("VALUES"), new ValuesPanel(session_.picker, session_.document, plane_of));
+  add("histogram", tr("HISTOGRAM"), new HistogramPanel(session_));
   // These three show values of the result.
   session_.on_change(tabs, [this, panels = QList{tabs->widget(0), tabs->widget(1), tabs->widget(2)}] {
     for (QWidget* panel : panels) set_dimmed(panel, session_.results.looks_stale());
   });
-  tabs->addTab(new CodePanel(session_.document), tr("CODE"));
-  tabs->addTab(scrolling(new ShapesPanel(session_.document)), tr("SHAPES"));
-  const int compare_tab = tabs->addTab(new ComparePanel(session_.comparison), tr("COMPARE"));
-  tabs->addTab(scrolling(new IdentifyPanel(session_)), tr("IDENTIFY"));
+  add("code", tr("CODE"), new CodePanel(session_.document));
+  add("shapes", tr("SHAPES"), scrolling(new ShapesPanel(session_.document)));
+  const int compare_tab = add("compare", tr("COMPARE"), new ComparePanel(session_.comparison));
+  add("identify", tr("IDENTIFY"), scrolling(new IdentifyPanel(session_)));
   auto* tests = new TestsPanel(session_.comparison, backends);
-  tabs->addTab(tests, tr("TESTS"));
+  add("tests", tr("TESTS"), tests);
   connect(tests, &TestsPanel::report_asked, &exporter_, &Exporter::export_report);
 
   connect(&session_.comparison, &Comparison::opened, tabs, [=] { tabs->setCurrentIndex(compare_tab); });
   connect(tabs, &QTabWidget::currentChanged, this,
-          [=, this](int tab) { session_.view.panel = tabs->tabText(tab).toLower(); });
+          [=, this](int tab) { session_.view.panel = tabs->widget(tab)->objectName(); });
   connect(&session_.document, &Document::replaced, tabs, [=, this] {
     for (int tab = 0; tab < tabs->count(); ++tab) {
-      if (tabs->tabText(tab).toLower() == session_.view.panel) tabs->setCurrentIndex(tab);
+      if (tabs->widget(tab)->objectName() == session_.view.panel) tabs->setCurrentIndex(tab);
     }
   });
   return tabs;
@@ -192,7 +198,7 @@ QWidget* MainWindow::make_centre(QWidget* tabs) {
   auto* step_stage = new QWidget;
   auto* with_bar = make_layout<QVBoxLayout>(step_stage);
   with_bar->addWidget(stage_, 1);
-  with_bar->addWidget(new AttentionBar(session_));
+  for (OfferView* view : stage_->views()) view->add_bars(*with_bar);
   auto* stages = new QStackedWidget;
   stages->addWidget(step_stage);
   stages->addWidget(compare_stage_);
@@ -215,12 +221,7 @@ QWidget* MainWindow::make_right() {
   auto* column = make_layout<QVBoxLayout>(panel);
   column->addWidget(new StepForm(session_));
   column->addWidget(make_rule());
-  auto* locations = new LocationsPanel(session_);
-  connect(locations, &LocationsPanel::load_asked, &importer_, &Importer::ask_for_locations);
-  connect(locations, &LocationsPanel::save_asked, &exporter_, &Exporter::export_locations);
-  column->addWidget(locations);
-  column->addWidget(new GlimpseTable(session_.document, session_.glimpses), 100);
-  column->addWidget(new MovesPanel(session_));
+  for (OfferView* view : stage_->views()) view->add_panels(*column);
   column->addStretch(1);
   QScrollArea* area = scrolling(panel);
   area->setMinimumWidth(290);

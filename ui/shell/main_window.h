@@ -48,6 +48,7 @@ class MainWindow : public QMainWindow {
 
  private:
   void connect_reports();
+  void restore_layout();
   QWidget* make_left();
   QWidget* make_tabs(const std::vector<const Backend*>& backends);
   QWidget* make_centre(QWidget* tabs);

@@ -26,9 +26,9 @@ Arrangement opaque_arrangement(const Spec& spec) {
 CompareStage::CompareStage(Session& session)
     : comparison_(session.comparison),
       view_(session.view),
-      a_(new TensorView(tr("A"), view_)),
-      b_(new TensorView(tr("B"), view_)),
-      errors_(new TensorView(tr("Error map"), view_)),
+      a_(new TensorView("a", tr("A"), view_)),
+      b_(new TensorView("b", tr("B"), view_)),
+      errors_(new TensorView("error-map", tr("Error map"), view_)),
       last_used_(&errors_->canvas()),
       grid_(make_layout<QGridLayout>(nullptr, {}, 1)),
       mode_(new Segments({tr("Side by side"), tr("Wipe"), tr("Flicker")})),

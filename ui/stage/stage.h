@@ -2,15 +2,12 @@
 
 #include <QSplitter>
 
-#include "ui/canvas/tensor_view.h"
-#include "ui/document/session.h"
+#include "ui/tools/offer_view.h"
 
 namespace fovea::ui {
 
-class ClassView;
 class PickTool;
-class SeedView;
-class Segments;
+class TileIndices;
 
 /// The centre of the window: the selected step's inputs beside its output, or the selected tensor.
 class Stage : public QSplitter {
@@ -19,6 +16,7 @@ class Stage : public QSplitter {
  public:
   explicit Stage(Session& session);
 
+  const std::vector<OfferView*>& views() const { return views_; }
   /// The canvas that was last clicked or tabbed to.
   Canvas& active_canvas() const;
   /// The one under the mouse, if any, and otherwise the active one.
@@ -30,27 +28,24 @@ class Stage : public QSplitter {
   struct Pane {
     TensorView* view;
     PickTool* pick;
+    TileIndices* indices;
+
+    void show(const PaneContent& content, int side) const;
   };
 
-  Pane make_pane(const QString& name, bool takes_glimpses, bool shows_output);
-  bool shows_special_view(const Step& step) const;
+  Pane make_pane(const QString& id, const QString& name);
   void refresh();
-  void show_step(const Step& step);
-  void show_input(const Pane& pane, const Step& step, int input, const ElementMap* map);
-  void show_output(const Step& step, const ElementMap* map);
-  void show_attention(const Step& step);
-  void follow_image();
+  std::vector<int> shown_inputs(const Step& step) const;
+  PaneContent tensor_content() const;
+  PaneContent input_content(const Step& step, int input, TensorView* pane) const;
+  PaneContent output_content(const Step& step) const;
   void reveal_pick();
 
   Session& session_;
   QWidget* left_;
   std::vector<Pane> inputs_;
   Pane output_;
-  SeedView* seeds_;
-  ClassView* classes_;
-  Segments* mode_;
-  Segments* class_mode_;
-  Index followed_image_ = -1;
+  std::vector<OfferView*> views_;
   Canvas* last_used_ = nullptr;
 };
 

@@ -40,8 +40,9 @@ QImage close_up(const Tensor& tensor, double pixel_ratio, const Context& context
 
 }  // namespace
 
-MovesPanel::MovesPanel(Session& session)
+MovesPanel::MovesPanel(Session& session, const ElementMaps& maps)
     : session_(session),
+      maps_(maps),
       verdict_(make_note("muted")),
       ways_heading_(make_heading(tr("Back through"))),
       ways_(make_layout<QHBoxLayout>(nullptr, {}, 4)) {
@@ -71,7 +72,7 @@ MovesPanel::MovesPanel(Session& session)
   column->addSpacing(6);
   column->addWidget(ways_heading_);
   column->addLayout(ways_);
-  connect(&session.element_maps, &ElementMaps::changed, this, &MovesPanel::show_counts);
+  connect(&maps, &ElementMaps::changed, this, &MovesPanel::show_counts);
   session.on_change(this, &MovesPanel::try_ways_back);
   ways_heading_->hide();
   hide();
@@ -80,17 +81,16 @@ MovesPanel::MovesPanel(Session& session)
 void MovesPanel::show_counts() {
   const Signature* signature = session_.document.current_signature();
   setVisible(signature && signature->op->offer<MovesOffer>());
-  const ElementMap* map = session_.element_maps.is_fresh() ? session_.element_maps.current() : nullptr;
+  const ElementMap* map = maps_.is_fresh() ? maps_.current() : nullptr;
   const Dims counts = map ? Dims{map->dropped, map->repeated, map->spilled} : Dims();
   for (std::size_t i = 0; i < counts_.size(); ++i)
     counts_[i]->setText(map ? QString::number(counts[i]) : "…");
-  if (!session_.element_maps.is_fresh()) return;
+  if (!maps_.is_fresh()) return;
   if (signature && moves_nothing(*signature)) {
     return set_note(verdict_, tr("Nothing moves with these settings. If the input's extents allow no others, "
                                  "choose another input or a pattern."));
   }
-  set_note(verdict_, counts == Dims{0, 0, 0} ? tr("Every element is used exactly once.")
-                                             : session_.element_maps.failure());
+  set_note(verdict_, counts == Dims{0, 0, 0} ? tr("Every element is used exactly once.") : maps_.failure());
 }
 
 void MovesPanel::try_ways_back() {

@@ -4,6 +4,7 @@
 
 #include "core/offers/moves.h"
 #include "ui/document/session.h"
+#include "ui/views/element_map/element_maps.h"
 
 class QHBoxLayout;
 class QLabel;
@@ -15,7 +16,7 @@ class MovesPanel : public QWidget {
   Q_OBJECT
 
  public:
-  explicit MovesPanel(Session& session);
+  MovesPanel(Session& session, const ElementMaps& maps);
 
  private:
   struct Trip {
@@ -29,6 +30,7 @@ class MovesPanel : public QWidget {
   void show_trips(const std::vector<Trip>& trips);
 
   Session& session_;
+  const ElementMaps& maps_;
   std::vector<QLabel*> counts_;
   QLabel* verdict_;
   QLabel* ways_heading_;

@@ -1,4 +1,4 @@
-#include "ui/views/classes/class_view.h"
+#include "ui/views/classes/class_bars.h"
 
 #include <QMouseEvent>
 #include <cstring>
@@ -26,15 +26,15 @@ Tensor with_values(const Tensor& logits, Index first, const std::vector<double>&
 
 }  // namespace
 
-ClassView::ClassView(Session& session)
+ClassBars::ClassBars(Session& session)
     : session_(session),
       header_(make_layout<QHBoxLayout>(nullptr, {}, 8)),
       row_edit_(new ValueEdit(ValueEdit::Stepping::integer)),
       class_edit_(new ValueEdit(ValueEdit::Stepping::integer)),
-      bars_(new Plot(tr("Logit bars"))),
+      bars_(new Plot("logit-bars", tr("Logit bars"))),
       text_(new ValueEdit),
       error_(make_note("error")),
-      shares_(new Plot(tr("Class shares"))) {
+      shares_(new Plot("class-shares", tr("Class shares"))) {
   setAttribute(Qt::WA_StyledBackground);
   setProperty("role", "stage");
   describe(row_edit_, tr("Row"), tr("The row of logits to show."));
@@ -62,17 +62,17 @@ ClassView::ClassView(Session& session)
   column->addLayout(header_);
   for (QWidget* part : std::initializer_list<QWidget*>{bars_, text_, error_, shares_})
     column->addWidget(part);
-  connect(text_, &ValueEdit::entered, this, &ClassView::enter_logits);
-  session.on_change(this, &ClassView::refresh);
+  connect(text_, &ValueEdit::entered, this, &ClassBars::enter_logits);
+  session.on_change(this, &ClassBars::refresh);
   connect(&session.picker, &Picker::changed, this, [this] {
     const std::optional<Pick> pick = session_.picker.pick();
     if (pick && logits() && pick->index.size() == 2 && update_changes(row_, pick->index[0])) refresh();
   });
 }
 
-void ClassView::add_to_header(QWidget* widget) { header_->addWidget(widget); }
+void ClassBars::add_to_header(QWidget* widget) { header_->addWidget(widget); }
 
-Tensor ClassView::logits() const {
+Tensor ClassBars::logits() const {
   const Signature* signature = session_.document.current_signature();
   if (!signature || !signature->op->offer<ClassesOffer>()) return {};
   // Edited logits show at once, ahead of their result.
@@ -85,11 +85,11 @@ Tensor ClassView::logits() const {
   return found.size() > 0 && found.rank() == 2 ? found : Tensor();
 }
 
-Range ClassView::shown_classes(const Tensor& logits) const {
+Range ClassBars::shown_classes(const Tensor& logits) const {
   return Range{first_class_, first_class_ + kMostClassesShown}.cut_to(logits.dims()[1]);
 }
 
-ClassView::Study ClassView::study(const StepResult& result, Index row, Range classes,
+ClassBars::Study ClassBars::study(const StepResult& result, Index row, Range classes,
                                   const Context& context) {
   const std::vector<double> all = result.call.op->offer<ClassesOffer>()->probabilities(result.call, row);
   const Index samples = result.output.dims()[1];
@@ -102,7 +102,7 @@ ClassView::Study ClassView::study(const StepResult& result, Index row, Range cla
           samples};
 }
 
-void ClassView::refresh() {
+void ClassBars::refresh() {
   const Tensor values = logits();
   const StepResult* result = session_.results.current();
   if (!values) bars_->set_data({});
@@ -135,7 +135,7 @@ void ClassView::refresh() {
   if (!result || result->call.inputs[0].dims() != dims ||
       !update_changes(studied_, {result->output, row_, first_class_}))
     return;
-  job_.start(std::bind_front(&ClassView::study, *result, row_, classes), [this](const Study& done) {
+  job_.start(std::bind_front(&ClassBars::study, *result, row_, classes), [this](const Study& done) {
     const auto first = static_cast<double>(done.first_class);
     shares_->set_data({.x_label = tr("class"),
                        .series = {{tr("probability"), Series::Style::bars, first, 1, done.probabilities},
@@ -145,12 +145,12 @@ void ClassView::refresh() {
   });
 }
 
-void ClassView::show_error(const QString& message) {
+void ClassBars::show_error(const QString& message) {
   set_note(error_, message);
   set_invalid(text_, !message.isEmpty());
 }
 
-void ClassView::set_logits(const Tensor& logits, int gesture) {
+void ClassBars::set_logits(const Tensor& logits, int gesture) {
   Step step = *session_.document.current_step();
   step.inputs[0] = logits;
   try {
@@ -163,7 +163,7 @@ void ClassView::set_logits(const Tensor& logits, int gesture) {
   }
 }
 
-void ClassView::drag(QPointF point) {
+void ClassBars::drag(QPointF point) {
   const Tensor values = logits();
   if (!values || !shown_classes(values).contains(dragged_class_.value())) return;
   const double value = bars_->to_value(point).y();
@@ -174,7 +174,7 @@ void ClassView::drag(QPointF point) {
       gesture_);
 }
 
-void ClassView::enter_logits(const QString& text) {
+void ClassBars::enter_logits(const QString& text) {
   const Tensor values = logits();
   if (!values) return;
   std::vector<double> typed;
@@ -196,7 +196,7 @@ void ClassView::enter_logits(const QString& text) {
   set_logits(cast(Tensor::from({1, std::ssize(typed)}, typed), calculated_type(values.dtype())), -1);
 }
 
-bool ClassView::eventFilter(QObject* /*watched*/, QEvent* event) {
+bool ClassBars::eventFilter(QObject* /*watched*/, QEvent* event) {
   const auto* mouse = dynamic_cast<QMouseEvent*>(event);
   if (!mouse) return false;
   if (event->type() == QEvent::MouseButtonRelease) {

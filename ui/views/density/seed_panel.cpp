@@ -1,4 +1,4 @@
-#include "ui/views/density/seed_view.h"
+#include "ui/views/density/seed_panel.h"
 
 #include "core/base/update.h"
 #include "ui/imaging/qt_images.h"
@@ -26,8 +26,8 @@ Arguments first_rows(const Call& call) {
 
 }  // namespace
 
-SeedView::SeedView(Session& session)
-    : session_(session), plot_(new Plot(tr("Distribution"))), moments_(make_label()) {
+SeedPanel::SeedPanel(Session& session)
+    : session_(session), plot_(new Plot("distribution", tr("Distribution"))), moments_(make_label()) {
   setAttribute(Qt::WA_StyledBackground);
   setProperty("role", "stage");
   describe(moments_, tr("Moments"));
@@ -56,10 +56,10 @@ SeedView::SeedView(Session& session)
   column->addWidget(plot_, 1);
   column->addWidget(moments_);
   column->addLayout(strip);
-  session.on_change(this, &SeedView::refresh);
+  session.on_change(this, &SeedPanel::refresh);
 }
 
-SeedView::Study SeedView::study(const StepResult& result, QSize thumbnail, const Context& context) {
+SeedPanel::Study SeedPanel::study(const StepResult& result, QSize thumbnail, const Context& context) {
   const Call& call = result.call;
   const Density density = call.op->offer<DensityOffer>()->density(call);
   const int bins = result.output.size() < 2000 ? 20 : 80;
@@ -86,7 +86,7 @@ SeedView::Study SeedView::study(const StepResult& result, QSize thumbnail, const
   return study;
 }
 
-void SeedView::refresh() {
+void SeedPanel::refresh() {
   const StepResult* result = session_.results.current();
   const Tensor output = result && result->call.op->offer<DensityOffer>() ? result->output : Tensor();
   if (!update_changes(studied_, output)) return;
@@ -94,11 +94,11 @@ void SeedView::refresh() {
     job_.cancel();
     return present({});
   }
-  job_.start(std::bind_front(&SeedView::study, *result, kNeighbourSize * devicePixelRatioF()),
+  job_.start(std::bind_front(&SeedPanel::study, *result, kNeighbourSize * devicePixelRatioF()),
              [this](const Study& done) { present(done); });
 }
 
-void SeedView::present(const Study& study) {
+void SeedPanel::present(const Study& study) {
   for (std::size_t i = 0; i < strip_.size(); ++i) {
     strip_[i]->setVisible(i < study.neighbours.size());
     if (i >= study.neighbours.size()) continue;

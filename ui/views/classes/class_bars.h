@@ -12,11 +12,11 @@ namespace fovea::ui {
 class ValueEdit;
 
 /// For an op that draws classes: one row's logits as bars to drag, over its probabilities and drawn shares.
-class ClassView : public QWidget {
+class ClassBars : public QWidget {
   Q_OBJECT
 
  public:
-  explicit ClassView(Session& session);
+  explicit ClassBars(Session& session);
   void add_to_header(QWidget* widget);
 
  protected:

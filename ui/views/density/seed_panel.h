@@ -12,11 +12,11 @@ class QToolButton;
 namespace fovea::ui {
 
 /// For an op that offers a density: the draws' histogram under it, their moments, and the neighbouring seeds.
-class SeedView : public QWidget {
+class SeedPanel : public QWidget {
   Q_OBJECT
 
  public:
-  explicit SeedView(Session& session);
+  explicit SeedPanel(Session& session);
 
  private:
   struct Neighbour {

@@ -1,0 +1,17 @@
+#include "ui/views/offer_views.h"
+
+#include "ui/views/classes/classes_view.h"
+#include "ui/views/density/density_view.h"
+#include "ui/views/element_map/element_map_view.h"
+#include "ui/views/placement/placement_view.h"
+
+namespace fovea::ui {
+
+std::vector<OfferView*> make_offer_views(Session& session, const StageParts& stage) {
+  std::vector<OfferView*> views;
+  for (const auto make : {make_placement_view, make_element_map_view, make_density_view, make_classes_view})
+    views.push_back(make(session, stage));
+  return views;
+}
+
+}  // namespace fovea::ui
