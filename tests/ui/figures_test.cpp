@@ -250,7 +250,7 @@ class FiguresTest : public QObject {
     FOVEA_COMMAND_REFUSES(rendering("3", "--sweep=sead --from=1 --to=2 -o x.gif"), "no parameter 'sead'");
     FOVEA_COMMAND_REFUSES(rendering("5", "--sweep=block-size --from=2 --to=3 --frames=2 -o x.gif"),
                           "block_size");
-    FOVEA_COMMAND_REFUSES(rendering("3", "--views=Inptu -o x.png"), "Input, Output");
+    FOVEA_COMMAND_REFUSES(rendering("3", "--views=Inptu -o x.png"), "input, output");
     FOVEA_COMMAND_REFUSES(rendering("3", "--scale=99 -o x.png"), "longest side");
     FOVEA_COMMAND_REFUSES(rendering("3", "-o x.jpg"), ".svg");
     QVERIFY(shell("ls x.*").status != 0);

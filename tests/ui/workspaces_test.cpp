@@ -231,7 +231,7 @@ class WorkspacesTest : public QObject {
     driver.choose("Open samples");
     const Workspace before = driver.session.document.workspace();
     const std::vector<std::pair<std::string, const char*>> cases = {
-        {replace_all(sound, "_workspace\": 1", "_workspace\": 3"), "newer Fovea"},
+        {replace_all(sound, "_workspace\": 2", "_workspace\": 3"), "newer Fovea"},
         {sound.substr(0, sound.size() / 2), "cut short"},
         {replace_all(sound, "\"tensors\":", "\"tensors\";"), "line 5"},
         {replace_all(sound, "\"scales\": \"3\"", "\"scales\": \"30\""), "steps[0].parameters.scales"},

@@ -46,7 +46,7 @@ FigureDialog::FigureDialog(const Snapshot& snapshot, bool animated, QWidget* win
 
 void FigureDialog::add_animation_rows() {
   QStringList subjects;
-  if (signature_ && signature_->op->windows && signature_->op->forward.empty()) subjects << tr("the path");
+  if (signature_ && gives_patches(*signature_->op)) subjects << tr("the path");
   for (const Param& param : signature_ ? signature_->op->params : std::vector<Param>()) {
     if (can_sweep(param) && param.write(signature_->parsed_options)) subjects << qs(param.name);
   }
@@ -85,11 +85,12 @@ void FigureDialog::list_views(const FigureMaker::ViewNames& names) {
   if (std::exchange(has_views_, true)) return refresh();
   stage_views_ = names.on_stage;
   const bool fits = std::ranges::any_of(
-      given_.views, [&](const QString& name) { return names.available.contains(name, Qt::CaseInsensitive); });
-  for (const QString& name : names.available) {
-    auto* box = new QCheckBox(name);
-    describe(box, tr("Include %1").arg(name));
-    box->setChecked((fits ? given_.views : names.on_stage).contains(name, Qt::CaseInsensitive));
+      given_.views, [&](const QString& name) { return ids_of(names.available).contains(name); });
+  for (const NamedView& view : names.available) {
+    auto* box = new QCheckBox(view.label);
+    box->setObjectName(view.id);
+    describe(box, tr("Include %1").arg(view.label));
+    box->setChecked((fits ? given_.views : names.on_stage).contains(view.id));
     connect(box, &QCheckBox::clicked, this, &FigureDialog::refresh);
     views_->layout()->addWidget(box);
   }
@@ -119,7 +120,7 @@ FigureOptions FigureDialog::options() const {
   if (const QList<QCheckBox*> boxes = views_->findChildren<QCheckBox*>(); !boxes.isEmpty()) {
     options.views.clear();
     for (const QCheckBox* box : boxes) {
-      if (box->isChecked()) options.views << box->text();
+      if (box->isChecked()) options.views << box->objectName();
     }
     if (options.views.isEmpty()) refuse("views", "a figure needs at least one");
     if (options.views == stage_views_) options.views.clear();

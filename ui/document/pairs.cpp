@@ -19,7 +19,7 @@ Context on_backend(Context context, const Backend* backend) {
 }
 
 bool takes_precision(const Call& call, std::size_t input) {
-  return call.inputs[input] && call.op->inputs[input].role != InputRole::offsets;
+  return call.inputs[input] && call.op->inputs[input].kind != InputKind::places;
 }
 
 Arguments changed_arguments(const Call& call, const Arguments& changes) {

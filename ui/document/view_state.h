@@ -54,8 +54,17 @@ struct Sweep {
   bool operator==(const Sweep&) const = default;
 };
 
+/// The ids in a list with commas. A label such as `Output histogram` stands for its id, `output-histogram`.
+inline QStringList view_ids_in(const QString& list) {
+  QStringList ids;
+  for (const QString& name : list.split(',')) {
+    if (!name.trimmed().isEmpty()) ids << name.simplified().toLower().replace(' ', '-');
+  }
+  return ids;
+}
+
 struct FigureOptions {
-  QStringList views;  ///< By name; none means those of the stage.
+  QStringList views;  ///< By id; none means those of the stage.
   bool every_step = false;
   QString title;
   bool labels = true;

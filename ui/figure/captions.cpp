@@ -1,6 +1,5 @@
 #include "ui/figure/captions.h"
 
-#include "ui/canvas/cell_numbers.h"
 #include "ui/widgets/controls.h"
 
 namespace fovea::ui {
@@ -20,7 +19,8 @@ QStringList settings_of(const Document& document, NodeId id) {
 
 }  // namespace
 
-Captions captions_for(const Session& session, const std::vector<NodeId>& nodes, const std::string& swept) {
+Captions captions_for(const Session& session, const std::vector<NodeId>& nodes, const std::string& swept,
+                      const QStringList& remarks) {
   std::vector<QStringList> all;
   all.reserve(nodes.size());
   for (const NodeId id : nodes) all.push_back(settings_of(session.document, id));
@@ -45,13 +45,7 @@ Captions captions_for(const Session& session, const std::vector<NodeId>& nodes, 
            << qs(fmt::format("rtol={},  atol={}.  {}", contrast->pair.tolerance.rtol,
                              contrast->pair.tolerance.atol, contrast->summary[0]));
   }
-  if (const ElementMap* map = session.element_maps.current();
-      map && nodes.size() == 1 && map->dropped + map->repeated + map->spilled > 0) {
-    for (const auto& [mark, count, word] : {std::tuple(Mark::dropped, map->dropped, "dropped"),
-                                            std::tuple(Mark::repeated, map->repeated, "repeated"),
-                                            std::tuple(Mark::spilled, map->spilled, "spilled")})
-      shared << QString("%1 %2 (%3)").arg(count).arg(word, symbol_of(mark));
-  }
+  if (nodes.size() == 1) shared << remarks;
   captions.shared = shared.join(between);
   return captions;
 }

@@ -11,6 +11,7 @@ struct Captions {
 };
 
 /// A `swept` parameter always goes into the headings, and so does the present step of a path.
-Captions captions_for(const Session& session, const std::vector<NodeId>& nodes, const std::string& swept);
+Captions captions_for(const Session& session, const std::vector<NodeId>& nodes, const std::string& swept,
+                      const QStringList& remarks);
 
 }  // namespace fovea::ui

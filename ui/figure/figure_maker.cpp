@@ -121,8 +121,8 @@ Drawing FigureMaker::draw(const FigureOptions& options, std::optional<Index> fra
   }
   Drawing drawing = on_gui_thread(this, context, [=, this, size = frame_size_]() mutable {
     const ThemeOverride colours(figure_theme(options.background));
-    const Captions captions =
-        captions_for(views_.session(), nodes, frame && options.sweep ? options.sweep->parameter : "");
+    const Captions captions = captions_for(
+        views_.session(), nodes, frame && options.sweep ? options.sweep->parameter : "", views_.remarks());
     for (std::size_t i = 0; i < blocks.size(); ++i)
       blocks[i].heading = captions.headings[static_cast<qsizetype>(i)];
     return lay_out_figure(blocks, captions.shared, options, size);
@@ -135,7 +135,7 @@ FigureMaker::ViewNames FigureMaker::view_names(const Context& context) {
   on_gui_thread(this, context, [this] { pose(snapshot_.selected, {}, std::nullopt); });
   settle(context);
   return on_gui_thread(this, context, [this] {
-    return ViewNames{views_.available_views(), views_.stage_views()};
+    return ViewNames{views_.available_views(), views_.stage_view_ids()};
   });
 }
 

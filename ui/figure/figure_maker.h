@@ -21,8 +21,8 @@ class FigureMaker : public QObject {
   Drawing draw(const FigureOptions& options, std::optional<Index> frame, const Context& context);
 
   struct ViewNames {
-    QStringList available;
-    QStringList on_stage;
+    std::vector<NamedView> available;
+    QStringList on_stage;  ///< By id.
   };
   ViewNames view_names(const Context& context);
 

@@ -11,12 +11,6 @@
 namespace fovea::ui {
 namespace {
 
-QStringList names_of_views(const std::vector<std::pair<QString, QWidget*>>& views) {
-  QStringList names;
-  for (const auto& view : views) names << view.first;
-  return names;
-}
-
 QRectF cells_in_figure(TensorView& view) {
   return view.canvas().figure_cells(view.framing() ? std::optional(view.framing()->cells) : std::nullopt);
 }
@@ -75,11 +69,17 @@ void merge_wipe(std::vector<Panel>& panels, double share) {
 
 }  // namespace
 
+QStringList ids_of(const std::vector<NamedView>& views) {
+  QStringList ids;
+  for (const NamedView& view : views) ids << view.id;
+  return ids;
+}
+
 OffscreenViews::OffscreenViews(Snapshot snapshot)
     : session_(*snapshot.backend), stage_(new Stage(session_)), compare_stage_(new CompareStage(session_)) {
   auto* column = make_layout<QVBoxLayout>(&root_);
   for (QWidget* part : std::initializer_list<QWidget*>{stage_, compare_stage_, new HistogramPanel(session_),
-                                                       new ExplainPanel(session_.picker),
+                                                       new ExplainPanel(session_.picker, session_.document),
                                                        new ComparePanel(session_.comparison)})
     column->addWidget(part);
   root_.setAttribute(Qt::WA_DontShowOnScreen);
@@ -95,31 +95,35 @@ OffscreenViews::OffscreenViews(Snapshot snapshot)
 
 bool OffscreenViews::is_busy() const { return std::ranges::any_of(jobs_, &Job::busy); }
 
-std::vector<std::pair<QString, QWidget*>> OffscreenViews::views_within(const QWidget& part) const {
+std::vector<NamedView> OffscreenViews::views_within(const QWidget& part) const {
   const QWidget* unused = session_.comparison.is_open() ? stage_ : compare_stage_;
-  std::vector<std::pair<QString, QWidget*>> views;
+  std::vector<NamedView> views;
   for (QWidget* widget : part.findChildren<QWidget*>()) {
     if (!widget->isVisible() || unused->isAncestorOf(widget)) continue;
     if (const auto* view = qobject_cast<TensorView*>(widget); view && view->canvas().picture().tensor)
-      views.emplace_back(view->canvas().accessibleName(), widget);
+      views.push_back({view->objectName(), view->canvas().accessibleName(), widget});
     if (const auto* plot = dynamic_cast<Plot*>(widget); plot && !plot->data().series.empty())
-      views.emplace_back(plot->accessibleName(), widget);
+      views.push_back({plot->objectName(), plot->accessibleName(), widget});
   }
   // Children come in the order of their stacking, which a splitter and a wipe both change.
   const auto rank = [](const auto& view) {
-    return QStringList{"Output", "A", "B", "Error map"}.indexOf(view.first);
+    return QStringList{"output", "a", "b", "error-map"}.indexOf(view.id);
   };
   const auto others = std::stable_partition(views.begin(), views.end(), [this](const auto& view) {
-    return stage_->isAncestorOf(view.second) || compare_stage_->isAncestorOf(view.second);
+    return stage_->isAncestorOf(view.widget) || compare_stage_->isAncestorOf(view.widget);
   });
   std::ranges::stable_sort(views.begin(), others, {}, rank);
   return views;
 }
 
-QStringList OffscreenViews::available_views() const { return names_of_views(views_within(root_)); }
+QStringList OffscreenViews::stage_view_ids() const {
+  return ids_of(views_within(session_.comparison.is_open() ? *compare_stage_ : *stage_));
+}
 
-QStringList OffscreenViews::stage_views() const {
-  return names_of_views(views_within(session_.comparison.is_open() ? *compare_stage_ : *stage_));
+QStringList OffscreenViews::remarks() const {
+  QStringList all;
+  for (const OfferView* view : stage_->views()) all << view->remarks();
+  return all;
 }
 
 void OffscreenViews::require_results() const {
@@ -131,15 +135,16 @@ void OffscreenViews::require_results() const {
     if (workspace.tensor(id) && workspace.tensor(id)->missing)
       fail("the file of {} is missing", workspace.label(id));
   }
-  for (const QString& failure :
-       {session_.comparison.failure(), session_.attention.failure(), session_.element_maps.failure()}) {
+  QStringList failures = {session_.comparison.failure()};
+  for (const OfferView* view : stage_->views()) failures << view->failure();
+  for (const QString& failure : failures) {
     if (!failure.isEmpty()) fail("{}", failure.toStdString());
   }
 }
 
 void OffscreenViews::survey() {
   for (const auto& named : views_within(root_)) {
-    auto* view = qobject_cast<TensorView*>(named.second);
+    auto* view = qobject_cast<TensorView*>(named.widget);
     if (!view) continue;
     Extremes now{view->canvas().plane().dims(), cells_in_figure(*view), view->canvas().picture().colouring};
     const Extremes& before = extremes_.try_emplace({session_.document.current(), view}, now).first->second;
@@ -201,11 +206,11 @@ Panel OffscreenViews::panel_of(const TensorView& view, const FigureOptions& opti
 
 std::vector<Panel> OffscreenViews::panels(const FigureOptions& options) {
   require_results();
-  const QStringList wanted = options.views.isEmpty() ? stage_views() : options.views;
+  const QStringList wanted = options.views.isEmpty() ? stage_view_ids() : options.views;
   std::vector<Panel> panels;
   const Canvas* whole_image = nullptr;
-  for (const auto& [name, widget] : views_within(root_)) {
-    if (!wanted.contains(name, Qt::CaseInsensitive)) continue;
+  for (const auto& [id, label, widget] : views_within(root_)) {
+    if (!wanted.contains(id)) continue;
     auto* view = qobject_cast<TensorView*>(widget);
     if (view) {
       const bool may_lie_level = session_.attention.output_mode() != OutputMode::patches &&
@@ -216,9 +221,9 @@ std::vector<Panel> OffscreenViews::panels(const FigureOptions& options) {
     }
     panels.push_back(view ? panel_of(*view, options) : plot_panel(static_cast<Plot&>(*widget), options));
   }
-  if (panels.empty() && available_views().isEmpty())
+  if (panels.empty() && available_views().empty())
     fail("there is nothing to draw: no tensor or step with values is selected");
-  if (panels.empty()) refuse("views", "has none of {}", available_views().join(", ").toStdString());
+  if (panels.empty()) refuse("views", "has none of {}", ids_of(available_views()).join(", ").toStdString());
   const bool wipes = session_.comparison.is_open() && session_.view.comparison_mode == ComparisonMode::wipe;
   if (wipes && panels.size() > 1 && panels[1].name == "B") merge_wipe(panels, session_.view.wipe);
   return panels;

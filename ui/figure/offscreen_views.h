@@ -8,7 +8,16 @@
 namespace fovea::ui {
 
 class Canvas;
+class Stage;
 class TensorView;
+
+struct NamedView {
+  QString id;
+  QString label;
+  QWidget* widget = nullptr;  ///< Only for the GUI thread.
+};
+
+QStringList ids_of(const std::vector<NamedView>& views);
 
 /// The window's own views over a session of their own, never shown. A figure is what they paint, so it does
 /// not depend on the window's size and an animation leaves the user's session alone.
@@ -19,9 +28,11 @@ class OffscreenViews {
   Session& session() { return session_; }
   bool is_busy() const;
 
-  /// The names of the views and plots that have something to show now.
-  QStringList available_views() const;
-  QStringList stage_views() const;
+  /// The views and plots that have something to show now.
+  std::vector<NamedView> available_views() const { return views_within(root_); }
+  QStringList stage_view_ids() const;
+  /// What the views add to a caption.
+  QStringList remarks() const;
 
   /// The wanted views as they stand. Refuses a step or comparison that has failed.
   std::vector<Panel> panels(const FigureOptions& options);
@@ -49,7 +60,7 @@ class OffscreenViews {
   };
   using Place = std::pair<NodeId, const TensorView*>;
 
-  std::vector<std::pair<QString, QWidget*>> views_within(const QWidget& part) const;
+  std::vector<NamedView> views_within(const QWidget& part) const;
   void require_results() const;
   void frame(TensorView& view, const FigureOptions& options, const Canvas* level_with);
   Panel panel_of(const TensorView& view, const FigureOptions& options) const;
@@ -57,7 +68,7 @@ class OffscreenViews {
   std::vector<Job*> other_jobs_ = Job::all();
   Session session_;
   QWidget root_;
-  QWidget* stage_;
+  Stage* stage_;
   QWidget* compare_stage_;
   std::vector<Job*> jobs_;
   std::map<Place, Held> held_;

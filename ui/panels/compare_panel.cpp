@@ -15,7 +15,7 @@ ComparePanel::ComparePanel(Comparison& comparison)
       atol_(new ValueEdit),
       next_(new QPushButton(tr("Next"))),
       text_(make_text_pane(tr("Comparison"))),
-      histogram_(new Plot(tr("Error histogram"))) {
+      histogram_(new Plot("error-histogram", tr("Error histogram"))) {
   auto* worst = new QPushButton(tr("Worst"));
   describe(worst, tr("Worst"), tr("Go to the largest error."));
   describe(next_, tr("Next"), tr("Go to the next mismatch."));

@@ -6,8 +6,8 @@
 
 namespace fovea::ui {
 
-HistogramPane::HistogramPane(const QString& name)
-    : plot_(new Plot(tr("%1 histogram").arg(name))), figures_(make_note("muted")) {
+HistogramPane::HistogramPane(const QString& id, const QString& name)
+    : plot_(new Plot(id, tr("%1 histogram").arg(name))), figures_(make_note("muted")) {
   describe(figures_, tr("%1 statistics").arg(name));
   auto* column = make_layout<QVBoxLayout>(this, {}, 2);
   column->addWidget(plot_, 1);
@@ -36,7 +36,9 @@ void HistogramPane::show_tensor(const Tensor& tensor, const QString& name) {
 }
 
 HistogramPanel::HistogramPanel(Session& session)
-    : session_(session), input_(new HistogramPane(tr("Input"))), output_(new HistogramPane(tr("Output"))) {
+    : session_(session),
+      input_(new HistogramPane("input-histogram", tr("Input"))),
+      output_(new HistogramPane("output-histogram", tr("Output"))) {
   auto* row = make_layout<QHBoxLayout>(this, {14, 6, 6, 6}, 14);
   row->addWidget(input_, 1);
   row->addWidget(output_, 1);
@@ -47,7 +49,7 @@ void HistogramPanel::showEvent(QShowEvent* /*event*/) { refresh(); }
 
 void HistogramPanel::refresh() {
   const Step* step = session_.document.current_step();
-  const int data = step ? step->op->input_with(InputRole::data) : -1;
+  const int data = step ? step->op->main_input() : -1;
   input_->show_tensor(isVisible() && data >= 0 ? session_.picker.tensor_on(data) : Tensor(),
                       data >= 0 ? qs(step->op->inputs[data].name) : "");
   output_->show_tensor(isVisible() ? session_.picker.tensor_on(kOutput) : Tensor(),

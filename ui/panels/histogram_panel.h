@@ -15,7 +15,7 @@ class HistogramPane : public QWidget {
   Q_OBJECT
 
  public:
-  explicit HistogramPane(const QString& name);
+  HistogramPane(const QString& id, const QString& name);
   void show_tensor(const Tensor& tensor, const QString& name);
 
  private:

@@ -146,7 +146,7 @@ void NodeList::refresh() {
       const std::optional<Error> error = plan.error || !session_.results.is_fresh(step.id)
                                              ? plan.error
                                              : session_.results.of(step.id)->error;
-      const int data = step.op->input_with(InputRole::data);
+      const int data = step.op->main_input();
       const auto* source = data < 0 ? nullptr : std::get_if<NodeId>(&step.inputs[data]);
       const std::string from =
           source && workspace.step(*source) ? fmt::format("  ← {}", workspace.step_number(*source)) : "";

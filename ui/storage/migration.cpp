@@ -19,7 +19,7 @@ bool is_first_of_several_arrays(const FileOrigin& origin, const Context& context
 
 // Names were matched only with a batch of as many files, and only where the step read that batch itself.
 bool was_paired_in_turn(const Workspace& workspace, const Step& step, const StepPlan& plan) {
-  const int data_input = step.op->input_with(InputRole::data);
+  const int data_input = step.op->main_input();
   if (!plan.locations || !plan.locations->table.names || !plan.specs[data_input]) return false;
   const TableColumns& table = plan.locations->table;
   const Spec& data = *plan.specs[data_input];
@@ -32,7 +32,7 @@ bool was_paired_in_turn(const Workspace& workspace, const Step& step, const Step
   if (is_batch && !table.names_are_numbers && data.files && std::ssize(*data.files) == table.images)
     return false;
   try {
-    return !std::ranges::is_sorted(places_in_batch(*plan.locations, {}, data));
+    return !std::ranges::is_sorted(positions_in_batch(*plan.locations, {}, data));
   } catch (const Error&) {
     return true;
   }

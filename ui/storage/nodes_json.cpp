@@ -31,11 +31,11 @@ WrittenJson binding_json(const Binding& binding) {
 }
 
 Binding read_binding(const Field& field, const Input& input, const Workspace& earlier) {
-  if (!field && input.role == InputRole::optional) return {};
+  if (!field && input.is_optional) return {};
   if (field["from"]) return read_node_id(field["from"], earlier);
   if (!field["pattern"]) return read_kept_values(field);
   const auto kind = field["pattern"].word<PatternKind>(saved_names::kPatterns);
-  if (input.role == InputRole::gradient && !field["shape"]) return GradientPattern{kind};
+  if (input.kind == InputKind::gradient && !field["shape"]) return GradientPattern{kind};
   return Pattern{kind, field["shape"].dims()};
 }
 

@@ -127,7 +127,7 @@ WrittenJson figure_json(const FigureOptions& figure) {
 
 FigureOptions read_figure(const Field& field) {
   const FigureOptions usual;
-  FigureOptions figure{field["views"].qtext().split(',', Qt::SkipEmptyParts),
+  FigureOptions figure{view_ids_in(field["views"].qtext()),
                        field["every_step"].flag(usual.every_step),
                        field["title"].qtext(),
                        field["labels"].flag(usual.labels),
@@ -189,7 +189,7 @@ void read_view(const Field& root, const std::vector<const Backend*>& backends, S
   snapshot.image = view["image"].integer(0, kMaxIndex, 0);
   snapshot.glimpse = view["glimpse"].integer(-1, kMaxIndex, -1);
   if (const Field picked = view["picked"])
-    snapshot.pinned = {static_cast<int>(picked["input"].integer(kOutput, 8)), picked["at"].dims()};
+    snapshot.pinned = {static_cast<int>(picked["input"].integer(kOutput, 1000)), picked["at"].dims()};
   ViewState& state = snapshot.view;
   state.panel = view["panel"].qtext(state.panel);
   for (const Field& step : view["steps"].items()) {

@@ -32,7 +32,8 @@ Series histogram_bars(const QString& name, const Histogram& histogram, double we
   return bars;
 }
 
-Plot::Plot(const QString& name) {
+Plot::Plot(const QString& id, const QString& name) {
+  setObjectName(id);
   describe(this, name);
   setMinimumSize(150, 80);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);

@@ -38,7 +38,8 @@ struct PlotData {
 
 class Plot : public QWidget {
  public:
-  explicit Plot(const QString& name);
+  /// Workspaces store the id, so it never changes.
+  Plot(const QString& id, const QString& name);
 
   const PlotData& data() const { return data_; }
   void set_data(PlotData data);
