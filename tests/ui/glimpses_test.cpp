@@ -13,7 +13,7 @@ class GlimpsesTest : public QObject {
   static std::string photo_path() { return source_path("resources/samples/chelsea.png"); }
 
   static Dims corner(const Driver& driver, Index glimpse) {
-    const Window window = driver.session.glimpses.window(glimpse).value();
+    const Window window = driver.session.glimpses.footprint(glimpse).value().bounds();
     return {window.rows.start, window.columns.start};
   }
 
@@ -52,7 +52,7 @@ class GlimpsesTest : public QObject {
     driver.drag(canvas, on_image(driver, 50, 380), on_image(driver, 5, 450));
     QCOMPARE(driver.session.document.history().count(), edits + 1);
     QVERIFY(corner(driver, 4)[0] < 0 && corner(driver, 4)[1] + 64 > 451);
-    const Tensor offsets = driver.session.glimpses.offsets();
+    const Tensor offsets = driver.session.glimpses.places();
 
     GlimpseOptions options{.size = {64, 64}};
     const auto matches_core = [&] {
@@ -102,7 +102,7 @@ class GlimpsesTest : public QObject {
     Driver driver;
     driver.open(ramp({1, 12, 16, 3}, DType::uint8), "small.png");
     driver.type("Range start", "0");
-    const Window window = driver.session.glimpses.window(3).value();
+    const Window window = driver.session.glimpses.footprint(3).value().bounds();
     QVERIFY(window.columns.start < 0);
     const QRectF box = driver.canvas("Input").camera().rect_of(CellBlock{window.rows, window.columns});
     QCOMPARE(driver.pixel("Input", {box.right() + 0.5, box.center().y()}), ui::glimpse_colour(3).rgb());
@@ -146,7 +146,7 @@ class GlimpsesTest : public QObject {
       driver.press(button);
       FOVEA_SAME(driver.output(), before);
     }
-    QCOMPARE(driver.session.glimpses.offset(3), (Offset{253, -18}));
+    QCOMPARE(driver.session.glimpses.place(3), (Place{253, -18}));
     driver.press("ram");
     FOVEA_SAME(driver.output(), before);
     QCOMPARE(driver.find<QTableView>("Glimpses").model()->headerData(1, Qt::Horizontal), "x");
@@ -159,8 +159,8 @@ class GlimpsesTest : public QObject {
     driver.type("Position on axis 0", "2");
     QCOMPARE(driver.canvas("Output").plane().arrangement().position[0], 2);
     edit_offset(driver, 1, 2, "-0.5");
-    QCOMPARE(driver.session.glimpses.offsets().at({2, 1, 1}).text(), "-0.5");
-    QCOMPARE(driver.session.glimpses.offsets().at({1, 1, 1}).text(), "0.41");
+    QCOMPARE(driver.session.glimpses.places().at({2, 1, 1}).text(), "-0.5");
+    QCOMPARE(driver.session.glimpses.places().at({1, 1, 1}).text(), "0.41");
     driver.click(driver.canvas("Input"), on_image(driver, 2, 24));
     QCOMPARE(driver.session.glimpses.selected(), 14);
     driver.point(driver.window, {2, 2});
@@ -171,7 +171,7 @@ class GlimpsesTest : public QObject {
     edit_offset(driver, 0, 1, "0.125");
     driver.pick_option("input", "tensor.npy");
     QCOMPARE(driver.output().dims(), (Dims{3, 4, 1, 64, 64}));
-    QCOMPARE(driver.session.glimpses.offsets().at({2, 0, 0}).text(), "0.125");
+    QCOMPARE(driver.session.glimpses.places().at({2, 0, 0}).text(), "0.125");
   }
 
   void pointing_explains_copies_and_fill() {

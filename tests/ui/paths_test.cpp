@@ -26,10 +26,9 @@ void load_run(Driver& driver, Index images, const Tensor& locations) {
 QPointF node_of(Driver& driver, Index glimpse) {
   const ui::GlimpseEditor& editor = driver.session.glimpses;
   const ui::Canvas& canvas = driver.canvas("Input");
-  for (const ui::ImageTile& tile : ui::image_tiles(canvas, editor.geometry().in)) {
-    if (tile.image == editor.geometry().image_of(glimpse))
-      return canvas.camera().to_screen(tile.corner() +
-                                       ui::point_of(editor.geometry(), editor.offset(glimpse)));
+  for (const ui::ImageTile& tile : ui::image_tiles(canvas, editor.placing().in)) {
+    if (tile.image == editor.placing().image_of(glimpse))
+      return canvas.camera().to_screen(tile.on_plane(editor.anchor(glimpse)));
   }
   throw std::runtime_error("that image is not in view");
 }
@@ -47,17 +46,17 @@ class PathsTest : public QObject {
     Driver driver;
     load_run(driver, 2, two_paths());
     QCOMPARE(driver.find<QComboBox>("Location axes").currentText(), "[T,N,2]");
-    FOVEA_SAME(driver.session.glimpses.offsets(),
+    FOVEA_SAME(driver.session.glimpses.places(),
                parse_literal("[[[-0.5,-0.5],[0,0.5],[0.5,-0.25]],[[0.5,0],[0,0],[1,1]]]"));
     driver.press("x, y");
-    QVERIFY(driver.session.glimpses.offset(1) == (Offset{0.5, 0}));
+    QVERIFY(driver.session.glimpses.place(1) == (Place{0.5, 0}));
     QCOMPARE(driver.pixel("Input", node_of(driver, 1) + QPointF(-6, 0)), ui::glimpse_colour(1).rgb());
 
     driver.drag(driver.canvas("Input"), node_of(driver, 1), node_of(driver, 1) + QPointF(30, 0));
-    const float x = driver.session.glimpses.offset(1).x;
+    const float x = driver.session.glimpses.place(1)[1];
     QVERIFY(x > 0.1);
     FOVEA_SAME(driver.output(), extract_glimpse(load_tensor(scratch_path("images.npy")),
-                                                driver.session.glimpses.offsets(), {.size = {8, 8}}));
+                                                driver.session.glimpses.places(), {.size = {8, 8}}));
     driver.press("Save locations");
     driver.answer_dialog(scratch_path("edited.npy"));
     FOVEA_SAME(load_tensor(scratch_path("edited.npy")),
@@ -78,12 +77,12 @@ class PathsTest : public QObject {
     Driver driver;
     load_run(driver, 3, ramp({3, 3, 2}));
     QVERIFY(driver.text("Prompt: reading").contains("How is it to be read"));
-    QVERIFY(driver.session.glimpses.offset(1) == (Offset{2, 3}));
+    QVERIFY(driver.session.glimpses.place(1) == (Place{2, 3}));
     driver.press("[T,N,2]");
-    QVERIFY(driver.session.glimpses.offset(1) == (Offset{6, 7}));
-    QVERIFY(!driver.session.glimpses.geometry().coordinates.normalized);
+    QVERIFY(driver.session.glimpses.place(1) == (Place{6, 7}));
+    QVERIFY(driver.session.glimpses.placing().units.value().counts_pixels);
     driver.pick_option("Location axes", "[N,T,2]");
-    QVERIFY(driver.session.glimpses.offset(1) == (Offset{2, 3}));
+    QVERIFY(driver.session.glimpses.place(1) == (Place{2, 3}));
     load_run(driver, 4, ramp({3, 3, 2}));
     QVERIFY(driver.text("Message").contains("[4,T,2] or [T,4,2]"));
   }
@@ -99,7 +98,7 @@ class PathsTest : public QObject {
     open_run(driver, ramp({5, 3, 2}));
     QVERIFY(driver.text("Message").contains("has shape [5,3,2]"));
     open_run(driver, two_paths());
-    const Tensor offsets = driver.session.glimpses.offsets();
+    const Tensor offsets = driver.session.glimpses.places();
     QCOMPARE(offsets.dims(), (Dims{2, 3, 2}));
     driver.click(driver.canvas("Input"), driver.place_of("Input", {0, 26, 1}));
     QVERIFY(!driver.window.isWindowModified());
@@ -122,13 +121,13 @@ class PathsTest : public QObject {
     driver.press("Use as locations");
     QCOMPARE(driver.session.document.current(), step);
     const Tensor want = Tensor::from<double>({2, 2}, {0, -0.5, 0.25, 0.5});
-    FOVEA_SAME(driver.session.glimpses.offsets(), want);
+    FOVEA_SAME(driver.session.glimpses.places(), want);
     FOVEA_SAME(driver.output(), extract_glimpse(load_tensor(folder), want, {.size = {4, 4}}));
     driver.choose("Save as");
     driver.answer_dialog(scratch_path("by-name.fovea"));
     Driver reopened;
     reopened.open(scratch_path("by-name.fovea"));
-    FOVEA_SAME(reopened.session.glimpses.offsets(), want);
+    FOVEA_SAME(reopened.session.glimpses.places(), want);
   }
 
   void three_grey_images_are_a_batch_if_their_locations_say_so() {
@@ -137,8 +136,8 @@ class PathsTest : public QObject {
     save_tensor(ramp({3, 5, 2}), scratch_path("locations.npy"));
     driver.press("Load locations");
     driver.answer_dialog(scratch_path("locations.npy"));
-    QCOMPARE(driver.session.glimpses.geometry().in.images, 3);
-    QCOMPARE(driver.session.glimpses.offsets().dims(), (Dims{3, 5, 2}));
+    QCOMPARE(driver.session.glimpses.placing().in.images, 3);
+    QCOMPARE(driver.session.glimpses.places().dims(), (Dims{3, 5, 2}));
   }
 
   void a_list_of_steps_in_a_file_is_one_path() {
@@ -155,8 +154,8 @@ class PathsTest : public QObject {
     FOVEA_SAME(load_tensor(path + ":locs.*"), ramp({12, 2, 2}));
     Driver driver;
     driver.open(path);
-    QCOMPARE(driver.session.glimpses.offsets().dims(), (Dims{2, 12, 2}));
-    QVERIFY(driver.session.glimpses.offset(10) == (Offset{40, 41}));
+    QCOMPARE(driver.session.glimpses.places().dims(), (Dims{2, 12, 2}));
+    QVERIFY(driver.session.glimpses.place(10) == (Place{40, 41}));
   }
 
   void the_timeline_plays_and_the_seen_image_grows() {
@@ -199,7 +198,7 @@ class PathsTest : public QObject {
     // One path serves every image, so a drag on any of them moves it for all.
     driver.drag(driver.canvas("Input"), node_of(driver, 2 * kImages - 3),
                 node_of(driver, 2 * kImages - 3) - QPointF(0, 15));
-    QVERIFY(driver.session.glimpses.offset(1).y < 0.4);
+    QVERIFY(driver.session.glimpses.place(1)[0] < 0.4);
     QTest::mouseDClick(&driver.canvas("Input"), Qt::LeftButton, {}, last.toPoint());
     Driver::settle();
     QVERIFY(!driver.canvas("Input").is_sheet());

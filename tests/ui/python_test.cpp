@@ -113,14 +113,14 @@ for x in (0, 0.5):
     };
     QCOMPARE(show("fovea.show(x, 'list', glimpses=list(at[:2]), pairs='x,y')"), "");
     QVERIFY(!driver.shows("Prompt: reading"));
-    QVERIFY(driver.session.glimpses.offset(1) == (Offset{5 / 16.0, 4 / 16.0}));
+    QVERIFY(driver.session.glimpses.place(1) == (Place{5 / 16.0, 4 / 16.0}));
     QCOMPARE(show("fovea.show(x, 'square', glimpses=at[:2])"), "");
     QVERIFY(driver.shows("Prompt: reading"));
     QCOMPARE(show("fovea.show(x, 'growing', glimpses=at[:2]); fovea.flush(); fovea.show(x, 'growing', "
                   "glimpses=at)"),
              "");
     QVERIFY(!driver.shows("Prompt: reading"));
-    QCOMPARE(driver.session.glimpses.offsets().dims(), (Dims{2, 3, 2}));
+    QCOMPARE(driver.session.glimpses.places().dims(), (Dims{2, 3, 2}));
     QVERIFY(show("fovea.show(x, glimpses=at, axes='T,N')").contains("N,T,2"));
     QVERIFY(show("fovea.show(x, glimpses=at, size=2, scalez=2)").contains("fovea: scalez: no glimpse op"));
   }
@@ -136,14 +136,14 @@ for x in (0, 0.5):
     };
     send();
     for (const char* button : {"Follow again", "Dismiss at"}) {
-      QVERIFY(driver.session.glimpses.offset(0) == (Offset{0, 0}));
+      QVERIFY(driver.session.glimpses.place(0) == (Place{0, 0}));
       driver.session.glimpses.move(0, {0.5, 0.5});
       send();
       driver.press(button);
       send();
       QVERIFY(!driver.shows("Prompt: at"));
     }
-    QVERIFY(driver.session.glimpses.offset(0) == (Offset{0.5, 0.5}));
+    QVERIFY(driver.session.glimpses.place(0) == (Place{0.5, 0.5}));
   }
 
   void refusals_reach_the_script() {
@@ -157,7 +157,7 @@ for locations in np.ones((3, 5, 3)), np.zeros((3, 2, 2)):
     fovea.show(np.ones((2, 9, 9, 1)), "retried", glimpses=locations, size=np.array(2))
     print(fovea.flush()))")
                 .endsWith("False\nTrue"));
-    FOVEA_SAME(driver.session.glimpses.offsets(), Tensor::from({2, 3, 2}, std::vector<double>(12)));
+    FOVEA_SAME(driver.session.glimpses.places(), Tensor::from({2, 3, 2}, std::vector<double>(12)));
     const MemoryLimit limit(1 << 20);
     const QString said =
         python("fovea.show(np.ones(1 << 20), 'huge'); fovea.flush(); fovea.show(np.ones(2), 'next')");

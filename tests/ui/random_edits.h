@@ -38,7 +38,7 @@ inline void edit_at_random(Driver& driver, std::mt19937& random) {
                                                       fmt::format("{},{}", 4 * below(9), 4 * below(9))}
                                               : param.choices;
     document.replace_step("Edit", with_argument(workspace, *step, param.name, texts[below(texts.size())],
-                                                glimpses.offsets(), below(2) == 0));
+                                                glimpses.places(), below(2) == 0));
   }
   if (below(20) == 0) {
     QCoreApplication::processEvents();
