@@ -137,6 +137,8 @@ void ReadingDialog::present(const Attempt& attempt) {
       options << qs(answer);
     set_options(box, options);
     box->setCurrentText(qs(choices_.at(choice.name)));
+    // Until there was a question, only Cancel could take the keys.
+    if (lines_->toPlainText().isEmpty()) box->setFocus();
   }
   lines_->setPlainText(qs(join(attempt.lines, "\n")));
   values_->setPlainText(qs(join(attempt.rows, "\n")));

@@ -38,7 +38,16 @@ QWidget* PromptBar::make_line(const QString& topic, const Prompt& prompt) {
 
 void PromptBar::refresh() {
   clear_layout(layout());
-  for (const auto& [topic, prompt] : prompts_.all()) layout()->addWidget(make_line(topic, prompt));
+  constexpr int kMostShown = 4;
+  for (const auto& [topic, prompt] : prompts_.all()) {
+    if (layout()->count() < kMostShown) layout()->addWidget(make_line(topic, prompt));
+  }
+  if (const Index waiting = std::ssize(prompts_.all()) - kMostShown; waiting > 0) {
+    QLabel* more =
+        make_label(tr("%1 more will follow as you answer or dismiss these.").arg(waiting), "muted");
+    more->setContentsMargins(14, 4, 8, 4);
+    layout()->addWidget(more);
+  }
 }
 
 }  // namespace fovea::ui
