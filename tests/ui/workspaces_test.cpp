@@ -153,13 +153,18 @@ class WorkspacesTest : public QObject {
     driver.open(folder / "all.fovea");
     QCOMPARE(wrong_nodes(driver), QString());
     QVERIFY(driver.text("Prompt: old reading 1").endsWith("--first-row=values."));
-    QVERIFY(!driver.shows("Prompt: old reading 9") && !driver.shows("Prompt: old reading 20"));
+    QVERIFY(!driver.session.prompts.all().contains("old reading 9") &&
+            !driver.session.prompts.all().contains("old reading 20"));
 
     ui::write_workspace(driver.session.snapshot(), scratch_path("migrated.fovea"), {});
     Driver opener;
     opener.open(scratch_path("migrated.fovea"));
     QCOMPARE(wrong_nodes(opener), QString());
     QVERIFY(!opener.shows("Prompt: old reading 1"));
+    opener.open(source_path("tests/workspaces/version-2/all.fovea"));
+    QVERIFY(opener.session.document.file().parent_path().filename() == "version-2" &&
+            opener.session.prompts.all().empty());
+    QCOMPARE(wrong_nodes(opener), QString());
 
     driver.session.prompts.all().at("old reading 19").answers.at(0).act();
     driver.session.prompts.all().at("old reading 1").answers.at(0).act();
