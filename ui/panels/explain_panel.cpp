@@ -53,7 +53,8 @@ ExplainPanel::ExplainPanel(Picker& picker, const Document& document)
 QWidget* ExplainPanel::make_text_side(Picker& picker, const Document& document) {
   auto* back = new QPushButton;
   describe(back, tr("Follow back"), tr("Explain the element that this one came from (Alt+Backspace)."));
-  back->setShortcut(QKeySequence("Alt+Backspace"));
+  // A new text would clear the button's own shortcut.
+  back->addAction({}, QKeySequence("Alt+Backspace"), &picker, &Picker::follow_back);
   back->setStyleSheet("padding: 2px 8px");
   back->hide();
   connect(back, &QPushButton::clicked, &picker, &Picker::follow_back);
