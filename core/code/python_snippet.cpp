@@ -170,12 +170,12 @@ std::string python_snippet(const Workspace& workspace, const Plans& plans,
   // Going back from the last step, as far as this version of the framework has the ops.
   std::map<NodeId, PythonCode> written;
   std::set<NodeId> read = {steps.back()->id};
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    const PythonCode code = code_of(**step);
-    if (!read.contains((*step)->id) || code.lines.empty() || code.needs_session != last.needs_session)
-      continue;
-    written[(*step)->id] = code;
-    for (const Binding& input : (*step)->inputs) {
+  for (std::size_t i = steps.size(); i-- > 0;) {
+    const Step& step = *steps[i];
+    const PythonCode code = code_of(step);
+    if (!read.contains(step.id) || code.lines.empty() || code.needs_session != last.needs_session) continue;
+    written[step.id] = code;
+    for (const Binding& input : step.inputs) {
       if (const auto* source = std::get_if<NodeId>(&input)) read.insert(*source);
     }
   }

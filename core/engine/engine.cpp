@@ -44,8 +44,8 @@ class Engine::Pass {
 
   void run(const Demand& demand, const Report& report) {
     choose_kept(demand);
-    for (auto step = workspace_.steps.rbegin(); step != workspace_.steps.rend(); ++step)
-      find_at_hand(tasks_.at(step->id), demand.checks_the_rest);
+    for (std::size_t i = workspace_.steps.size(); i-- > 0;)
+      find_at_hand(tasks_.at(workspace_.steps[i].id), demand.checks_the_rest);
     const std::set<NodeId> urgent = workspace_.needed_for(demand.first);
     for (const bool is_urgent : {true, false}) {
       for (const Step& step : workspace_.steps) {
@@ -104,7 +104,8 @@ class Engine::Pass {
       }
     }
     double room = demand.checks_the_rest ? kBytesKeptUnasked : -1;
-    for (auto step = workspace_.steps.rbegin(); step != workspace_.steps.rend(); ++step) {
+    for (std::size_t i = workspace_.steps.size(); i-- > 0;) {
+      const Step* step = &workspace_.steps[i];
       Task& task = tasks_.at(step->id);
       if (const double bytes = task.is_kept ? 0 : bytes_held_by(task); !task.is_kept && bytes <= room) {
         room -= bytes;

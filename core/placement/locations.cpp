@@ -1,5 +1,6 @@
 #include "core/placement/locations.h"
 
+#include <fmt/format.h>
 #include <cstring>
 #include <unordered_map>
 #include "core/base/error.h"

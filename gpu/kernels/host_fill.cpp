@@ -5,17 +5,6 @@
 #include "core/ops/glimpse/windows.h"
 
 namespace fovea::gpu {
-namespace {
-
-template <class T>
-DeviceArray<T> uploaded(const std::vector<T>& values) {
-  const auto array = DeviceArray<T>::of(std::ssize(values));
-  upload(array.memory.get(), reinterpret_cast<const std::byte*>(values.data()),
-         std::ssize(values) * Index{sizeof(T)});
-  return array;
-}
-
-}  // namespace
 
 HostFill host_fill(const GlimpseGeometry& geometry, const Call& call, const Context& context) {
   const std::vector<Window> windows = all_windows(geometry, call.inputs[kOffsets], context);

@@ -48,6 +48,14 @@ struct DeviceArray {
   T* data() const { return reinterpret_cast<T*>(memory.get()); }
 };
 
+template <class T>
+DeviceArray<T> uploaded(const std::vector<T>& values) {
+  auto array = DeviceArray<T>::of(std::ssize(values));
+  upload(array.memory.get(), reinterpret_cast<const std::byte*>(values.data()),
+         std::ssize(values) * Index{sizeof(T)});
+  return array;
+}
+
 class Measurements;
 
 /// Null for an input that is left out.

@@ -1,5 +1,6 @@
 #include "ui/document/locating.h"
 
+#include <fmt/format.h>
 #include "core/engine/new_step.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
