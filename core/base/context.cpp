@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -51,6 +52,9 @@ class ChunkQueue {
   }
 
   void wait() {
+    // The last chunks of a small job end sooner than a sleeping thread would wake.
+    const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+    while (settled_ != chunks_ && std::chrono::steady_clock::now() < until) std::this_thread::yield();
     for (Index seen = settled_; seen != chunks_; seen = settled_) settled_.wait(seen);
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
