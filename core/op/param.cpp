@@ -76,6 +76,17 @@ double Param::parse_number(std::string_view text) const {
   return *value;
 }
 
+std::vector<double> Param::parse_numbers(std::string_view text) const {
+  std::vector<double> values;
+  for (const std::string_view entry : list_entries(text)) values.push_back(parse_number(entry));
+  if (values.empty()) refuse_text(*this, text);
+  return values;
+}
+
+std::string Param::numbers_text(const std::vector<double>& values) {
+  return fmt::format("{}", fmt::join(values, ","));
+}
+
 std::string Param::integers_text(const Dims& values) const {
   const Lines& words = words_of(*this);
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -94,6 +105,8 @@ std::string Param::accepted_text() const {
     case ParamKind::flag: return "true or false";
     case ParamKind::integer: return "an integer" + bounds_text(*this);
     case ParamKind::real: return "a finite number";
+    case ParamKind::reals: return "finite numbers, with commas between";
+    case ParamKind::text: return "text";
     case ParamKind::choice: return one_of(choices);
     case ParamKind::size: return "two integers h,w" + bounds_text(*this);
     case ParamKind::seed: return "two signed 64-bit integers";

@@ -30,6 +30,8 @@ enum class ParamKind {
   seed,       ///< two signed 64-bit integers
   dims,       ///< a shape
   free_dims,  ///< a shape with one entry left free
+  reals,      ///< one number or more
+  text,       ///< for the op's shape rule to read
 };
 
 /// Whether `?` may stand for a number, as it may when only shapes are inferred.
@@ -55,12 +57,15 @@ struct Param {
   std::function<void(std::string_view text, Unknowns, std::any& options)> read;
   std::function<std::optional<std::string>(const std::any& options)> write;
 
-  /// Every kind but `real` is a list of integers. These refuse text that the parameter does not take.
+  /// Every kind but `real`, `reals` and `text` is a list of integers. These refuse text that the parameter
+  /// does not take.
   Dims parse_integers(std::string_view text, Unknowns unknowns) const;
   double parse_number(std::string_view text) const;
+  std::vector<double> parse_numbers(std::string_view text) const;
 
   std::string integers_text(const Dims& values) const;
   static std::string number_text(double value);
+  static std::string numbers_text(const std::vector<double>& values);
 
   /// "an integer from 1 to 8".
   std::string accepted_text() const;
@@ -75,6 +80,10 @@ template <class T>
 void read_field(const Param& param, std::string_view text, Unknowns unknowns, T& field) {
   if constexpr (std::is_floating_point_v<T>) {
     field = param.parse_number(text);
+  } else if constexpr (std::is_same_v<T, std::vector<double>>) {
+    field = param.parse_numbers(text);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    field = text;
   } else if constexpr (std::is_scalar_v<T>) {
     field = static_cast<T>(param.parse_integers(text, unknowns)[0]);
   } else if constexpr (std::is_same_v<T, Dims>) {
@@ -94,6 +103,10 @@ template <class T>
 std::optional<std::string> write_field(const Param& param, const T& field) {
   if constexpr (std::is_floating_point_v<T>) {
     return Param::number_text(field);
+  } else if constexpr (std::is_same_v<T, std::vector<double>>) {
+    return Param::numbers_text(field);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return field;
   } else if constexpr (std::is_scalar_v<T>) {
     return param.integers_text({static_cast<Index>(field)});
   } else {

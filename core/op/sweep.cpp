@@ -7,7 +7,8 @@
 namespace fovea {
 
 bool can_sweep(const Param& param) {
-  return param.kind != ParamKind::flag && param.kind != ParamKind::choice;
+  return param.kind != ParamKind::flag && param.kind != ParamKind::choice && param.kind != ParamKind::text &&
+         param.kind != ParamKind::reals;
 }
 
 std::string sweep_value(const Param& param, const std::string& from, const std::string& to, Index frames,

@@ -15,7 +15,7 @@ using OrderedJson = nlohmann::ordered_json;
 using Files = std::map<std::string, Tensor>;
 
 OrderedJson param_json(const Param& param, const std::string& text) {
-  if (param.kind == ParamKind::choice) return text;
+  if (param.kind == ParamKind::choice || param.kind == ParamKind::text) return text;
   const bool single =
       param.kind == ParamKind::flag || param.kind == ParamKind::integer || param.kind == ParamKind::real;
   return OrderedJson::parse(single ? text : "[" + text + "]");

@@ -69,12 +69,13 @@ class NumbersField final : public ParamField {
                                   ? QStringList{"h", "w"}
                                   : (param.kind == ParamKind::seed ? QStringList{"0", "1"} : QStringList{""});
     using Stepping = ValueEdit::Stepping;
+    const bool is_list =
+        param.kind == ParamKind::dims || param.kind == ParamKind::reals || param.kind == ParamKind::text;
     for (const QString& part : parts) {
-      auto* edit = new ValueEdit(param.kind == ParamKind::real
-                                     ? Stepping::real
-                                     : (param.kind == ParamKind::dims ? Stepping::none : Stepping::integer));
+      auto* edit = new ValueEdit(
+          param.kind == ParamKind::real ? Stepping::real : (is_list ? Stepping::none : Stepping::integer));
       describe(edit, (qs(param.name) + " " + part).trimmed(),
-               qs(param.help) + (param.kind == ParamKind::dims ? "" : tr(" Up and Down step it.")));
+               qs(param.help) + (is_list ? "" : tr(" Up and Down step it.")));
       if (param.kind == ParamKind::size) edit->set_prefix(part);
       connect(edit, &ValueEdit::entered, this, &NumbersField::send);
       row->addWidget(edits_.emplace_back(edit));

@@ -79,7 +79,8 @@ void ShapesPanel::start_from(const Step& step) {
               tr("Write ? for an unknown dimension, * for an unknown rank and [] for a scalar."));
   }
   for (const Param& param : op.params) {
-    if (param.kind == ParamKind::real || param.kind == ParamKind::flag || param.kind == ParamKind::seed)
+    if (param.kind == ParamKind::real || param.kind == ParamKind::reals || param.kind == ParamKind::flag ||
+        param.kind == ParamKind::seed)
       continue;
     add_field(param.name, step.arguments.contains(param.name) ? step.arguments.at(param.name) : "",
               qs(default_text(op, param)),
