@@ -10,7 +10,7 @@ inline constexpr const char* kVersionKey = "fovea_workspace";
 inline constexpr int kVersion = 2;
 
 inline const Lines kImageAxes = {"unknown", "image file", "channels last", "channels first"};
-inline const Lines kPatterns = {"ramp", "checkerboard", "impulse", "ones", "random"};
+inline const Lines kPatterns = {"ramp", "checkerboard", "impulse", "ones", "random", "zone_plate", "ring"};
 inline const Lines kPathAxes = {"N,T,2", "T,N,2", "T,2"};
 inline const Lines kPairOrders = {"y,x", "x,y"};
 inline const Lines kRoles = {"H", "W", "C", "N", "G"};
