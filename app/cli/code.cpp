@@ -8,8 +8,9 @@ namespace fovea::cli {
 namespace {
 
 int print_code(const Invocation& invocation) {
-  const Param language{
-      .name = "for", .kind = ParamKind::choice, .choices = {"command", "cpp", "tensorflow", "pytorch"}};
+  const Param language{.name = "for",
+                       .kind = ParamKind::choice,
+                       .choices = {"command", "cpp", "tensorflow", "pytorch", "library"}};
   const auto chosen =
       static_cast<Language>(language.parse_integers(invocation.flags.at("for"), Unknowns::refused)[0]);
   Workspace workspace;
@@ -22,10 +23,13 @@ int print_code(const Invocation& invocation) {
 
 Command code_command() {
   return {.name = "code",
-          .summary = "Print a call as C++, TensorFlow or PyTorch code.",
+          .summary = "Print a call as a command, as C++ or as Python.",
           .op_inputs = OpInputs::tensors,
           .takes_chains = true,
-          .flags = {{"for", "LANGUAGE", "Takes command, cpp, tensorflow or pytorch.", true}},
+          .flags = {{"for", "LANGUAGE",
+                     "The last is Python with the library that a convention names. Takes command, cpp, "
+                     "tensorflow, pytorch or library.",
+                     true}},
           .run = print_code};
 }
 

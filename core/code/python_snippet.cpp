@@ -25,16 +25,35 @@ Lines python_loader() {
       ""};
 }
 
+struct StepCode {
+  PythonCode code;
+  bool takes_arrays = false;
+};
+
+// A step that the framework lacks may still have a library of its own, as a Pillow resize has.
+StepCode code_for(const Signature& signature, Dialect dialect) {
+  const auto* offer = signature.op->offer<PythonOffer>();
+  if (!offer) return {{.missing = "No library has " + signature.op->name + "."}};
+  StepCode own{{.missing = "See TensorFlow or PyTorch for " + signature.op->name + "."}};
+  if (dialect != Dialect::numpy)
+    own = {
+        offer->code(signature, dialect == Dialect::tensorflow ? Framework::tensorflow : Framework::pytorch)};
+  return own.code.lines.empty() && offer->with_arrays ? StepCode{offer->with_arrays(signature), true} : own;
+}
+
 class PythonScript {
  public:
-  PythonScript(const Workspace& workspace, Framework framework)
-      : workspace_(workspace), tensorflow_(framework == Framework::tensorflow) {}
+  PythonScript(const Workspace& workspace, Dialect dialect)
+      : workspace_(workspace), tensorflow_(dialect == Dialect::tensorflow) {}
 
-  void add_step(const Step& step, const Signature& signature, const PythonCode& code, bool is_last) {
+  void add_step(const Step& step, const Signature& signature, const StepCode& written, bool is_last) {
+    const PythonCode& code = written.code;
+    takes_arrays_ = written.takes_arrays;
+    if (!takes_arrays_)
+      add_setup(tensorflow_ ? Lines{"import tensorflow as tf"}
+                            : Lines{"import torch", "import torch.nn.functional as F"});
     if (!body_.empty()) body_.emplace_back();
-    for (const std::string& line : code.setup) {
-      if (std::ranges::count(setup_, line) == 0) setup_.push_back(line);
-    }
+    add_setup(code.setup);
     const DType result = signature.output.dtype;
     const bool keeps_values = !step.op->offer<ClassesOffer>();
     const bool wider_than_float32 =
@@ -54,9 +73,7 @@ class PythonScript {
     Lines lines = needs_loader_ ? Lines{"import subprocess", "import tempfile"} : Lines();
     lines.emplace_back("import numpy as np");
     const auto add = [&](const auto& more) { lines.insert(lines.end(), more.begin(), more.end()); };
-    add(tensorflow_ ? Lines{"import tensorflow as tf"}
-                    : Lines{"import torch", "import torch.nn.functional as F"});
-    add(imports_);
+
     add(setup_);
     if (needs_loader_) add(python_loader());
     lines.emplace_back();
@@ -65,12 +82,18 @@ class PythonScript {
   }
 
  private:
+  void add_setup(const Lines& lines) {
+    for (const std::string& line : lines) {
+      if (std::ranges::count(setup_, line) == 0) setup_.push_back(line);
+    }
+  }
+
   std::string variable_of(NodeId step) const { return fmt::format("step{}", workspace_.step_number(step)); }
 
   void add_input(const std::string& name, const Origin& origin, const Spec& spec,
                  std::optional<DType> works_in, bool is_for_gradient) {
     const bool casts = works_in && *works_in != spec.dtype;
-    if (tensors_.contains(origin.step)) {
+    if (tensors_.contains(origin.step) && !takes_arrays_) {
       std::string tensor = variable_of(origin.step) + (is_for_gradient && !tensorflow_ ? ".detach()" : "");
       if (casts)
         tensor = fmt::format(fmt::runtime(tensorflow_ ? "tf.cast({}, tf.{})" : "{}.to(torch.{})"), tensor,
@@ -79,21 +102,28 @@ class PythonScript {
     }
     const std::string array =
         array_of(name, origin, spec) + (casts ? ".astype(np." + name_of(*works_in) + ")" : "");
-    body_.push_back(fmt::format("{} = {}({})", name, tensorflow_ ? "tf.constant" : "torch.tensor", array));
+    body_.push_back(takes_arrays_ ? name + " = " + array
+                                  : fmt::format("{} = {}({})", name,
+                                                tensorflow_ ? "tf.constant" : "torch.tensor", array));
   }
 
   // A result stays a tensor for the next step, unless it takes NumPy to give it its type.
   void add_result(const Step& step, const PythonCode& code, DType result, bool is_last) {
-    if (code.works_in && result == DType::bfloat16)
+    if (code.works_in && result == DType::bfloat16 && takes_arrays_)
+      body_.emplace_back("# NumPy has no bfloat16 to round to, so the last digits will differ.");
+    if (code.works_in && result == DType::bfloat16 && !takes_arrays_)
       body_.emplace_back(tensorflow_ ? "output = tf.cast(tf.cast(output, tf.bfloat16), tf.float32)"
                                      : "output = output.bfloat16().float()");
-    const bool casts = code.works_in && *code.works_in != result && result != DType::bfloat16;
-    const bool stays_tensor = !is_last && !casts;
+    const bool casts =
+        code.works_in && *code.works_in != result && result != DType::bfloat16 && !code.gives_result_type;
+    const bool stays_tensor = !is_last && !casts && !takes_arrays_;
     (stays_tensor ? tensors_ : arrays_).insert(step.id);
-    std::string value =
-        stays_tensor ? "output" : (code.needs_session ? "tf.Session().run(output)" : "output.numpy()");
+    std::string value = stays_tensor || takes_arrays_
+                            ? "output"
+                            : (code.needs_session ? "tf.Session().run(output)" : "output.numpy()");
     if (casts) value += result == DType::boolean ? ".astype(bool)" : ".astype(np." + name_of(result) + ")";
-    body_.push_back((is_last ? "output" : variable_of(step.id)) + " = " + value);
+    if (!is_last || value != "output")
+      body_.push_back((is_last ? "output" : variable_of(step.id)) + " = " + value);
   }
   std::string saved(const std::string& path, const std::string& advice) {
     body_.push_back("# " + advice);
@@ -118,13 +148,14 @@ class PythonScript {
       case PatternKind::impulse:
         return fmt::format("np.float32(np.arange({}) == {}).reshape({})", count,
                            flat_index(pattern.dims, impulse_index(pattern.dims)), dims);
-      case PatternKind::random: break;
+      default: break;
     }
     return through_fovea({.pattern = pattern});
   }
 
   std::string array_of(const std::string& name, const Origin& origin, const Spec& spec) {
     if (arrays_.contains(origin.step)) return variable_of(origin.step);
+    if (tensors_.contains(origin.step)) return variable_of(origin.step) + ".numpy()";
     if (origin.step != 0)
       return saved(step_file(workspace_, origin.step),
                    fmt::format("This framework lacks {}, so first have its command write the next file.",
@@ -140,7 +171,7 @@ class PythonScript {
     if (reader == PythonReader::numpy)
       return fmt::format("np.load({}){}", path, entry.empty() ? "" : "[" + quoted_string(entry) + "]");
     if (reader == PythonReader::none) return through_fovea(origin);
-    imports_.insert("from PIL import Image");
+    add_setup({"from PIL import Image"});
     return fmt::format(R"(np.array(Image.open({}).convert("{}"))[None])", path,
                        spec.shape[3] == 3 ? "RGB" : "RGBA");
   }
@@ -148,7 +179,7 @@ class PythonScript {
   const Workspace& workspace_;
   bool tensorflow_;
   bool needs_loader_ = false;
-  std::set<std::string> imports_;
+  bool takes_arrays_ = false;  ///< Of the step that is being added.
   Lines setup_;
   Lines body_;
   std::set<NodeId> tensors_;  ///< The steps so far whose variable holds a tensor.
@@ -158,28 +189,27 @@ class PythonScript {
 }  // namespace
 
 std::string python_snippet(const Workspace& workspace, const Plans& plans,
-                           const std::vector<const Step*>& steps, Framework framework) {
+                           const std::vector<const Step*>& steps, Dialect dialect) {
   const auto code_of = [&](const Step& step) {
-    const auto* offer = step.op->offer<PythonOffer>();
-    return offer ? offer->code(plans.at(step.id).signature.value(), framework)
-                 : PythonCode{.missing = "Neither framework has " + step.op->name + "."};
+    return code_for(plans.at(step.id).signature.value(), dialect);
   };
-  const PythonCode last = code_of(*steps.back());
+  const PythonCode last = code_of(*steps.back()).code;
   if (last.lines.empty()) return "# " + last.missing + "\n";
 
   // Going back from the last step, as far as this version of the framework has the ops.
-  std::map<NodeId, PythonCode> written;
+  std::map<NodeId, StepCode> written;
   std::set<NodeId> read = {steps.back()->id};
   for (std::size_t i = steps.size(); i-- > 0;) {
     const Step& step = *steps[i];
-    const PythonCode code = code_of(step);
-    if (!read.contains(step.id) || code.lines.empty() || code.needs_session != last.needs_session) continue;
-    written[step.id] = code;
+    const StepCode own = code_of(step);
+    if (!read.contains(step.id) || own.code.lines.empty() || own.code.needs_session != last.needs_session)
+      continue;
+    written[step.id] = own;
     for (const Binding& input : step.inputs) {
       if (const auto* source = std::get_if<NodeId>(&input)) read.insert(*source);
     }
   }
-  PythonScript script(workspace, framework);
+  PythonScript script(workspace, dialect);
   for (const Step* step : steps) {
     if (written.contains(step->id))
       script.add_step(*step, plans.at(step->id).signature.value(), written.at(step->id),

@@ -83,7 +83,12 @@ std::string command_snippet(const Workspace& workspace, const Plans& plans,
 }
 
 std::string cpp_value(const Param& param, const std::string& text) {
-  if (param.kind == ParamKind::choice) return fmt::format("fovea::{}::{}", param.enum_name, text);
+  if (param.kind == ParamKind::choice)
+    return fmt::format("fovea::{}::{}", param.enum_name, text == "bool" ? "boolean" : text);
+  if (param.kind == ParamKind::text) return quoted_string(text);
+  // An optional pair needs its type.
+  if (param.kind == ParamKind::size && !param.required)
+    return "std::array<fovea::Index, 2>{" + replace_all(text, ",", ", ") + "}";
   if (param.kind == ParamKind::real) return python_float(param.parse_number(text));
   if (param.kind == ParamKind::flag || param.kind == ParamKind::integer) return text;
   // The least 64-bit integer has no literal of its own.
@@ -131,7 +136,7 @@ Lines cpp_lines(const Workspace& workspace, const Step& step, const Signature& s
 }  // namespace
 
 std::string name_of(Language language) {
-  constexpr std::array kNames = {"Command", "C++", "TensorFlow", "PyTorch"};
+  constexpr std::array kNames = {"Command", "C++", "TensorFlow", "PyTorch", "Its own library"};
   return kNames[static_cast<std::size_t>(language)];
 }
 
@@ -140,9 +145,10 @@ std::string snippet(const Workspace& workspace, NodeId id, Language language) {
   if (const auto& error = plans.at(id).error) throw Error(*error);
   const std::vector<const Step*> steps = steps_for(workspace, id);
   if (language == Language::command) return command_snippet(workspace, plans, steps);
+  if (language == Language::library) return python_snippet(workspace, plans, steps, Dialect::numpy);
   if (language != Language::cpp)
     return python_snippet(workspace, plans, steps,
-                          language == Language::tensorflow ? Framework::tensorflow : Framework::pytorch);
+                          language == Language::tensorflow ? Dialect::tensorflow : Dialect::pytorch);
   Lines blocks;
   for (const Step* step : steps)
     blocks.push_back(join(cpp_lines(workspace, *step, plans.at(step->id).signature.value()), "\n"));

@@ -6,10 +6,10 @@
 
 namespace fovea {
 
-enum class Language { command, cpp, tensorflow, pytorch };
+enum class Language { command, cpp, tensorflow, pytorch, library };
 
 inline constexpr std::array kAllLanguages = {Language::command, Language::cpp, Language::tensorflow,
-                                             Language::pytorch};
+                                             Language::pytorch, Language::library};
 
 std::string name_of(Language language);
 

@@ -7,14 +7,8 @@
 namespace fovea {
 namespace {
 
-std::string module_of(Framework framework) { return framework == Framework::tensorflow ? "tf" : "torch"; }
-
 bool in_own_order(Framework framework, const ImageGeometry& geometry) {
   return geometry.channels_first == (framework == Framework::pytorch);
-}
-
-std::string reshaped(Framework framework, const std::string& tensor, const Dims& dims) {
-  return fmt::format("{}.reshape({}, {})", module_of(framework), tensor, index_text(dims));
 }
 
 }  // namespace
@@ -30,8 +24,22 @@ std::string python_float(double value) {
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
+std::string python_module(Dialect dialect) {
+  return std::array{"tf", "torch", "np"}[static_cast<int>(dialect)];
+}
+
+std::string python_reshaped(Dialect dialect, const std::string& array, const Dims& dims) {
+  return fmt::format("{}.reshape({}, {})", python_module(dialect), array, index_text(dims));
+}
+
+std::string python_transposed(Dialect dialect, const std::string& array, const Dims& order) {
+  if (dialect == Dialect::tensorflow) return fmt::format("tf.transpose({}, {})", array, index_text(order));
+  return fmt::format("{}.{}({})", array, dialect == Dialect::pytorch ? "permute" : "transpose",
+                     index_text(order));
+}
+
 std::string python_dtype(Framework framework, DType dtype) {
-  return module_of(framework) + "." + name_of(dtype);
+  return python_module(dialect_of(framework)) + "." + name_of(dtype);
 }
 
 DType working_type(const Signature& signature) {
@@ -43,21 +51,24 @@ std::string python_images(Framework framework, const Signature& signature, int i
   std::string images = signature.op->inputs[input].name;
   if (signature.spec(input).shape.rank() != 4) {
     const auto& [n, h, w, c, channels_first] = geometry;
-    images = reshaped(framework, images, channels_first ? Dims{n, c, h, w} : Dims{n, h, w, c});
+    images =
+        python_reshaped(dialect_of(framework), images, channels_first ? Dims{n, c, h, w} : Dims{n, h, w, c});
   }
   if (in_own_order(framework, geometry)) return images;
-  return framework == Framework::tensorflow ? fmt::format("tf.transpose({}, [0, 2, 3, 1])", images)
-                                            : images + ".permute(0, 3, 1, 2)";
+  return python_transposed(dialect_of(framework), images,
+                           geometry.channels_first ? Dims{0, 2, 3, 1} : Dims{0, 3, 1, 2});
 }
 
 Lines python_restore_layout(Framework framework, const Signature& signature, const ImageGeometry& geometry) {
   Lines lines;
   if (!in_own_order(framework, geometry)) {
-    lines.emplace_back(framework == Framework::tensorflow ? "output = tf.transpose(output, [0, 3, 1, 2])"
-                                                          : "output = output.permute(0, 2, 3, 1)");
+    lines.push_back("output = " +
+                    python_transposed(dialect_of(framework), "output",
+                                      geometry.channels_first ? Dims{0, 3, 1, 2} : Dims{0, 2, 3, 1}));
   }
   if (signature.output.shape.rank() != 4) {
-    lines.push_back("output = " + reshaped(framework, "output", signature.output.shape.dims()));
+    lines.push_back("output = " +
+                    python_reshaped(dialect_of(framework), "output", signature.output.shape.dims()));
   }
   return lines;
 }

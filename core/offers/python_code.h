@@ -10,18 +10,27 @@
 namespace fovea {
 
 enum class Framework { tensorflow, pytorch };
+/// Whose arrays a line of Python works on.
+enum class Dialect { tensorflow, pytorch, numpy };
+
+constexpr Dialect dialect_of(Framework framework) {
+  return framework == Framework::tensorflow ? Dialect::tensorflow : Dialect::pytorch;
+}
 
 /// Python that takes each input from a framework tensor of its name and leaves the result in `output`.
 struct PythonCode {
   Lines lines;
-  Lines setup;                    ///< Goes before the inputs are made.
-  std::optional<DType> works_in;  ///< The type that the inputs must be cast to.
-  bool needs_session = false;     ///< For code that only TensorFlow 1 runs.
-  std::string missing;            ///< With no lines: why the framework cannot do this.
+  Lines setup;                     ///< Goes before the inputs are made.
+  std::optional<DType> works_in;   ///< The type that the inputs must be cast to.
+  bool needs_session = false;      ///< For code that only TensorFlow 1 runs.
+  std::string missing;             ///< With no lines: why the framework cannot do this.
+  bool gives_result_type = false;  ///< Whether `output` has it already, despite `works_in`.
 };
 
 struct PythonOffer {
   std::function<PythonCode(const Signature&, Framework)> code;
+  /// The same on NumPy's arrays, with whichever library has the op; `setup` imports that. Optional.
+  std::function<PythonCode(const Signature&)> with_arrays;
 };
 
 // Pieces that the ops' Python snippets share.
@@ -31,6 +40,10 @@ PythonOffer no_python(const std::string& reason);
 std::string python_bool(bool value);
 /// Always with a point or exponent.
 std::string python_float(double value);
+/// "tf", "torch" or "np".
+std::string python_module(Dialect dialect);
+std::string python_reshaped(Dialect dialect, const std::string& array, const Dims& dims);
+std::string python_transposed(Dialect dialect, const std::string& array, const Dims& order);
 std::string python_dtype(Framework framework, DType dtype);
 
 /// The type that a calculating op works in.
