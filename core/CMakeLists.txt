@@ -35,7 +35,7 @@ fovea_define_list(ops/registry.cpp FOVEA_FAMILIES ${families})
 
 # Highway compiles each of these once for every instruction set, by having the file include itself. The
 # kernels keep vectors in structs, which the scalable sets do not allow.
-file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp ops/*/*_simd.cpp)
+file(GLOB simd_sources CONFIGURE_DEPENDS simd/*.cpp */*_simd.cpp ops/*/*_simd.cpp)
 set_source_files_properties(${simd_sources} PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   SKIP_PRECOMPILE_HEADERS ON
