@@ -9,7 +9,7 @@ Param layout_param() {
       .help =
           "The order of the input's axes. Rank 3 needs hwc, chw or nhw; the output gains the missing axes.",
       .default_note = "nhwc",
-      .choices = layout_names(),
+      .choices = {layout_names().begin(), layout_names().begin() + static_cast<int>(Layout::tokens)},
       .enum_name = "Layout"};
 }
 

@@ -4,6 +4,7 @@
 // its function NAME_ops().
 // clang-format off
 #include "core/ops/glimpse/glimpse.h"
+#include "core/ops/resize/resize.h"
 #include "core/ops/resample/resample.h"
 #include "core/ops/random/random.h"
 #include "core/ops/lrn/lrn.h"

@@ -5,6 +5,7 @@
 #include "core/engine/engine.h"
 #include "core/engine/new_step.h"
 #include "core/offers/noise.h"
+#include "core/offers/settings.h"
 #include "core/op/backend.h"
 #include "core/op/gradient.h"
 #include "core/placement/places.h"
@@ -40,6 +41,8 @@ Lines other_values(const Param& param, const Dims& data) {
     case ParamKind::flag: return {"false"};
     case ParamKind::choice: return param.choices;
     case ParamKind::integer: return {"0", "1", "2", "3", "4"};
+    case ParamKind::text: return {};
+    case ParamKind::reals:
     case ParamKind::real: return {"0.25", "0.75", "1.3"};
     case ParamKind::size: return {"1,1", "3,5", "4,7", "40,2"};
     case ParamKind::seed: return {"1,2", "-1,-2", "9223372036854775807,-9223372036854775808", "10845086,0"};
@@ -113,6 +116,19 @@ class CaseMaker {
     }
   }
 
+  void try_own_settings(const Tensor& data) {
+    const auto* offer = op_.offer<SettingsOffer>();
+    std::optional<Workspace> workspace = offer ? start_on(data) : std::nullopt;
+    for (const Arguments& arguments : workspace ? offer->revealing(data.dims()) : std::vector<Arguments>()) {
+      std::string label = name_of(data.dtype());
+      for (const auto& argument : arguments) label += "-" + argument.second.substr(0, 20);
+      std::ranges::replace_if(
+          label, [](char c) { return c == ',' || c == ':' || c == '.'; }, '_');
+      workspace->steps[0].arguments = arguments;
+      add(label, workspace);
+    }
+  }
+
   std::vector<Recording> finish() { return std::move(cases_); }
 
  private:
@@ -134,6 +150,12 @@ std::vector<Recording> revealing_cases(const Op& op, const Context& context) {
   maker.add(name_of(kind), maker.start_on(usual));
   maker.vary_parameters(maker.start_on(usual).value());
   if (op.inputs.empty()) return maker.finish();
+  if (op.offer<SettingsOffer>()) {
+    const Tensor noise = make_pattern({PatternKind::random, {2, 9, 11, 3}});
+    maker.try_own_settings(noise);
+    maker.try_own_settings(
+        cast(with_values_changed(noise, [](Index, double v) { return 128 + 90 * v; }), DType::uint8));
+  }
 
   const std::vector<Dims> awkward =
       matrix ? std::vector<Dims>{{1, 1}, {3, 7}, {2, 17}, {7, 33}, {2, 1025}, {0, 4}}

@@ -4,8 +4,8 @@
 
 namespace fovea {
 
-/// The order of an image tensor's axes. The last four name inputs of rank 3 and 2.
-enum class Layout { nhwc, nchw, hwc, chw, nhw, hw };
+/// The order of an image tensor's axes. Four name inputs of rank 3 and 2, and only a resize takes `tokens`.
+enum class Layout { nhwc, nchw, hwc, chw, nhw, hw, tokens };
 
 /// One element of a batch of images.
 struct Pixel {

@@ -12,7 +12,7 @@ bool looks_like_colours(Index extent) { return extent == 1 || extent == 3 || ext
 }  // namespace
 
 const Lines& layout_names() {
-  static const Lines kNames = {"nhwc", "nchw", "hwc", "chw", "nhw", "hw"};
+  static const Lines kNames = {"nhwc", "nchw", "hwc", "chw", "nhw", "hw", "tokens"};
   return kNames;
 }
 

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/engine/new_step.h"
+#include "core/offers/settings.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/ops/registry.h"
 #include "core/tensor/values.h"
@@ -11,12 +12,26 @@
 namespace fovea::test {
 namespace {
 
+std::string any_index_text(const Dims& data) {
+  Lines entries;
+  for (const Index extent : data) {
+    const auto bound = [&] {
+      return any_between(0, 2) == 0 ? "" : std::to_string(any_between(-extent - 1, extent + 1));
+    };
+    entries.push_back(any_of(Lines{":", "-1", "None,:", bound() + ":" + bound(),
+                                   bound() + ":" + bound() + any_of(Lines{":2", ":-1", ":-3"})}));
+  }
+  return join(entries, ",");
+}
+
 std::string any_argument(const Param& param, const Dims& data) {
   switch (param.kind) {
     case ParamKind::flag: return any_of(Lines{"true", "false"});
     case ParamKind::choice: return any_of(param.choices);
     case ParamKind::integer:
       return std::to_string(any_between(0, 9) == 0 ? any_between(30, 70) : any_between(-3, 6));
+    case ParamKind::text: return any_index_text(data);
+    case ParamKind::reals:
     case ParamKind::real: return any_of(Lines{"0.25", "0.5", "0.75", "1", "1.3", "2"});
     case ParamKind::size: return fmt::format("{},{}", any_between(1, 9), any_between(1, 9));
     case ParamKind::seed:
@@ -101,8 +116,13 @@ Call any_call(const Op& op, CallLimits limits) {
   const Tensor data = workspace.tensors[0].tensor;
   for (std::size_t turn = 0; turn < 3 * op.params.size(); ++turn) {
     const Param& param = op.params[any_between(0, std::ssize(op.params) - 1)];
-    const Step changed =
+    Step changed =
         with_argument(workspace, workspace.steps[0], param.name, any_argument(param, data.dims()), {}, false);
+    if (const auto* own = op.offer<SettingsOffer>();
+        own && turn == 0 && !own->revealing(data.dims()).empty()) {
+      changed = workspace.steps[0];
+      for (const auto& [name, text] : any_of(own->revealing(data.dims()))) changed.arguments[name] = text;
+    }
     const StepPlan plan = plan_step(workspace, {}, changed);
     const Index count = plan.signature ? element_count(plan.signature->output.shape.dims()) : kMaxIndex;
     if (count <= 20 * limits.most_elements && (count > 0 || limits.may_be_empty))
