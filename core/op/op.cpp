@@ -36,6 +36,13 @@ const std::string& size_culprit(const Op& op) {
   return op.sized_by.empty() ? op.inputs[0].name : op.sized_by;
 }
 
+Explanation explain_copy(const Call& call, Index source) {
+  const Box box = Box::of_element(unflatten(call.inputs[0].dims(), source));
+  return {.value = call.inputs[0].flat_at(source),
+          .origin = "copied from " + call.op->inputs[0].name + box.text(),
+          .sources = {{0, box}}};
+}
+
 Tolerance tolerance_of(const Signature& signature) {
   const Op& op = *signature.op;
   const std::optional<Tolerance> special =

@@ -55,6 +55,8 @@ struct Op {
   std::function<Spec(Signature&)> shape_rule;
   /// Refuses values that the op does not take. Optional.
   std::function<void(const Call&, const Context&)> check_values;
+  /// For an op that can put the images of a batch in another order: whether this call leaves them. Optional.
+  std::function<bool(const Signature&)> keeps_batch;
   /// The parameter to blame for an output that is too large; by default the first input.
   std::string sized_by;
 
@@ -101,4 +103,7 @@ struct Op {
 const std::string& size_culprit(const Op& op);
 
 Tolerance tolerance_of(const Signature& signature);
+
+/// The value, origin and source of an element that is copied from this flat position of the first input.
+Explanation explain_copy(const Call& call, Index source);
 }  // namespace fovea

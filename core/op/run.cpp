@@ -58,6 +58,8 @@ Signature infer(const Op& op, Specs specs, const Arguments& arguments, Unknowns 
   signature.output.report = nullptr;
   if (const int data = op.main_input(); data >= 0)
     inherit_image_facts(signature.spec(data), signature.output);
+  if (signature.output.files && op.keeps_batch && !op.keeps_batch(signature))
+    signature.output.files = nullptr;
   return signature;
 }
 

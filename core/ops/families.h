@@ -5,6 +5,7 @@
 // clang-format off
 #include "core/ops/glimpse/glimpse.h"
 #include "core/ops/resize/resize.h"
+#include "core/ops/glue/glue.h"
 #include "core/ops/resample/resample.h"
 #include "core/ops/random/random.h"
 #include "core/ops/lrn/lrn.h"

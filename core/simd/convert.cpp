@@ -52,6 +52,13 @@ Index narrow_kernel(DType dtype, const float* from, Index count, void* to) {
   if (dtype == DType::float16)
     return narrow_with<hwy::float16_t>(from, kHasFloat16 ? count : 0, to,
                                        [](Floats values) HWY_ATTR { return values; });
+  if (dtype == DType::uint8) {
+    return narrow_with<std::uint8_t>(from, count, to, [](Floats values) HWY_ATTR {
+      // The sum has no bits below the units, so it rounds half to even. NaN is not above 0.
+      const Floats clamped = hn::IfThenElseZero(values > splat(0), hn::Min(values, splat(255)));
+      return hn::ConvertTo(kInts, clamped + splat(0x1p23F) - splat(0x1p23F));
+    });
+  }
   if (dtype != DType::bfloat16) return 0;
   return narrow_with<std::uint16_t>(from, count, to, [](Floats values) HWY_ATTR {
     // Half a unit less one, plus the last kept bit, rounds half to even.

@@ -26,8 +26,10 @@ struct IndexMap {
   int rank = 0;
   AxisRule axes[kMaxRank];  // NOLINT(modernize-avoid-c-arrays): device code cannot call std::array
 
+  Index first = 0;
+
   FOVEA_HD Index source(Index flat) const {
-    Index sum = 0;
+    Index sum = first;
     for (int axis = rank - 1; axis >= 0; --axis) {
       sum += axes[axis].offset(flat % axes[axis].extent);
       flat /= axes[axis].extent;

@@ -141,6 +141,13 @@ void gather(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Con
   rearrange<false>(in, map, out, context);
 }
 
+void gather_plainly(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context) {
+  context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
+    for (Index i = chunk.start; i < chunk.stop; ++i)
+      std::memcpy(out.bytes(i), in.bytes(map.source(i)), size_of(out.dtype()));
+  });
+}
+
 Tensor transposed(const Tensor& tensor, const Dims& order, const Context& context) {
   Dims dims;
   Dims strides;

@@ -9,6 +9,9 @@ namespace fovea {
 /// out[i] = in[map.source(i)], for tensors of one element type.
 void gather(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context);
 
+/// The same, element by element.
+void gather_plainly(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context);
+
 /// Axis `i` of the result is axis `order[i]` of the tensor.
 Tensor transposed(const Tensor& tensor, const Dims& order, const Context& context);
 

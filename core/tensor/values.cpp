@@ -46,7 +46,7 @@ void write_values(TensorBuilder& tensor, Run run, const double* values) {
   if (done < run.count) write_run(tensor, {run[done], run.count - done, run.stride}, values + done);
 }
 void write_values(TensorBuilder& tensor, Run run, const float* values) {
-  const bool packed = run.stride == 1 && size_of(tensor.dtype()) == 2;
+  const bool packed = run.stride == 1 && size_of(tensor.dtype()) <= 2;
   const Index done =
       packed ? simd::narrow_from_floats(tensor.dtype(), values, run.count, tensor.bytes(run.first)) : 0;
   write_run(tensor, {run[done], run.count - done, run.stride}, values + done);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/op/op.h"
+#include "core/tensor/index_map.h"
 #include "gpu/runtime/device.h"
 
 namespace fovea::gpu {
@@ -22,6 +23,9 @@ struct Launch {
 
 /// By the name of the op. Each gpu/ops/NAME.cu gives its own from a function NAME_launchers().
 using Launchers = std::map<std::string, void (*)(const Launch&)>;
+
+/// out[i] = in[map.source(i)].
+void gather_on_device(const IndexMap& map, const DeviceTensor& in, const DeviceTensor& out);
 
 /// The tensor itself if it is floating or null; otherwise as float32.
 DeviceTensor as_floating(const DeviceTensor& tensor);

@@ -166,7 +166,7 @@ struct RaggedMap {
   }
 
   FOVEA_DEVICE Index source(Index flat) const {
-    Index sum = 0;
+    Index sum = map.first;
     for (int axis = map.rank - 1; axis >= 0; --axis) {
       const Division position = extents[axis].divide(flat);
       const Division digits = periods[axis].divide(position.remainder);
@@ -184,14 +184,19 @@ void gather_ragged(const RaggedMap& map, const Unit* in, Unit* out, Index size) 
 
 }  // namespace
 
-void launch_move(const Launch& call) {
-  const IndexMap map = call.signature.op->offer<MovesOffer>()->source_index(call.signature);
-  const DeviceTensor& in = call.inputs[0];
-  if (const std::optional<Transposition> transposition = transposition_of(map, size_of(in.dtype)))
-    return transpose(*transposition, in, call.out);
+void gather_on_device(const IndexMap& map, const DeviceTensor& in, const DeviceTensor& out) {
+  // Tiles go forward from the first element.
+  const std::optional<Transposition> transposition =
+      map.first == 0 ? transposition_of(map, size_of(in.dtype)) : std::nullopt;
+  if (transposition) return transpose(*transposition, in, out);
   visit_width(size_of(in.dtype), [&]<class Unit>(Unit) {
-    gather_ragged(RaggedMap(map), in.data<Unit>(), call.out.data<Unit>(), call.out.size);
+    gather_ragged(RaggedMap(map), in.data<Unit>(), out.data<Unit>(), out.size);
   });
+}
+
+void launch_move(const Launch& call) {
+  gather_on_device(call.signature.op->offer<MovesOffer>()->source_index(call.signature), call.inputs[0],
+                   call.out);
 }
 
 void launch_periodic_resample_grad(const Launch& call) {
