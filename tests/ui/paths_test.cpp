@@ -8,7 +8,7 @@
 #include "core/io/streams.h"
 #include "tests/support/testing.h"
 #include "tests/ui/driver.h"
-#include "ui/views/placement/image_tiles.h"
+#include "ui/tools/image_tiles.h"
 #include "ui/views/placement/path_layer.h"
 #include "ui/widgets/theme.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/document/glimpse_editor.h"
-#include "ui/views/placement/image_tiles.h"
+#include "ui/tools/image_tiles.h"
 
 namespace fovea::ui {
 

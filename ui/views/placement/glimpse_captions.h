@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ui/document/session.h"
+#include "ui/tools/image_tiles.h"
 #include "ui/tools/tile_captions.h"
-#include "ui/views/placement/image_tiles.h"
 
 namespace fovea::ui {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/document/session.h"
-#include "ui/views/placement/image_tiles.h"
+#include "ui/tools/image_tiles.h"
 
 namespace fovea::ui {
 

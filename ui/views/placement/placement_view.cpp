@@ -25,12 +25,7 @@ Index sheet_columns_for(Index images, bool is_for_figure) {
 
 // One image of the batch at a time, the way the op reads it.
 Arrangement batch_arrangement(const Spec& spec, const ImageGeometry& images) {
-  const bool has_channels =
-      spec.shape.rank() == 4 || (spec.shape.rank() == 3 && images.images == 1 &&
-                                 spec.shape[images.channels_first ? 0 : 2] == images.channels &&
-                                 spec.shape[1] == (images.channels_first ? images.height : images.width));
-  Arrangement arrangement =
-      image_arrangement(spec, !has_channels ? "hw" : (images.channels_first ? "chw" : "hwc"));
+  Arrangement arrangement = images_arrangement(spec, images);
   std::ranges::replace(arrangement.roles, AxisRole::grid, AxisRole::slider);
   return arrangement;
 }

@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "ui/views/placement/image_tiles.h"
+#include "ui/tools/image_tiles.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/ticks.h"
 

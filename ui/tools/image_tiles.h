@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/placement/footprint.h"
+#include "core/tensor/layout.h"
 #include "ui/canvas/canvas.h"
 
 namespace fovea::ui {
@@ -40,6 +41,9 @@ void clip_to_tile(QPainter& painter, const Canvas& canvas, const ImageTile& tile
 
 /// How many of an image's glimpses to draw. A figure has them all.
 Index most_glimpses_drawn(const Canvas& canvas);
+
+/// The axes of a tensor that an op reads as these images.
+Arrangement images_arrangement(const Spec& spec, const ImageGeometry& images);
 
 /// The images in view. None unless the canvas shows a tensor of this geometry the right way up.
 std::vector<ImageTile> image_tiles(const Canvas& canvas, const ImageGeometry& geometry);

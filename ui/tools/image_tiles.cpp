@@ -1,4 +1,4 @@
-#include "ui/views/placement/image_tiles.h"
+#include "ui/tools/image_tiles.h"
 
 #include <QPainter>
 
@@ -26,6 +26,14 @@ void clip_to_tile(QPainter& painter, const Canvas& canvas, const ImageTile& tile
 
 Index most_glimpses_drawn(const Canvas& canvas) {
   return canvas.is_drawing_figure() ? kMaxIndex / 2 : kMostGlimpsesDrawn;
+}
+
+Arrangement images_arrangement(const Spec& spec, const ImageGeometry& images) {
+  const bool has_channels =
+      spec.shape.rank() == 4 || (spec.shape.rank() == 3 && images.images == 1 &&
+                                 spec.shape[images.channels_first ? 0 : 2] == images.channels &&
+                                 spec.shape[1] == (images.channels_first ? images.height : images.width));
+  return image_arrangement(spec, !has_channels ? "hw" : (images.channels_first ? "chw" : "hwc"));
 }
 
 std::vector<ImageTile> image_tiles(const Canvas& canvas, const ImageGeometry& geometry) {
