@@ -34,9 +34,10 @@ enum class InputMode { windows, path, batch };
 enum class OutputMode { patches, seen, visits, all_visits };
 
 struct StepView {
-  std::optional<bool> special;  ///< Whether it shows its element map or bars.
+  std::optional<bool> special;  ///< Whether it shows its element map, its bars or every library.
   InputMode input = InputMode::windows;
   OutputMode output = OutputMode::patches;
+  bool shows_unread = false;
 
   bool operator==(const StepView&) const = default;
 };

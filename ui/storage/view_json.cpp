@@ -165,6 +165,7 @@ void add_view_json(const Snapshot& snapshot, WrittenJson& root) {
                         {"input", word_of(saved_names::kInputModes, step.input)},
                         {"output", word_of(saved_names::kOutputModes, step.output)}};
     if (step.special) json["special"] = *step.special;
+    if (step.shows_unread) json["unread"] = true;
     view["steps"].push_back(json);
   }
   for (const auto& [key, choices] : state.choices) {
@@ -196,7 +197,8 @@ void read_view(const Field& root, const std::vector<const Backend*>& backends, S
     state.steps[read_node_id(step["id"], snapshot.workspace)] = {
         step["special"] ? std::optional(step["special"].flag()) : std::nullopt,
         step["input"].word<InputMode>(saved_names::kInputModes, InputMode::windows),
-        step["output"].word<OutputMode>(saved_names::kOutputModes, OutputMode::patches)};
+        step["output"].word<OutputMode>(saved_names::kOutputModes, OutputMode::patches),
+        step["unread"].flag()};
   }
   for (const auto& [key, choices] : view["canvases"].members())
     state.choices[QString::fromStdString(key)] = read_choices(choices);

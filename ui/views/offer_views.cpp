@@ -1,15 +1,20 @@
 #include "ui/views/offer_views.h"
 
 #include "ui/views/classes/classes_view.h"
+#include "ui/views/crop/crop_view.h"
 #include "ui/views/density/density_view.h"
 #include "ui/views/element_map/element_map_view.h"
+#include "ui/views/libraries/libraries_view.h"
 #include "ui/views/placement/placement_view.h"
+#include "ui/views/sizing/sizing_view.h"
+#include "ui/views/taps/taps_view.h"
 
 namespace fovea::ui {
 
 std::vector<OfferView*> make_offer_views(Session& session, const StageParts& stage) {
   std::vector<OfferView*> views;
-  for (const auto make : {make_placement_view, make_element_map_view, make_density_view, make_classes_view})
+  for (const auto make : {make_placement_view, make_element_map_view, make_density_view, make_classes_view,
+                          make_sizing_view, make_taps_view, make_libraries_view, make_crop_view})
     views.push_back(make(session, stage));
   return views;
 }

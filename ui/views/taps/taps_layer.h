@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/offers/taps.h"
+#include "ui/tools/image_tiles.h"
+
+namespace fovea::ui {
+
+/// Shades the taps of one sample by their weight, and may veil the pixels that nothing reads.
+class TapsLayer : public Layer {
+ public:
+  struct Content {
+    std::optional<ImageGeometry> images;
+    std::optional<Sample> sample;
+    std::array<std::vector<bool>, 2> read;  ///< Empty unless the unread pixels are shown.
+  };
+
+  explicit TapsLayer(Canvas& canvas) : canvas_(canvas) {}
+
+  void show(Content content);
+  void paint(QPainter& painter) override;
+
+ private:
+  void paint_unread(QPainter& painter, const ImageTile& tile) const;
+  void paint_sample(QPainter& painter, const ImageTile& tile, const Sample& sample) const;
+
+  Canvas& canvas_;
+  Content content_;
+};
+
+}  // namespace fovea::ui
