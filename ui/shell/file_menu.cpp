@@ -80,8 +80,10 @@ class FileMenus {
   }
 
   static void list_examples(MainWindow& window, QMenu& menu) {
-    for (const QFileInfo& file :
-         QDir(qs(shipped_path("examples"))).entryInfoList({"*.fovea"}, QDir::Files, QDir::Name)) {
+    QFileInfoList files = QDir(qs(shipped_path("examples"))).entryInfoList({"*.fovea"}, QDir::Files);
+    std::ranges::sort(files, {},
+                      [](const QFileInfo& file) { return file.fileName().section('-', 0, 0).toInt(); });
+    for (const QFileInfo& file : files) {
       const auto json = nlohmann::json::parse(read_whole_file(file.filePath().toStdString()), nullptr, false);
       const Field root(json.is_object() ? &json : nullptr);
       QAction* action = menu.addAction(root["figure"]["title"].qtext(file.baseName()), &window,
