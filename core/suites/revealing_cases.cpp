@@ -81,7 +81,8 @@ class CaseMaker {
   void add(const std::string& label, std::optional<Workspace> workspace) {
     const std::optional<Signature> signature =
         workspace ? plan_step(*workspace, {}, workspace->steps[0]).signature : std::nullopt;
-    if (!signature ||
+    // A suite's files cannot hold bfloat16.
+    if (!signature || signature->output.dtype == DType::bfloat16 ||
         !seen_.emplace(op_.inputs.empty() ? 0 : workspace->tensors[0].tensor.id(), signature->arguments())
              .second)
       return;
