@@ -37,7 +37,9 @@ std::string reference_page(const Op& op) {
                 fmt::format("In C++: `fovea::{}({})`.", op.name, join(cpp_arguments, ", ")), "",
                 rtol == 0 && atol == 0
                     ? fmt::format("Every backend gives the same values{}.",
-                                  op.offer<NoiseOffer>() ? ", apart from rounding in a gaussian fill" : "")
+                                  op.offer<NoiseOffer>() && op.forward.empty()
+                                      ? ", apart from rounding in a gaussian fill"
+                                      : "")
                     : fmt::format("In float32, backends agree with `reference` within `{} + {}·abs(value)`.",
                                   atol, rtol),
                 "", fmt::format("See also: [{0}](../{0}.md).", op.family), ""});
