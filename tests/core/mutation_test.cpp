@@ -21,6 +21,7 @@ class MutationTest : public QObject {
     QTest::addColumn<QString>("file");
     const std::vector<std::pair<const char*, const char*>> seeds = {
         {"exif", "fuzz/seeds/turned.exif"},
+        {"index", "fuzz/seeds/slice.index"},
         {"png", "files/corpus/palette.png"},
         {"gzip", "files/more/array.npy.gz"},
         {"idx", "files/more/floats.idx"},

@@ -14,7 +14,9 @@
 #include "core/io/reading.h"
 #include "core/io/streams.h"
 #include "core/io/table.h"
+#include "core/ops/glue/glue.h"
 #include "core/placement/locations.h"
+#include "core/tensor/pattern.h"
 
 // Each parser as a function of bytes, for libFuzzer and for the quick mutation test. Whatever the bytes, it
 // must return or throw Error.
@@ -96,6 +98,10 @@ inline std::map<std::string, Parser> core_parsers() {
          read_every_entry(png_format(), with_sound_checksums(std::string(bytes)));
        }},
       {"exif", exif_orientation},
+      {"index",
+       [](std::string_view text) {
+         slice(make_pattern({PatternKind::ramp, {2, 3, 4, 5}}), {std::string(text)});
+       }},
       {"png", reading(png_format())},
       {"gzip", reading(gzip_format())},
       {"idx", reading(idx_format())},

@@ -15,8 +15,9 @@ QImage picture_in(const QString& name) {
   return QImage(QString::fromStdString(scratch_path("")) + name).convertToFormat(QImage::Format_ARGB32);
 }
 
+// `example` is its number or its whole name.
 QString rendering(const QString& example, const QString& words) {
-  return "fovea render \"$SOURCE\"/resources/examples/" + example + "*.fovea " + words;
+  return "fovea render \"$SOURCE\"/resources/examples/" + example.section('-', 0, 0) + "-*.fovea " + words;
 }
 
 // Of two pictures reduced to one size, from 0 to 255. Renderers differ at edges, which that averages away.
@@ -126,10 +127,11 @@ class FiguresTest : public QObject {
 
   void every_example_opens_and_renders_data() {
     QTest::addColumn<QString>("words");
-    const std::map<QString, QString> expected = {{"1", "normalized=false"}, {"2", "convention=tf2"},
-                                                 {"3", "noise=gaussian"},   {"4", "of the image"},
-                                                 {"5", "order=crd"},        {"6", "6 dropped"},
-                                                 {"7", "9216 draws"},       {"8", "convention=torch"}};
+    const std::map<QString, QString> expected = {
+        {"1", "normalized=false"},     {"2", "convention=tf2"},   {"3", "noise=gaussian"},
+        {"4", "of the image"},         {"5", "order=crd"},        {"6", "6 dropped"},
+        {"7", "9216 draws"},           {"8", "convention=torch"}, {"9", "axes=0,3,1,2"},
+        {"10", "7 different results"}, {"11", "layout=tokens"}};
     for (const QString& name :
          QDir(QString::fromStdString(source_path("resources/examples"))).entryList(QDir::Files))
       QTest::newRow(qPrintable(name.chopped(6))) << expected.at(name.section('-', 0, 0));
