@@ -88,34 +88,70 @@ void start_up() {
   report("Start to first picture, and exit", times);
 }
 
-void drag_on_a_photo() {
+std::string large_photo() {
   const Tensor logits = make_pattern({PatternKind::ones, {1, 256}});
   save_tensor(cast(stateless_multinomial(
                        logits, {.num_samples = Index{4000} * 6000 * 3, .output_dtype = DType::int32}),
                    DType::uint8)
                   .view({1, 4000, 6000, 3}),
               scratch_path("photo.npy"));
-  FullScreen driver;
-  driver.open(scratch_path("photo.npy"));
-  driver.pick_option("noise", "gaussian");
-  ui::Canvas& input = driver.canvas("Input");
-  const ui::Canvas& output = driver.canvas("Output");
-  const auto at = [&](double y, double x) {
-    return input.mapTo(&driver.window, input.camera().to_screen({x, y}).toPoint());
-  };
-  QTest::mousePress(driver.window.windowHandle(), Qt::LeftButton, {}, at(3800, 180));
+  return scratch_path("photo.npy");
+}
+
+// Drags along a curve, and times each move until `wait` returns.
+std::vector<double> time_a_drag(Driver& driver, const std::function<QPoint(int)>& point_at,
+                                const std::function<void()>& wait) {
+  QTest::mousePress(driver.window.windowHandle(), Qt::LeftButton, {}, point_at(0));
   std::vector<double> times;
   for (int i = 1; i <= 300; ++i) {
     times.push_back(milliseconds_of([&] {
-      QTest::mouseMove(driver.window.windowHandle(), at(3800 - 12 * i, 100 * std::sin(i / 9.0)));
-      wait_for_paint(output, [&] {
-        return driver.session.results.is_fresh(driver.step().id) &&
-               output.picture().tensor == driver.output();
-      });
+      QTest::mouseMove(driver.window.windowHandle(), point_at(i));
+      wait();
     }));
     QTest::qWait(4);
   }
-  report("Mouse move to painted glimpses, 24 MP, gaussian fill", times);
+  QTest::mouseRelease(driver.window.windowHandle(), Qt::LeftButton, {}, point_at(300));
+  return times;
+}
+
+void wait_for_output(Driver& driver) {
+  const ui::Canvas& output = driver.canvas("Output");
+  wait_for_paint(output, [&] {
+    return driver.session.results.is_fresh(driver.step().id) && output.picture().tensor == driver.output();
+  });
+}
+
+void drag_a_size() {
+  FullScreen driver;
+  driver.open(large_photo());
+  driver.session.document.select(driver.session.document.workspace().tensors[0].id);
+  driver.choose("resize");
+  driver.pick_option("convention", "pillow");
+  driver.pick_option("method", "cubic");
+  driver.type("Shorter side", "2000");
+  ui::Canvas& output = driver.canvas("Output");
+  const QPoint corner = output.mapTo(&driver.window, output.camera().to_screen({3000, 2000}).toPoint());
+  report("Mouse move to painted size, 24 MP, Pillow's cubic",
+         time_a_drag(
+             driver, [&](int i) { return corner - QPoint(3, 2) * (i % 100); },
+             [] { QCoreApplication::processEvents(); }));
+  report("  and to the exact result", time_a_drag(
+                                          driver, [&](int i) { return corner - QPoint(3, 2) * (i % 100); },
+                                          [&] { wait_for_output(driver); }));
+}
+
+void drag_on_a_photo() {
+  FullScreen driver;
+  driver.open(large_photo());
+  driver.pick_option("noise", "gaussian");
+  ui::Canvas& input = driver.canvas("Input");
+  const auto at = [&](double y, double x) {
+    return input.mapTo(&driver.window, input.camera().to_screen({x, y}).toPoint());
+  };
+  report("Mouse move to painted glimpses, 24 MP, gaussian fill",
+         time_a_drag(
+             driver, [&](int i) { return at(3800 - 12 * i, i == 0 ? 180 : 100 * std::sin(i / 9.0)); },
+             [&] { wait_for_output(driver); }));
 }
 
 void pan_and_zoom_while_computing(const std::string& path) {
@@ -227,6 +263,7 @@ int run_benchmarks(const QStringList& arguments) {
   if (wanted("start")) start_up();
   if (wanted("edits")) many_edits();
   if (wanted("drag")) drag_on_a_photo();
+  if (wanted("size")) drag_a_size();
   if (wanted("sheet")) scroll_a_contact_sheet();
   if (wanted("batch")) open_a_large_batch();
   if (wanted("large")) {
