@@ -466,24 +466,27 @@ def shapes(s):
         s.case(op, op, params, shapes=given, **{"expect_shape" if result[0] in "[*" else "refuse": result})
 
 
-SUITES = {glimpse: "tf", attention: "tf", resample: "tf114", random: "tf", multinomial: "tf", nn: "tf",
-          porting: "torch", corners: "tf", large: "tf", shapes: "tf"}
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+def main(suites, usage):
+    """`suites` maps each function that fills a suite to the peer that runs it."""
+    parser = argparse.ArgumentParser(description=usage, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scale", type=int, default=1)
     parser.add_argument("--here", help=argparse.SUPPRESS)
     args = parser.parse_args()
     os.makedirs(args.folder, exist_ok=True)
-    for fill, peer in SUITES.items():
+    for fill, peer in suites.items():
         if not args.here:
             python = os.path.join(PEERS, peer, "bin", "python")
-            done = subprocess.run([python, "-W", "ignore"] + sys.argv + ["--here", fill.__name__], capture_output=True, text=True)
+            done = subprocess.run([python, "-B", "-W", "ignore"] + sys.argv + ["--here", fill.__name__], capture_output=True, text=True)
             print(done.stdout.splitlines()[-1] if done.returncode == 0 else sys.exit(done.stderr[-2000:]))
         elif args.here == fill.__name__:
             suite = Suite(fill.__name__, args.seed, args.scale)
             fill(suite)
             suite.save(args.folder)
             print("%s: %d cases" % (suite.name, len(suite.cases)))
+
+
+if __name__ == "__main__":
+    main({glimpse: "tf", attention: "tf", resample: "tf114", random: "tf", multinomial: "tf", nn: "tf",
+          porting: "torch", corners: "tf", large: "tf", shapes: "tf"}, __doc__)
