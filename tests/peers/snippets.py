@@ -78,13 +78,13 @@ def main(build, suites=os.path.join(TESTS, "conformance")):
     os.environ["PATH"] = os.path.join(build, "bin") + os.pathsep + os.environ["PATH"]
     jobs = collections.defaultdict(dict)
     for case in [*recorded_cases(suites), *file_cases()]:
-        for language in ("cpp", "tensorflow", "pytorch"):
+        for language in ("cpp", "tensorflow", "pytorch", "library"):
             code = snippet(case, language)
             # Left out: what a framework lacks, what needs a GPU, and code that says its result will differ.
             if code.count("\n") == 1 or '"GPU"' in code or "will differ" in code:
                 continue
-            peer = "tf114" if "tf.Session" in code else {"tensorflow": "tf", "pytorch": "torch"}.get(language, language)
-            path = "%s-%s" % (peer, case.name.replace("/", "-"))
+            peer = "cpp" if language == "cpp" else "tf114" if "tf.Session" in code else "tf" if "import tensorflow" in code else "vision"
+            path = "%s-%s-%s" % (peer, language, case.name.replace("/", "-"))
             with open(path, "w") as file:
                 file.write(code)
             if not (peer == "tf" and "lrn-cancellation" in path):  # TensorFlow's own fault; see docs/normalisation.md
