@@ -111,6 +111,7 @@ std::vector<double> time_a_drag(Driver& driver, const std::function<QPoint(int)>
     QTest::qWait(4);
   }
   QTest::mouseRelease(driver.window.windowHandle(), Qt::LeftButton, {}, point_at(300));
+  Driver::settle();
   return times;
 }
 

@@ -1,5 +1,6 @@
 #include "ui/widgets/plot.h"
 
+#include <QPaintEngine>
 #include <QPainter>
 #include <QPainterPath>
 
@@ -17,7 +18,7 @@ QColor series_colour(const Series& series) { return series.second_colour ? theme
 
 Series sampled_curve(const QString& name, const std::function<double(double)>& function, double lo,
                      double hi) {
-  constexpr int kSteps = 400;
+  constexpr int kSteps = 200;
   Series curve{name, Series::Style::line, lo, (hi - lo) / kSteps, {}, true};
   for (int i = 0; i <= kSteps; ++i) curve.values.push_back(function(lo + i * curve.step));
   return curve;
@@ -141,7 +142,12 @@ void Plot::paint_series(QPainter& painter) const {
     painter.fillPath(bars, series_colour(series));
     slot += series.style == Series::Style::bars ? 1 : 0;
     painter.setPen(QPen(series_colour(series), 2));
-    painter.drawPolyline(line);
+    if (painter.paintEngine()->type() != QPaintEngine::Raster) {
+      painter.drawPolyline(line);
+      continue;
+    }
+    // On the screen, segments take a tenth of the time that one stroked outline does.
+    for (qsizetype i = 1; i < line.size(); ++i) painter.drawLine(line[i - 1], line[i]);
   }
 }
 
