@@ -32,6 +32,10 @@ class ResizingTest : public QObject {
     QVERIFY(qRed(heavy) > qBlue(heavy) + 50 && qBlue(lobe) > qRed(lobe) + 50);
     driver.point(driver.canvas("Input"), driver.place_of("Input", {0, 10, 14, 0}));
     QVERIFY(driver.text("Explanation").contains("output[0, 4:6, 6:8, 0]"));
+
+    driver.canvas("Input").set_camera(ui::Camera{100, {0, 0}});
+    driver.point(driver.canvas("Output"), driver.place_of("Output", {0, 10, 15, 0}));
+    QVERIFY(driver.canvas("Input").visible_cells().columns.contains(30));
   }
 
   void unread_pixels_are_counted_veiled_and_saved() {

@@ -33,6 +33,16 @@ void TapsLayer::show(Content content) {
   canvas_.update();
 }
 
+void TapsLayer::bring_sample_into_view() {
+  if (!content_.images || !content_.sample || canvas_.is_fitted() || canvas_.plane().has_several_tiles())
+    return;
+  const Camera camera = canvas_.camera();
+  const QPointF at =
+      camera.to_screen({content_.sample->across.position + 0.5, content_.sample->down.position + 0.5});
+  const QRectF view = canvas_.rect();
+  if (!view.contains(at)) canvas_.set_camera(Camera{camera.scale, camera.origin + view.center() - at});
+}
+
 void TapsLayer::paint_unread(QPainter& painter, const ImageTile& tile) const {
   const QRectF image = canvas_.camera().rect_of(tile.cells);
   const QPointF edge = canvas_.camera().to_screen(tile.corner());

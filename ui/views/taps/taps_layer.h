@@ -17,6 +17,8 @@ class TapsLayer : public Layer {
   explicit TapsLayer(Canvas& canvas) : canvas_(canvas) {}
 
   void show(Content content);
+  /// Pans a zoomed view whose sample has left it.
+  void bring_sample_into_view();
   void paint(QPainter& painter) override;
 
  private:

@@ -122,6 +122,7 @@ class TapsView final : public OfferView {
     }
     if (!shows_unread) content.read = {};
     layer_->show(std::move(content));
+    if (session_.picker.is_hovering()) layer_->bring_sample_into_view();
   }
 
   Session& session_;
