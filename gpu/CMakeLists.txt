@@ -16,7 +16,18 @@ if(FOVEA_NO_CUDA_REASON)
 endif()
 
 find_package(CUDAToolkit REQUIRED)
-add_library(fovea_gpu STATIC ${FOVEA_KERNEL_SOURCES} ${host_sources} runtime/cuda_device.cpp)
+
+# nvcc spends most of a small file's time on its headers, and this CMake has no unity build for CUDA.
+set(batches)
+foreach(letters a-g h-z)
+  set(lines ${FOVEA_KERNEL_SOURCES})
+  list(FILTER lines INCLUDE REGEX "/[${letters}][^/]*$")
+  list(TRANSFORM lines REPLACE ".+" "#include \"\\0\"\n")
+  string(JOIN "" lines ${lines})
+  file(CONFIGURE OUTPUT kernels_${letters}.cu CONTENT "${lines}")
+  list(APPEND batches ${CMAKE_CURRENT_BINARY_DIR}/kernels_${letters}.cu)
+endforeach()
+add_library(fovea_gpu STATIC ${batches} ${host_sources} runtime/cuda_device.cpp)
 target_link_libraries(fovea_gpu PUBLIC fovea_core PRIVATE CUDA::cudart_static)
 set_target_properties(fovea_gpu PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None UNITY_BUILD OFF)
 # As on the host, nothing may fuse a multiplication and an addition unless the code asks for it.
