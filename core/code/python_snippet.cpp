@@ -25,19 +25,44 @@ Lines python_loader() {
       ""};
 }
 
+Lines imports_of(Framework framework) {
+  return framework == Framework::tensorflow ? Lines{"import tensorflow as tf"}
+                                            : Lines{"import torch", "import torch.nn.functional as F"};
+}
+
 struct StepCode {
   PythonCode code;
   bool takes_arrays = false;
 };
 
+// A framework's own lines, from arrays to an array.
+PythonCode on_arrays(const Signature& signature, const PythonOffer& offer) {
+  PythonCode code = offer.code(signature, Framework::pytorch);
+  const bool is_torch = !code.lines.empty();
+  if (!is_torch) code = offer.code(signature, Framework::tensorflow);
+  if (code.lines.empty()) return code;
+  Lines lines;
+  for (std::size_t i = 0; i < signature.specs.size(); ++i) {
+    if (signature.specs[i])
+      lines.push_back(fmt::format("{0} = {1}({0})", signature.op->inputs[i].name,
+                                  is_torch ? "torch.tensor" : "tf.constant"));
+  }
+  code.lines.insert(code.lines.begin(), lines.begin(), lines.end());
+  code.lines.emplace_back(code.needs_session ? "output = tf.Session().run(output)"
+                                             : "output = output.numpy()");
+  const Lines imports = imports_of(is_torch ? Framework::pytorch : Framework::tensorflow);
+  code.setup.insert(code.setup.begin(), imports.begin(), imports.end());
+  return code;
+}
+
 // A step that the framework lacks may still have a library of its own, as a Pillow resize has.
 StepCode code_for(const Signature& signature, Dialect dialect) {
   const auto* offer = signature.op->offer<PythonOffer>();
   if (!offer) return {{.missing = "No library has " + signature.op->name + "."}};
-  StepCode own{{.missing = "See TensorFlow or PyTorch for " + signature.op->name + "."}};
-  if (dialect != Dialect::numpy)
-    own = {
-        offer->code(signature, dialect == Dialect::tensorflow ? Framework::tensorflow : Framework::pytorch)};
+  if (dialect == Dialect::numpy)
+    return {offer->with_arrays ? offer->with_arrays(signature) : on_arrays(signature, *offer), true};
+  const StepCode own{
+      offer->code(signature, dialect == Dialect::tensorflow ? Framework::tensorflow : Framework::pytorch)};
   return own.code.lines.empty() && offer->with_arrays ? StepCode{offer->with_arrays(signature), true} : own;
 }
 
@@ -49,9 +74,7 @@ class PythonScript {
   void add_step(const Step& step, const Signature& signature, const StepCode& written, bool is_last) {
     const PythonCode& code = written.code;
     takes_arrays_ = written.takes_arrays;
-    if (!takes_arrays_)
-      add_setup(tensorflow_ ? Lines{"import tensorflow as tf"}
-                            : Lines{"import torch", "import torch.nn.functional as F"});
+    if (!takes_arrays_) add_setup(imports_of(tensorflow_ ? Framework::tensorflow : Framework::pytorch));
     if (!body_.empty()) body_.emplace_back();
     add_setup(code.setup);
     const DType result = signature.output.dtype;
