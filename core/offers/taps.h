@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/op/call.h"
+#include "core/sampling/taps.h"
 #include "core/tensor/image_geometry.h"
 
 namespace fovea {
@@ -17,6 +18,14 @@ struct AxisSample {
   double reach = 0.5;
 };
 
+/// For taps that rise.
+inline AxisSample axis_sample_of(double position, std::span<const Tap> taps) {
+  AxisSample sample{position, taps.front().source,
+                    std::vector<double>(taps.back().source - taps.front().source + 1)};
+  for (const Tap& tap : taps) sample.weights[tap.source - sample.first] += tap.weight;
+  return sample;
+}
+
 struct Sample {
   Pixel pixel;  ///< The image and channel that it is taken from.
   AxisSample down;
@@ -29,7 +38,8 @@ struct TapsOffer {
   std::function<std::optional<ImageGeometry>(const Signature&)> images;
   /// Nothing for an element that is no sample.
   std::function<std::optional<Sample>(const Call&, const Dims& at)> sample;
-  /// For each row, and for each column, whether any output reads it.
+  /// For each row, and for each column, whether any output reads it. Optional, for an op that samples a whole
+  /// image evenly.
   std::function<std::array<std::vector<bool>, 2>(const Call&)> read;
 };
 

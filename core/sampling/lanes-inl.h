@@ -65,23 +65,6 @@ struct Lanes {
     return sum;
   }
 
-  // Each round deals the square's elements into even and odd, which turns their index by one bit.
-  static HWY_INLINE void transpose([[maybe_unused]] Square& square) {
-#if HWY_TARGET != HWY_SCALAR
-#pragma GCC unroll 4
-    for (int round = 0; round < std::countr_zero<std::uint64_t>(kCount); ++round) {
-      Square dealt;
-#pragma GCC unroll 8
-      for (Index k = 0; k < kCount / 2; ++k) {
-        dealt[k] = hn::ConcatEven(kTag, square[2 * k + 1], square[2 * k]);
-        dealt[k + kCount / 2] = hn::ConcatOdd(kTag, square[2 * k + 1], square[2 * k]);
-      }
-#pragma GCC unroll 16
-      for (Index k = 0; k < kCount; ++k) square[k] = dealt[k];
-    }
-#endif
-  }
-
   /// One vector from each row, transposed.
   template <class Stored>
   static HWY_INLINE Square turned_words(const std::array<const Stored*, kCount>& rows, Index at) {
@@ -92,7 +75,7 @@ struct Lanes {
       // The hardware does not keep up with so many rows at once.
       hwy::Prefetch(rows[k] + at + 320 / sizeof(Stored));
     }
-    transpose(square);
+    transpose_square(kTag, square);
     return square;
   }
 
@@ -156,7 +139,8 @@ struct Lanes {
     for (; first + 4 <= vectors; first += 4)
       sum_taps<4>(weights, count, pass, tap_shift, from_first, put_from_first);
     if (vectors - first == 3) return sum_taps<3>(weights, count, pass, tap_shift, from_first, put_from_first);
-    for (; first < vectors; ++first) sum_taps<1>(weights, count, pass, tap_shift, from_first, put_from_first);
+    if (vectors - first == 2) return sum_taps<2>(weights, count, pass, tap_shift, from_first, put_from_first);
+    if (vectors - first == 1) sum_taps<1>(weights, count, pass, tap_shift, from_first, put_from_first);
   }
 };
 

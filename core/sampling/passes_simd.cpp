@@ -211,7 +211,7 @@ class TileWorker {
       typename L::Square square;
 #pragma GCC unroll 16
       for (Index k = 0; k < kCount; ++k) square[k] = L::load(from + k * kCount);
-      L::transpose(square);
+      transpose_square(L::kTag, square);
 #pragma GCC unroll 16
       for (Index k = 0; k < kCount; ++k) L::store(square[k], to[k] + at);
     }

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "core/simd/stores.h"
 
@@ -87,6 +88,25 @@ HWY_INLINE void for_output_vectors(Index count, Stores stores, Step&& step) {
   for (; i + kLanes <= count; i += kLanes) step(i, Streamed{});
   if (i < count) step(i, Part{count - i});
   hwy::FlushStream();
+}
+
+/// Each round deals the square's elements into even and odd, which turns their index by one bit.
+template <class Tag, class Square>
+HWY_INLINE void transpose_square([[maybe_unused]] Tag tag, [[maybe_unused]] Square& square) {
+#if HWY_TARGET != HWY_SCALAR
+  constexpr Index kCount = hn::MaxLanes(Tag());
+#pragma GCC unroll 4
+  for (int round = 0; round < std::countr_zero<std::uint64_t>(kCount); ++round) {
+    Square dealt;
+#pragma GCC unroll 8
+    for (Index k = 0; k < kCount / 2; ++k) {
+      dealt[k] = hn::ConcatEven(tag, square[2 * k + 1], square[2 * k]);
+      dealt[k + kCount / 2] = hn::ConcatOdd(tag, square[2 * k + 1], square[2 * k]);
+    }
+#pragma GCC unroll 16
+    for (Index k = 0; k < kCount; ++k) square[k] = dealt[k];
+  }
+#endif
 }
 
 /// A vector of floats, held in double so that sums stay accurate at any length.

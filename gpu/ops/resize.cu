@@ -1,19 +1,10 @@
 #include "core/ops/resize/resize_plan.h"
-#include "gpu/kernels/access.h"
-#include "gpu/kernels/divisor.h"
+#include "gpu/kernels/device_taps.h"
 #include "gpu/kernels/launch.h"
 
 // One thread an output element. The host works out the taps, which are few.
 namespace fovea::gpu {
 namespace {
-
-struct DeviceTaps {
-  const Tap* taps;
-  const Index* starts;
-
-  FOVEA_DEVICE Range of(Index output) const { return {load(starts + output), load(starts + output + 1)}; }
-  FOVEA_DEVICE Tap operator()(Index i) const { return load(taps + i); }
-};
 
 struct DeviceSums {
   PlaneStack in;
@@ -85,11 +76,9 @@ void sum_in_reals(const DeviceSums& sums, const DeviceTensor& input, const Devic
 
 void launch_resize(const Launch& call) {
   const Separable plan = plan_resize(call.signature, call.context).sums;
-  const std::array taps = {uploaded(plan.across.taps), uploaded(plan.down.taps)};
-  const std::array starts = {uploaded(plan.across.starts), uploaded(plan.down.starts)};
-  const DeviceSums sums{
-      plan.in,          plan.out,      {taps[0].data(), starts[0].data()}, {taps[1].data(), starts[1].data()},
-      plan.across_pass, plan.down_pass};
+  const UploadedTaps across(plan.across);
+  const UploadedTaps down(plan.down);
+  const DeviceSums sums{plan.in, plan.out, across.view(), down.view(), plan.across_pass, plan.down_pass};
   const DeviceTensor& in = call.inputs.back();
   if (plan.arithmetic == TapArithmetic::copy) {
     visit_width(size_of(in.dtype), [&]<class Unit>(Unit) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/offers/tap_text.h"
 #include "core/ops/resize/resize_plan.h"
 #include "core/tensor/values.h"
 
@@ -87,12 +88,6 @@ std::string kernel_step(const ResizePlan& plan) {
                      rule.drops_outside ? "are dropped" : "repeat it");
 }
 
-std::string terms_text(std::span<const Tap> taps, const std::function<double(Index)>& value_at) {
-  return sum_text(std::ssize(taps), [&](Index i) {
-    return fmt::format("{:.7g}·{}", taps[i].weight, step_number(value_at(taps[i].source)));
-  });
-}
-
 std::string fixed_text(const FixedPass& pass, const std::string& terms) {
   const std::string sum = pass.tap_shift > 0 ? fmt::format("{}, each >> {},", terms, pass.tap_shift) : terms;
   return fmt::format("({}{}) >> {}", sum, pass.start > 0 ? fmt::format(" + {}", pass.start) : "", pass.shift);
@@ -128,10 +123,8 @@ Lines sum_steps(const Separable& sums, const Tensor& in, const PlaneStack::Cell&
 
 AxisSample axis_sample(const SamplingRule& rule, double position, Index output, std::span<const Tap> taps,
                        int weight_bits) {
-  AxisSample sample{centred_position(rule, position, output), taps.front().source,
-                    std::vector<double>(taps.back().source - taps.front().source + 1)};
-  for (const Tap& tap : taps)
-    sample.weights[tap.source - sample.first] += std::ldexp(tap.weight, -weight_bits);
+  AxisSample sample = axis_sample_of(centred_position(rule, position, output), taps);
+  for (double& weight : sample.weights) weight = std::ldexp(weight, -weight_bits);
   const double centre = sample.position;
   if (rule.kind == SamplingRule::Kind::covered) {
     const double half = (rule.end(output) - position) / 2;
