@@ -26,6 +26,13 @@ std::string csv_cell(const Scalar& value) {
                                     : value.text();
 }
 
+std::string csv_text_cell(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' '; }, ' ');
+  const bool is_formula = trim(text).find_first_of("=+-@") == 0;
+  return (is_formula ? "\"'" : "\"") + replace_all(text, "\"", "\"\"") + '"';
+}
+
 void write_csv(const Tensor& table, AtomicFile& file, const Context& context) {
   if (table.rank() > 2 || table.size() == 0)
     refuse(file.name(), "a table needs a value and at most two axes, and this is {}",

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/io/batch.h"
+#include "core/io/box_names.h"
 
 namespace fovea {
 namespace {
@@ -39,13 +40,17 @@ std::optional<LocationColumns> location_columns(const Lines& names, const Cells&
   Positions positions;
   for (std::size_t i = 0; i < names.size(); ++i) positions.emplace(names[i], i);
   std::optional<LocationColumns> columns = only_pair(positions);
-  if (!columns) return std::nullopt;
+  const std::map<std::string, std::size_t> box = box_number_names(names);
+  if (!columns && box.empty()) return std::nullopt;
+  if (!columns) columns = {.y = box.begin()->second, .x = box.rbegin()->second, .has_pair = false};
   const auto file = std::ranges::find_if(
       row, [](std::string_view cell) { return is_image_name(cell) || cell.ends_with(".npy"); });
   columns->image = file != row.end() ? file - row.begin()
                                      : first_of(positions, {"file", "filename", "image", "img", "image_id",
                                                             "img_id", "sample", "sample_id"});
   columns->step = first_of(positions, {"step", "t", "glimpse"});
+  // Beside the points of a path, a width and height are more likely the image's.
+  if (!columns->step || !box.contains("x")) columns->box = box;
   return columns;
 }
 

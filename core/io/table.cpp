@@ -7,6 +7,7 @@
 
 #include "core/base/error.h"
 #include "core/base/memory.h"
+#include "core/io/box_text.h"
 #include "core/io/format.h"
 #include "core/io/literal.h"
 #include "core/io/streams.h"
@@ -40,6 +41,22 @@ std::string read_table_text(const std::filesystem::path& path) {
   return starts_as_utf16(bytes) ? utf8_of_utf16(std::move(bytes)) : bytes;
 }
 
+// Records, location tokens, or lists with words between them. No table and no plain list starts so.
+bool may_be_box_text(std::string_view text) {
+  constexpr std::size_t kLookedAt = 2000;
+  const std::string_view head = trim(text).substr(0, kLookedAt);
+  const auto has = [&](std::string_view part) { return head.find(part) != std::string_view::npos; };
+  if (head.starts_with('#')) return false;
+  if (has("<loc") || has("<box>") || has("box_start|>")) return true;
+  if (has("{")) return has("\":") || has("':");
+  // Most lines must have a list, so that one in a table's title does not count.
+  const auto count = [&](std::string_view marks) {
+    return std::ranges::count_if(head, [&](char c) { return marks.find(c) != std::string_view::npos; });
+  };
+  return !head.starts_with('[') && !has("rray(") && !has("ensor(") && count("[(") > 0 &&
+         2 * count("[(") > count("\n");
+}
+
 Tensor read_table(const std::filesystem::path& path, const Context& context) {
   return parse_pasted_text(read_table_text(path), context);
 }
@@ -62,6 +79,9 @@ Tensor parse_table(std::string_view text, const Context& context) {
 
 Tensor parse_pasted_text(std::string_view text, const Context& context) {
   constexpr std::size_t kLongestPreamble = 200;
+  if (const Tensor boxes =
+          reading_of(context).choices.empty() && may_be_box_text(text) ? parse_box_text(text) : Tensor())
+    return boxes;
   std::string_view lists = trim(text);
   for (const std::string_view wrapper : {"rray([", "ensor([", "ensor(\n["}) {
     const std::size_t at = lists.starts_with('[') || lists.starts_with('#')

@@ -43,8 +43,8 @@ FileNames numbers_as_names(const TableColumns& columns, const TableValues& table
 
 TableColumns named_columns(const TableHead& head, const std::vector<std::size_t>& kept,
                            const TableValues& table) {
-  if (!head.locations) return {};
-  const auto& [y, x, image, step] = *head.locations;
+  if (!head.locations || !head.locations->has_pair) return {};
+  const auto& [y, x, image, step, box, has_pair] = *head.locations;
   TableColumns columns{std::ranges::find(kept, y) - kept.begin(), std::ranges::find(kept, x) - kept.begin()};
   if (std::max(columns.y, columns.x) == std::ssize(kept)) return {};
   if (image) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/memory.h"
+#include "core/io/box_columns.h"
 #include "core/io/large_integers.h"
 #include "core/io/table_images.h"
 
@@ -30,7 +31,8 @@ class RowReader {
     const std::vector<std::size_t> kept = kept_columns();
     TensorBuilder table({.dtype = DType::float64,
                          .shape = Shape({rows_, std::ssize(kept)}),
-                         .table = named_columns(head_, kept, {values_, head_.width, labels_})},
+                         .table = named_columns(head_, kept, {values_, head_.width, labels_}),
+                         .boxes = box_notes_of(head_, kept, {values_, head_.width, labels_})},
                         "the table");
     auto* out = table.data<double>();
     for (Index row = 0; row < rows_; ++row) {

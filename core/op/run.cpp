@@ -55,6 +55,7 @@ Signature infer(const Op& op, Specs specs, const Arguments& arguments, Unknowns 
   Signature signature{&op, std::move(specs), parse_options(op, arguments, unknowns)};
   signature.output = op.shape_rule(signature);
   signature.output.table = {};
+  signature.output.boxes = nullptr;
   signature.output.report = nullptr;
   if (const int data = op.main_input(); data >= 0)
     inherit_image_facts(signature.spec(data), signature.output);

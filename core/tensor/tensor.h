@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/element/scalar.h"
+#include "core/tensor/box_notes.h"
 #include "core/tensor/shape.h"
 
 namespace fovea {
@@ -43,6 +44,7 @@ struct Spec {
   std::shared_ptr<const ReadReport> report;  ///< For a tensor straight from a file.
   int white = 0;  ///< The brightest sample of an image file that does not use its type's whole range.
   bool has_alpha = false;  ///< Whether it was calculated, channel for channel, from an image with alpha.
+  std::shared_ptr<const BoxNotes> boxes;  ///< If its source says that it holds boxes.
 
   bool operator==(const Spec&) const = default;
 };
