@@ -26,7 +26,7 @@ std::optional<Origin> origin_of(const Workspace& workspace, const Step& step, co
   const LoadedTensor* loaded = id ? workspace.tensor(*id) : nullptr;
   // Code gives an op its places as they are, so locations that are read otherwise must be written out anew.
   const bool reread = input == places_input(*step.op) &&
-                      (step.reading != Reading() || (loaded && loaded->tensor.spec().table));
+                      (step.reading != Reading() || (loaded && has_named_columns(loaded->tensor.spec())));
   if (id && !loaded && !reread) return Origin{.step = *id};
   if (loaded && loaded->origin && !reread)
     return Origin{.file = loaded->origin, .report = report_of(loaded->tensor)};

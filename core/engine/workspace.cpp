@@ -99,9 +99,9 @@ StepPlan plan_step(const Workspace& workspace, const Plans& earlier, const Step&
     if (const int places = places_input(*step.op); places >= 0 && result.specs[places]) {
       result.locations = result.specs[places];
       if (const std::optional<Spec>& data = result.specs[step.op->main_input()]) {
-        positions_in_batch(*result.locations, step.reading, *data);
-        result.specs[places] =
-            places_spec(*result.locations, step.reading, placing_on(*step.op, step.arguments, *data));
+        const Placing placing = placing_on(*step.op, step.arguments, *data);
+        positions_in_batch(*result.locations, step.reading, *data, placing);
+        result.specs[places] = places_spec(*result.locations, step.reading, placing);
       }
     }
     for (std::size_t i = 0; i < step.inputs.size(); ++i) {

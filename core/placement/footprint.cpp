@@ -117,6 +117,12 @@ Footprint Footprint::stretched(int corner, Point by) const {
   return {{at(first.x, first.y), at(last.x, first.y), at(last.x, last.y), at(first.x, last.y)}};
 }
 
+Footprint Footprint::sheared(int edge, Point by) const {
+  Footprint moved = *this;
+  for (const int corner : {edge, (edge + 1) % 4}) moved.corners[corner] = corners[corner] + by;
+  return moved;
+}
+
 void for_each_block(const Footprint& footprint, const ImageGeometry& image,
                     const std::function<void(const Window&)>& visit) {
   if (!footprint.is_finite()) return;

@@ -25,6 +25,10 @@ struct Footprint {
 
   static Footprint of(const Window& window);
   static Footprint around(Point centre, double width, double height);
+  /// Flipped where `last` lies before `first`.
+  static Footprint between(Point first, Point last) {
+    return {{first, {last.x, first.y}, last, {first.x, last.y}}};
+  }
 
   /// The patch's top and left edges.
   Point across() const { return corners[1] - corners[0]; }
@@ -45,6 +49,8 @@ struct Footprint {
   Footprint turned(double radians) const;
   /// The opposite corner stays, the sides keep their directions, and none gets shorter than a pixel.
   Footprint stretched(int corner, Point by) const;
+  /// The edge from this corner to the next moves freely, and the opposite one stays.
+  Footprint sheared(int edge, Point by) const;
 
   bool operator==(const Footprint&) const = default;
 };

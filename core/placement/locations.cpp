@@ -7,6 +7,8 @@
 #include "core/io/csv_writer.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_writer.h"
+#include "core/placement/box_rows.h"
+#include "core/placement/image_names.h"
 #include "core/tensor/rearrange.h"
 
 namespace fovea {
@@ -22,6 +24,8 @@ std::optional<Dims> counting_dims(const Spec& stored, const Placing& placing) {
   const TableColumns table = table_of(stored, placing);
   const Dims& dims = stored.shape.dims();
   if (!table) {
+    // A place with axes of its own may also lie flat, as a theta does in a table.
+    if (!dims.empty() && dims.back() == placing.width()) return Dims(dims.begin(), dims.end() - 1);
     const auto own = std::min(std::ssize(dims), std::ssize(placing.place_dims));
     if (Dims(dims.end() - own, dims.end()) != placing.place_dims) return std::nullopt;
     return Dims(dims.begin(), dims.end() - own);
@@ -43,15 +47,6 @@ Dims followed_by(Dims dims, const Dims& more) {
 
 std::string shape_text(std::string_view counting, const Placing& placing) {
   return fmt::format("[{},{}]", counting, fmt::join(placing.place_dims, ","));
-}
-
-std::string_view stem_of(std::string_view name) { return name.substr(0, name.rfind('.')); }
-
-// "139" for 000139.jpg; empty for a name that is no number.
-std::string_view number_in_name(std::string_view name) {
-  const std::string_view stem = stem_of(name);
-  if (stem.empty() || stem.find_first_not_of("0123456789") != std::string_view::npos) return {};
-  return stem.substr(std::min(stem.find_first_not_of('0'), stem.size() - 1));
 }
 
 // Where each number of each place is in the stored tensor. The last axis runs through one place.
@@ -104,46 +99,31 @@ Reading Reading::settled_by(const Spec& stored) const {
   return {table.images == 0 ? axes : numbered, x_first.value_or(table.x < table.y), ignores_names};
 }
 
-Dims positions_in_batch(const Spec& stored, const Reading& reading, const Spec& data) {
-  const TableColumns& table = stored.table;
+Dims positions_in_batch(const Spec& stored, const Reading& reading, const Spec& data,
+                        const Placing& placing) {
+  if (is_box_table(stored, placing)) with_images_numbered(*stored.boxes, data.files, placing.in.images);
+  const TableColumns table = table_of(stored, placing);
   if (!table.names || reading.ignores_names) return {};
-  const auto is_numbered = [](const std::string& file) { return !number_in_name(file).empty(); };
-  if (table.names_are_numbers && (!data.files || !std::ranges::all_of(*data.files, is_numbered))) return {};
-  if (!data.files)
-    refuse("offsets",
-           "the table names {}, and the images have no file names to match; open them as files or a folder, "
-           "or number them from 0 in the table",
-           excerpt(table.names->front()));
+  if (table.names_are_numbers && !are_numbered(data.files)) return {};
+  const Dims order = positions_of_names(*table.names, table.names_are_numbers, data.files, "offsets");
   const Lines& files = *data.files;
-  constexpr Index kSeveral = -1;
-  std::unordered_map<std::string_view, Index> places;
-  for (Index i = 0; i < std::ssize(files); ++i) {
-    const std::string_view file = files[i];
-    for (const std::string_view key :
-         {file, table.names_are_numbers ? number_in_name(file) : stem_of(file)}) {
-      if (const auto place = places.emplace(key, i).first; place->second != i) place->second = kSeveral;
-    }
-  }
-  Dims order;
   std::vector<bool> taken(files.size());
-  for (const std::string_view path : *table.names) {
-    const std::string_view name = path.substr(path.find_last_of("/\\") + 1);
-    const auto place = places.find(places.contains(name) ? name : stem_of(name));
-    if (place == places.end())
-      refuse("offsets", "the table names {}, and the images have no such file; their first is {}",
-             excerpt(path), excerpt(files.front()));
-    if (place->second == kSeveral || taken[place->second])
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (taken[order[i]])
       refuse("offsets", "the name {} does not tell one image from the others; number the images instead",
-             excerpt(name));
-    taken[order.emplace_back(place->second)] = true;
+             excerpt((*table.names)[i]));
+    taken[order[i]] = true;
   }
   if (const auto lacking = std::find(taken.begin(), taken.end(), false); lacking != taken.end())
     refuse("offsets", "the table has no row for {}", excerpt(files[lacking - taken.begin()]));
   return order;
 }
 
-Tensor in_batch_order(const Tensor& stored, const Reading& reading, const Spec& data) {
-  const Dims places = positions_in_batch(stored.spec(), reading, data);
+Tensor in_batch_order(const Tensor& stored, const Reading& reading, const Spec& data,
+                      const Placing& placing) {
+  if (is_box_table(stored.spec(), placing))
+    return with_notes(stored, with_images_numbered(*stored.spec().boxes, data.files, placing.in.images));
+  const Dims places = positions_in_batch(stored.spec(), reading, data, placing);
   if (std::ranges::is_sorted(places)) return stored;
   Spec spec = stored.spec();
   spec.table.names = data.files;
@@ -162,6 +142,8 @@ Tensor in_batch_order(const Tensor& stored, const Reading& reading, const Spec& 
 
 std::vector<PathAxes> possible_axes(const Spec& stored, const Placing& placing) {
   const Index images = placing.in.images;
+  if (is_box_table(stored, placing)) return possible_axes(box_table_spec(stored, placing), placing);
+  if (placing.box_format && stored.shape.rank() == 2 && stored.shape[1] == 5) return {PathAxes::by_image};
   if (const TableColumns table = table_of(stored, placing); table.images != 0) {
     if (table.images != images) return {};
     return {Reading().settled_by(stored).axes};
@@ -187,12 +169,15 @@ std::string axes_text(PathAxes axes, const Spec& stored, const Placing& placing)
 }
 
 Spec places_spec(const Spec& stored, const Reading& reading, const Placing& placing) {
+  if (is_box_table(stored, placing)) return places_spec(box_table_spec(stored, placing), reading, placing);
   const std::optional<StoredPlaces> found = find_places(stored, reading, placing);
   if (!found || (found->dims_as(placing) == stored.shape.dims() && !stored.table)) return stored;
   return {stored.dtype, Shape(found->dims_as(placing))};
 }
 
 Tensor read_places(const Tensor& stored, const Reading& reading, const Placing& placing) {
+  if (is_box_table(stored.spec(), placing))
+    return read_places(boxes_of_table(stored, placing), reading, placing);
   const std::optional<StoredPlaces> found = find_places(stored.spec(), reading, placing);
   if (!found) return stored;
   const Dims dims = found->dims_as(placing);
@@ -202,24 +187,32 @@ Tensor read_places(const Tensor& stored, const Reading& reading, const Placing& 
   TensorBuilder copy({stored.dtype(), Shape(dims)}, placing.input);
   if (copy.size() > 0)
     gather(stored.view({1}, found->first), strided_map(found->dims, found->strides), copy, {});
-  return copy.finish();
+  return with_notes_of(copy.finish(), element_count(dims) / placing.width(), stored, [&](Index place) {
+    const Dims at = unflatten(found->dims, place * placing.width());
+    return std::inner_product(at.begin(), at.end(), found->strides.begin(), Index{0}) / placing.width();
+  });
 }
 
 Tensor read_places(const Tensor& stored, const Reading& reading, const Signature& signature) {
-  return read_places(in_batch_order(stored, reading, signature.spec(signature.op->main_input())), reading,
-                     placing_of(signature));
+  const Placing placing = placing_of(signature);
+  return read_places(in_batch_order(stored, reading, signature.spec(signature.op->main_input()), placing),
+                     reading, placing);
 }
 
 Tensor stored_form(const Tensor& places, const Reading& reading, const Placing& placing, Index image) {
   const Index steps = places.size() / placing.width() / std::max<Index>(1, placing.in.images);
   if (reading.axes == PathAxes::shared)
-    return read_places(places.view(followed_by({steps}, placing.place_dims), image * steps * placing.width()),
-                       {.x_first = reading.x_first}, placing);
+    return read_places(
+        with_notes_of(places.view(followed_by({steps}, placing.place_dims), image * steps * placing.width()),
+                      steps, places, [&](Index i) { return image * steps + i; }),
+        {.x_first = reading.x_first}, placing);
   // Swapping two axes or two columns undoes itself.
-  return read_places(reading.axes == PathAxes::by_step
-                         ? places.view(followed_by({placing.in.images, steps}, placing.place_dims))
-                         : places,
-                     reading, placing);
+  return read_places(
+      reading.axes == PathAxes::by_step
+          ? with_notes_of(places.view(followed_by({placing.in.images, steps}, placing.place_dims)),
+                          placing.in.images * steps, places, std::identity())
+          : places,
+      reading, placing);
 }
 
 void save_locations(const Tensor& stored, const Reading& reading, const Placing& placing,
@@ -236,6 +229,8 @@ void save_locations(const Tensor& stored, const Reading& reading, const Placing&
   AtomicFile file(path, context);
   if (numbered) file.write(by_step || dims[0] != placing.in.images ? "step,image," : "image,step,");
   file.write(placing.is_pair() ? (settled.is_x_first(placing) ? "x,y" : "y,x") : join(placing.columns, ","));
+  const BoxNotes notes = places.spec().boxes ? *places.spec().boxes : BoxNotes();
+  file.write(std::string(notes.scores.empty() ? "" : ",score") + (notes.labels.empty() ? "" : ",label"));
   const Index width = placing.width();
   context.in_order().for_chunks(places.size(), kChunkElements, [&](Range cells) {
     for (Index i = cells.start; i < cells.stop; ++i) {
@@ -243,6 +238,10 @@ void save_locations(const Tensor& stored, const Reading& reading, const Placing&
       if (numbered && i % width == 0)
         file.write(fmt::format("{},{},", i / width / dims[1], i / width % dims[1]));
       file.write(csv_cell(places.flat_at(i)));
+      if (i % width != width - 1) continue;
+      if (!notes.scores.empty())
+        file.write("," + csv_cell(Scalar::rounded(DType::float64, notes.scores[i / width])));
+      if (!notes.labels.empty()) file.write("," + csv_text_cell(notes.labels[i / width]));
     }
   });
   file.write("\n");

@@ -27,11 +27,17 @@ struct Reading {
   bool operator==(const Reading&) const = default;
 };
 
+/// Whether it is a table whose header says where the places are.
+inline bool has_named_columns(const Spec& stored) {
+  return stored.table || (stored.boxes && !stored.boxes->columns.empty());
+}
+
 /// Where each image that a table names is among the data's; empty if it names none. Refuses unless the names
 /// and the images' files fit one to one.
-Dims positions_in_batch(const Spec& stored, const Reading& reading, const Spec& data);
+Dims positions_in_batch(const Spec& stored, const Reading& reading, const Spec& data, const Placing& placing);
 /// The table with its rows moved to those positions, which is the order that all below takes them in.
-Tensor in_batch_order(const Tensor& stored, const Reading& reading, const Spec& data);
+/// Boxes keep their order, and get the positions as their images.
+Tensor in_batch_order(const Tensor& stored, const Reading& reading, const Spec& data, const Placing& placing);
 
 /// The readings that suit these locations, the likeliest first.
 std::vector<PathAxes> possible_axes(const Spec& stored, const Placing& placing);

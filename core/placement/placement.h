@@ -2,6 +2,7 @@
 
 #include "core/op/op.h"
 #include "core/placement/footprint.h"
+#include "core/tensor/box_format.h"
 
 // Where on its images an op looks. This is all that the engine and the window know of a glimpse.
 namespace fovea {
@@ -19,6 +20,8 @@ struct Edit {
 struct Handles {
   bool resize = false;
   bool rotate = false;
+  bool shear = false;
+  bool draw = false;  ///< Whether a new footprint is dragged open, since each has a size of its own.
 };
 
 /// The line that takes a coordinate to its point, in pixels from the image's edge.
@@ -47,6 +50,7 @@ struct Placing {
   Index levels = 1;       ///< How many patches each place gives, from the finest on.
   Lines columns = {"y", "x"};
   std::string convention;  ///< Differs between two placings that read the same numbers differently.
+  std::optional<BoxFormat> box_format;  ///< For boxes, which may also come with their image's index first.
   std::optional<PointUnits> units;
   std::function<Footprint(const Place&, Index level)> footprint;
   /// The edit whose finest footprint is nearest to `to`.
@@ -59,15 +63,19 @@ struct Placing {
   Index per_image = 1;
   bool has_image_axis = false;  ///< Whether images and their places are two axes.
 
+  /// For places whose first number is their image. They may come in any order, and any number for each.
+  bool names_images = false;
+  std::shared_ptr<const Dims> owners;  ///< Their images, once `follow` has seen them.
+
+  void follow(const Tensor& places);
   Index count() const { return patches.images; }
   Index width() const { return std::ssize(columns); }
   /// -1 if no column has the name.
   Index column(std::string_view name) const;
   bool is_pair() const { return width() == 2 && column("y") >= 0 && column("x") >= 0; }
-  Index image_of(Index place) const { return in.images == 1 ? 0 : place / per_image; }
-  Range places_of(Index image) const {
-    return in.images == 1 ? Range{0, count()} : Range{image * per_image, (image + 1) * per_image};
-  }
+  Index image_of(Index place) const;
+  /// Where the places name their images, those of others can lie between.
+  Range places_of(Index image) const;
   /// The output, with one image for each level of each place.
   ImageGeometry stacked() const;
 };
@@ -81,6 +89,8 @@ struct Placement {
   std::function<Placing(const Signature&)> placing;
   /// Changes the parameters where these values of the column y make no sense under them. Optional.
   std::function<void(const Signature&, const std::vector<double>& values, Arguments&)> suit_units;
+  /// The ways in which its numbers may be meant, for the user to choose among.
+  std::vector<Arguments> conventions;
 };
 
 /// Makes the offer, and lets the op take its places from a table with named columns.
@@ -92,6 +102,7 @@ int places_input(const Op& op);
 bool gives_patches(const Op& op);
 
 Placing placing_of(const Signature& signature);
+Placing placing_of(const Call& call);
 /// Before there are places that fit: it counts one.
 Placing placing_on(const Op& op, const Arguments& arguments, const Spec& data);
 

@@ -4,6 +4,7 @@
 #include <cfloat>
 #include <cmath>
 
+#include "core/placement/box_rows.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -23,7 +24,21 @@ float coordinate_of(const AxisScale& scale, double point, std::optional<double> 
   return as_finite_float(std::round(scale.coordinate(point) * unit) / unit + 0.0);
 }
 
+// `source_of(i)` is the place that each one was, or -1 for `added`.
+Tensor rebuilt_places(const Tensor& places, const Placing& placing, Index each,
+                      const std::function<Index(Index)>& source_of, const Place& added = {}) {
+  const auto place_of = [&](Index i) {
+    return source_of(i) < 0 ? added : place_at(places, placing, source_of(i));
+  };
+  const Tensor built = placing.names_images
+                           ? build_places(Dims{each, placing.width()}, placing.width(), place_of)
+                           : build_places(placing, each, place_of);
+  return with_notes_of(built, built.size() / placing.width(), places, source_of);
+}
+
 Point patch_size(const Placing& placing) {
+  if (placing.handles.draw)
+    return Point{1, 1} * (static_cast<double>(std::min(placing.in.height, placing.in.width)) / 4);
   return {static_cast<double>(placing.patches.width), static_cast<double>(placing.patches.height)};
 }
 
@@ -31,6 +46,12 @@ Point patch_size(const Placing& placing) {
 
 float as_finite_float(double value) {
   return static_cast<float>(std::clamp<double>(value, -FLT_MAX, FLT_MAX));
+}
+
+float dragged_number(float before, double wanted, double pixels_a_unit) {
+  const double steps = std::pow(10, std::ceil(std::log10(100 * pixels_a_unit)));
+  return std::abs(wanted - before) * steps < 0.5 ? before
+                                                 : as_finite_float(std::round(wanted * steps) / steps + 0.0);
 }
 
 Place place_at(const Tensor& places, const Placing& placing, Index which) {
@@ -42,6 +63,13 @@ Place place_at(const Tensor& places, const Placing& placing, Index which) {
 }
 
 Tensor build_places(const Placing& placing, Index each, const std::function<Place(Index)>& place_of) {
+  if (placing.names_images) {
+    return build_places(Dims{placing.in.images * each, placing.width()}, placing.width(), [&](Index i) {
+      Place place = place_of(i);
+      place[0] = static_cast<float>(Index{i / each});
+      return place;
+    });
+  }
   Dims dims = placing.in.images == 1 ? Dims{each} : Dims{placing.in.images, each};
   dims.insert(dims.end(), placing.place_dims.begin(), placing.place_dims.end());
   return build_places(dims, placing.width(), place_of);
@@ -79,33 +107,37 @@ Place shifted_place(const Placing& placing, const Place& place, Point by, double
 
 Tensor with_place(const Tensor& places, const Placing& placing, Index which, const Place& place) {
   // A drag calls this at every move, on a whole batch's places.
-  TensorBuilder moved({DType::float32, places.spec().shape}, placing.input);
+  TensorBuilder moved({.shape = places.spec().shape, .boxes = places.spec().boxes}, placing.input);
   read_values(places, {0, places.size()}, moved.data<float>());
   std::copy_n(place.begin(), placing.width(), moved.data<float>() + which * placing.width());
   return moved.finish();
 }
 
-Tensor with_place_added(const Tensor& places, const Placing& placing, const Place& place) {
-  const Index each = placing.places_of(0).size() + 1;
-  return build_places(placing, each, [&](Index i) {
-    return i % each == each - 1 ? place : place_at(places, placing, i - i / each);
-  });
+Tensor with_place_added(const Tensor& places, const Placing& placing, Index image, Place place) {
+  if (placing.names_images) place[0] = static_cast<float>(image);
+  const Index each = (placing.names_images ? placing.count() : placing.places_of(0).size()) + 1;
+  return rebuilt_places(
+      places, placing, each, [&](Index i) { return i % each == each - 1 ? -1 : i - i / each; }, place);
 }
 
 Tensor with_place_removed(const Tensor& places, const Placing& placing, Index which) {
-  const Index each = placing.places_of(0).size() - 1;
-  return build_places(placing, each, [&](Index i) {
-    return place_at(places, placing, i + i / each + (i % each >= which % (each + 1) ? 1 : 0));
-  });
+  const Index each = (placing.names_images ? placing.count() : placing.places_of(0).size()) - 1;
+  return rebuilt_places(places, placing, each,
+                        [&](Index i) { return i + i / each + (i % each >= which % (each + 1) ? 1 : 0); });
 }
 
 Tensor places_for_batch(const Tensor& places, const Placing& from, const Placing& to) {
   const Index each = std::min(from.places_of(0).size(), from.count());
-  return build_places(to, each, [&](Index i) { return place_at(places, from, i % each); });
+  const Tensor built = build_places(to, each, [&](Index i) {
+    Place place = place_at(places, from, i % each);
+    if (from.names_images) std::shift_left(place.begin(), place.end(), 1);
+    return place;
+  });
+  return with_notes_of(built, built.size() / to.width(), places, [&](Index i) { return i % each; });
 }
 
 Tensor converted_places(const Tensor& places, const Placing& from, const Placing& to) {
-  return build_places(places.dims(), to.width(), [&](Index i) {
+  const Tensor converted = build_places(places.dims(), to.width(), [&](Index i) {
     const Place old = place_at(places, from, i);
     Place reordered{};
     for (Index k = 0; k < to.width(); ++k) {
@@ -114,6 +146,7 @@ Tensor converted_places(const Tensor& places, const Placing& from, const Placing
     const Footprint footprint = from.footprint(old, 0);
     return footprint.is_finite() ? to.fitted(reordered, footprint).place : reordered;
   });
+  return with_notes_of(converted, converted.size() / to.width(), places, std::identity());
 }
 
 }  // namespace fovea

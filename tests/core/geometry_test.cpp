@@ -58,7 +58,7 @@ class GeometryTest : public QObject {
 
   void adding_and_removing_keep_the_other_glimpses() {
     Placing placing{.in = {2, 9, 9, 1}, .patches = {4, 3, 3, 1}, .per_image = 2};
-    const Tensor added = with_place_added(ramp({2, 2, 2}), placing, {-1, -2});
+    const Tensor added = with_place_added(ramp({2, 2, 2}), placing, 0, {-1, -2});
     FOVEA_SAME(added, Tensor::from<float>({2, 3, 2}, {0, 1, 2, 3, -1, -2, 4, 5, 6, 7, -1, -2}));
     placing.per_image = 3;
     FOVEA_SAME(with_place_removed(added, placing, 4),

@@ -29,10 +29,11 @@ void GlimpseEditor::refresh() {
       const Reading& reading = document_.current_step()->reading;
       const Spec& data = signature->spec(signature->op->main_input());
       if (update_changes(read_from_, {places, reading, data, placing_.in.images, placing_.columns})) {
-        stored_ = in_batch_order(places, reading, data);
+        stored_ = in_batch_order(places, reading, data, placing_);
         read_ = read_places(stored_, reading, placing_);
       }
       places_ = read_;
+      placing_.follow(places_);
     }
     image_ = std::clamp<Index>(image_, 0, std::max<Index>(0, placing_.in.images - 1));
   }
@@ -78,7 +79,7 @@ bool GlimpseEditor::commit(const QString& name, const Tensor& places, const Argu
 }
 
 void GlimpseEditor::add(Index image, const Place& place, int gesture) {
-  if (!commit(tr("Place glimpse"), with_place_added(places_, placing_, place), {}, gesture)) return;
+  if (!commit(tr("Place glimpse"), with_place_added(places_, placing_, image, place), {}, gesture)) return;
   select(placing_.places_of(image).stop - 1);
 }
 

@@ -32,7 +32,7 @@ bool was_paired_in_turn(const Workspace& workspace, const Step& step, const Step
   if (is_batch && !table.names_are_numbers && data.files && std::ssize(*data.files) == table.images)
     return false;
   try {
-    return !std::ranges::is_sorted(positions_in_batch(*plan.locations, {}, data));
+    return !std::ranges::is_sorted(positions_in_batch(*plan.locations, {}, data, Placing()));
   } catch (const Error&) {
     return true;
   }
