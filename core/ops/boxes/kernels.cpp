@@ -1,0 +1,230 @@
+#include "core/ops/boxes/kernels.h"
+
+#include <cstring>
+
+#include "core/ops/boxes/box_samples.h"
+#include "core/sampling/band_sums.h"
+#include "core/sampling/patch_sums.h"
+#include "core/sampling/separable.h"
+#include "core/tensor/values.h"
+
+namespace fovea {
+namespace {
+
+// Shares out the rows of all patches, a few at a time where one patch is much work.
+void for_box_rows(const BoxRule& rule, const Context& context,
+                  const std::function<void(Index box, Range rows)>& work) {
+  const ImageGeometry& out = rule.out;
+  const Index height =
+      std::min(out.height, std::max<Index>(32, 4 * items_per_chunk(out.width * out.channels)));
+  const Index bands = ceil_div(out.height, height);
+  // An adaptive box can be a whole image's work, however small its patch.
+  const Index grain =
+      rule.roi && rule.roi->sampling_ratio == 0 ? items_per_chunk(rule.in.image_size() / 16) : kMaxIndex;
+  context.for_chunks(
+      out.images * bands, std::min(grain, items_per_chunk(height * out.width * out.channels)),
+      [&](Range chunk) {
+        for (Index i = chunk.start; i < chunk.stop; ++i)
+          work(i / bands, Range{i % bands * height, (i % bands + 1) * height}.cut_to(out.height));
+      });
+}
+
+// The taps of some rows of one box.
+struct BoxBand {
+  Index box;
+  Index image;
+  Range rows;
+  AxisTaps down;
+  AxisTaps across;
+};
+
+BoxBand band_of(const Boxes& boxes, Index box, Range rows) {
+  const auto [down, across] = boxes.axes(box);
+  return {box, boxes.image_of(box), rows, down.taps(rows), across.taps()};
+}
+
+void fill_outside(const BoxRule& rule, const BoxBand& band, TensorBuilder& out) {
+  if (rule.fill == 0) return;
+  const std::vector<double> fill(rule.out.channels, rule.fill);
+  for (Index y = 0; y < band.rows.size(); ++y) {
+    for (Index x = 0; x < rule.out.width; ++x) {
+      if (band.down.of(y).empty() || band.across.of(x).empty())
+        write_values(
+            out,
+            {rule.out.flat({band.box, band.rows.start + y, x}), rule.out.channels, rule.out.channel_stride()},
+            fill.data());
+    }
+  }
+}
+
+// One image's planes, and the same for a band of its patch.
+Separable separable_of(const BoxRule& rule, const BoxBand& band) {
+  const Index planes = rule.in.channels_first ? rule.in.channels : 1;
+  return {{planes, rule.in.height, rule.in.width, rule.in.x_stride()},
+          {planes, band.rows.size(), rule.out.width, rule.in.x_stride()},
+          band.across,
+          band.down};
+}
+
+template <auto kResample>
+void resample_band(const BoxRule& rule, const BoxBand& band, const Tensor& input, TensorBuilder& out,
+                   const Context& context) {
+  const Separable sums = separable_of(rule, band);
+  const Index plane = sums.out.plane_size();
+  TensorBuilder patch({out.dtype(), Shape({sums.out.planes, plane})}, "size");
+  kResample(sums, input.view({rule.in.image_size()}, band.image * rule.in.image_size()), patch,
+            context.in_order().unreported());
+  for (Index c = 0; c < sums.out.planes; ++c)
+    std::memcpy(out.bytes(rule.out.flat({band.box, band.rows.start, 0, c})), patch.bytes(c * plane),
+                plane * size_of(out.dtype()));
+}
+
+// Tap `i` of every bin, with weight 0 where a bin has fewer.
+template <class Lane>
+struct EvenTaps {
+  int count;
+  Index bins;
+  std::vector<std::int32_t> sources;
+  std::vector<Lane> weights;
+  bool are_neighbours;
+
+  EvenTaps(const AxisTaps& axis, Index stride)
+      : count(std::max(2, static_cast<int>(axis.widest()))),
+        bins(axis.outputs()),
+        sources(count * bins),
+        weights(count * bins),
+        are_neighbours(count == 2 && axis.inputs > 1) {
+    for (Index bin = 0; bin < bins; ++bin) {
+      const std::span<const Tap> taps = axis.of(bin);
+      const Index first = taps.empty() ? 0 : std::max<Index>(0, std::min(taps[0].source, axis.inputs - 2));
+      are_neighbours &= taps.empty() || taps.back().source <= first + 1;
+      for (int i = 0; i < count; ++i)
+        sources[i * bins + bin] = static_cast<std::int32_t>(std::min(first + i, axis.inputs - 1) * stride);
+      for (Index i = !taps.empty() && taps[0].source > first ? 1 : 0; const Tap& tap : taps) {
+        sources[i * bins + bin] = static_cast<std::int32_t>(tap.source * stride);
+        weights[i++ * bins + bin] = static_cast<Lane>(tap.weight);
+      }
+    }
+  }
+};
+
+template <class Lane>
+void sum_band(const BoxRule& rule, const BoxBand& band, const PatchSums<Lane>& sums, TensorBuilder& out) {
+  const EvenTaps<Lane> down(band.down, sums.row_stride());
+  const EvenTaps<Lane> across(band.across, sums.column_stride());
+  const Index width = rule.out.width;
+  typename PatchSums<Lane>::Writer writer(sums, out);
+  for (Index start = band.rows.start * width; start < band.rows.stop * width;
+       start += PatchTaps<Lane>::kMostPixels) {
+    PatchTaps<Lane>& taps = writer.room();
+    taps.image = band.image;
+    taps.patch = band.box;
+    taps.pixels = Range{start, start + taps.kMostPixels}.cut_to(band.rows.stop * width);
+    taps.down.taps = down.count;
+    taps.across.taps = across.count;
+    taps.down.are_neighbours = down.are_neighbours;
+    taps.across.are_neighbours = across.are_neighbours;
+    taps.for_row_parts(width, [&](Index first, Index y, Index x, Index count) {
+      for (int i = 0; i < down.count; ++i) {
+        std::fill_n(&taps.down.sources[i][first], count, down.sources[i * down.bins + y - band.rows.start]);
+        std::fill_n(&taps.down.weights[i][first], count, down.weights[i * down.bins + y - band.rows.start]);
+      }
+      for (int j = 0; j < across.count; ++j) {
+        std::copy_n(&across.sources[j * width + x], count, &taps.across.sources[j][first]);
+        std::copy_n(&across.weights[j * width + x], count, &taps.across.weights[j][first]);
+      }
+    });
+    writer.take();
+  }
+  writer.finish();
+}
+
+template <class Lane>
+void sample_in_lanes(const Call& call, TensorBuilder& out, const Context& context) {
+  const Boxes boxes(call);
+  const BoxRule& rule = boxes.rule();
+  const Tensor& input = call.inputs[kBoxImages];
+  const Index pixels = out.size() / rule.out.channels;
+  const PatchSums<Lane> sums(input, rule.in, rule.out, static_cast<double>(pixels) * (rule.roi ? 12 : 4),
+                             context);
+  for_box_rows(rule, context, [&](Index box, Range rows) {
+    const BoxBand band = band_of(boxes, box, rows);
+    if (sums.can_read(rule.in) &&
+        std::max(band.down.widest(), band.across.widest()) <= PatchTaps<Lane>::kMostTaps) {
+      sum_band(rule, band, sums, out);
+    } else {
+      resample_band<resample_quickly>(rule, band, input, out, context);
+    }
+    fill_outside(rule, band, out);
+  });
+}
+
+// One row of a patch's gradient, spread over the columns that it read.
+void spread_across(const BoxRule& rule, const AxisTaps& across, Range columns,
+                   const std::vector<double>& grad, std::vector<double>& spread) {
+  const Index channels = rule.in.channels;
+  spread.assign(columns.size() * channels, 0);
+  for (Index x = 0; x < rule.out.width; ++x) {
+    for (const Tap& tap : across.of(x)) {
+      double* to = spread.data() + (tap.source - columns.start) * channels;
+      for (Index c = 0; c < channels; ++c) to[c] += tap.weight * grad[x * channels + c];
+    }
+  }
+}
+
+void read_patch_row(const Tensor& grad, const ImageGeometry& patches, Index box, Index y,
+                    std::vector<double>& row) {
+  row.resize(patches.width * patches.channels);
+  if (!patches.channels_first)
+    return read_values(grad, {patches.flat({box, y}), std::ssize(row)}, row.data());
+  for (Index x = 0; x < patches.width; ++x)
+    read_values(grad, {patches.flat({box, y, x}), patches.channels, patches.channel_stride()},
+                &row[x * patches.channels]);
+}
+
+}  // namespace
+
+void sample_boxes_reference(const Call& call, TensorBuilder& out, const Context& context) {
+  const Boxes boxes(call);
+  for_box_rows(boxes.rule(), context, [&](Index box, Range rows) {
+    const BoxBand band = band_of(boxes, box, rows);
+    resample_band<resample_plainly>(boxes.rule(), band, call.inputs[kBoxImages], out, context);
+    fill_outside(boxes.rule(), band, out);
+  });
+}
+
+void sample_boxes_cpu(const Call& call, TensorBuilder& out, const Context& context) {
+  (out.dtype() == DType::float64 ? sample_in_lanes<double> : sample_in_lanes<float>)(call, out, context);
+}
+
+void spread_over_boxes(const Call& call, TensorBuilder& out, const Context& context) {
+  constexpr Index kMostElementsABand = Index{1} << 21;
+  const Boxes boxes(call);
+  const BoxRule& rule = boxes.rule();
+  const std::vector<Dims> by_image = boxes.by_image();
+  const Tensor grad = cast(call.inputs[kBoxGrad], out.dtype(), context);
+  sum_in_bands(rule.in, kMostElementsABand, out, context, [&](Index image, Range rows, double* sums) {
+    std::vector<double> grad_row;
+    std::vector<double> spread;
+    for (const Index box : by_image[image]) {
+      context.check();
+      const auto [down, across, columns] = [&] {
+        const BoxBand band = band_of(boxes, box, {0, rule.out.height});
+        return std::tuple(band.down, band.across, span_of(band.across));
+      }();
+      for (Index y = 0; y < rule.out.height; ++y) {
+        const std::span<const Tap> taps = down.of(y);
+        if (taps.empty() || taps.back().source < rows.start || taps.front().source >= rows.stop) continue;
+        read_patch_row(grad, rule.out, box, y, grad_row);
+        spread_across(rule, across, columns, grad_row, spread);
+        for (const Tap& tap : taps) {
+          if (!rows.contains(tap.source)) continue;
+          double* to = sums + ((tap.source - rows.start) * rule.in.width + columns.start) * rule.in.channels;
+          for (std::size_t i = 0; i < spread.size(); ++i) to[i] += tap.weight * spread[i];
+        }
+      }
+    }
+  });
+}
+
+}  // namespace fovea
