@@ -1,0 +1,180 @@
+#include "core/ops/grids/grid_simd.h"
+
+#include "core/tensor/values.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/ops/grids/grid_simd.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fovea::simd::HWY_NAMESPACE {
+
+// Plain loops over the shared math, which the compiler turns into each instruction set's vectors.
+constexpr int kPoints = PatchTaps<float>::kMostPixels;
+
+template <class Real>
+struct Positions {
+  alignas(64) std::array<Real, kPoints> x;
+  alignas(64) std::array<Real, kPoints> y;
+
+  // Whole vectors of them are weighed.
+  void pad(Index count) {
+    for (Index i = count; i % kLanes != 0; ++i) x[i] = y[i] = 0;
+  }
+};
+
+template <class Share, class Real>
+void find_grid_positions(const GridPlan& plan, const Tensor& grid, Run run, Positions<Real>& to) {
+  alignas(64) std::array<Share, 2 * kPoints> converted;
+  const Share* shares = grid.dtype() == dtype_of<Share>() ? grid.data<Share>() + run.first : converted.data();
+  if (shares == converted.data()) read_values(grid, run, converted.data());
+  const GridAxis down = plan.down;
+  const GridAxis across = plan.across;
+  for (Index i = 0; i < run.count / 2; ++i) {
+    to.x[i] = across.position(shares[2 * i]);
+    to.y[i] = down.position(shares[2 * i + 1]);
+  }
+  const Range ahead =
+      Range{run[2 * run.count], run[3 * run.count]}.cut_to(shares == converted.data() ? 0 : grid.size());
+  for (Index i = ahead.start; i < ahead.stop; i += 64 / sizeof(Share)) hwy::Prefetch(grid.data<Share>() + i);
+}
+
+template <class Lane>
+void find_theta_positions(const GridPlan& plan, const Tensor& thetas, const PatchTaps<Lane>& taps,
+                          Positions<double>& to) {
+  Theta theta;
+  for (int i = 0; i < 6; ++i) theta[i] = operand(thetas, 6 * taps.patch + i);
+  taps.for_row_parts(plan.out.width, [&](Index first, Index y, Index x, Index count) HWY_ATTR {
+    const ThetaRow row = plan.theta_row(theta, static_cast<double>(y));
+    double* HWY_RESTRICT xs = &to.x[first];
+    double* HWY_RESTRICT ys = &to.y[first];
+    for (int i = 0; i < static_cast<int>(count); ++i) {
+      const GridPosition at = row.at(static_cast<double>(x) + i);
+      xs[i] = at.x;
+      ys[i] = at.y;
+    }
+  });
+}
+
+// The commonest case by hand, which takes a third of the compiler's instructions.
+template <class Real>
+void weigh_linear_axis(GridAxis axis, const Real* positions, Index count, std::int32_t stride,
+                       PatchTaps<float>::Axis& to) {
+  const hn::ScalableTag<Real> reals;
+  const hn::Rebind<float, decltype(reals)> floats;
+  const hn::Rebind<std::int32_t, decltype(reals)> ints;
+  const Real slack = axis.padding == SamplePadding::zeros ? 1 : 0;
+  const auto last = static_cast<Real>(axis.extent - 1);
+  const auto one = hn::Set(reals, 1);
+  const auto narrowed = [&](auto values) HWY_ATTR {
+    if constexpr (sizeof(Real) == 8) {
+      return hn::DemoteTo(floats, values);
+    } else {
+      return values;
+    }
+  };
+  to.taps = 2;
+  to.are_neighbours = true;
+  for (Index i = 0; i < count; i += hn::MaxLanes(reals)) {
+    const auto at =
+        hn::Clamp(hn::Load(reals, positions + i), hn::Set(reals, -slack), hn::Set(reals, last + slack));
+    // At an edge the pair stays inside, and the position lies beside it.
+    const auto first = hn::Clamp(hn::Floor(at), hn::Zero(reals), hn::Set(reals, last - 1));
+    const auto t = at - first;
+    const auto source = hn::ConvertTo(ints, narrowed(first)) * hn::Set(ints, stride);
+    hn::Store(source, ints, &to.sources[0][i]);
+    hn::Store(source + hn::Set(ints, stride), ints, &to.sources[1][i]);
+    hn::Store(narrowed(hn::Max(one - hn::Abs(t), hn::Zero(reals))), floats, &to.weights[0][i]);
+    hn::Store(narrowed(hn::Max(hn::Min(t, one + one - t), hn::Zero(reals))), floats, &to.weights[1][i]);
+  }
+}
+
+template <class Real>
+void weigh_linear(const GridPlan& plan, Positions<Real>& positions, Strides strides, PatchTaps<float>& taps) {
+  positions.pad(taps.pixels.size());
+  weigh_linear_axis(plan.down, positions.y.data(), taps.pixels.size(), strides[0], taps.down);
+  weigh_linear_axis(plan.across, positions.x.data(), taps.pixels.size(), strides[1], taps.across);
+}
+
+template <SampleMethod Method, SamplePadding Padding, class Lane>
+void weigh_axis(GridAxis axis, const double* HWY_RESTRICT positions, Index count, std::int32_t stride,
+                typename PatchTaps<Lane>::Axis& to) {
+  to.taps = taps_of(Method);
+  to.are_neighbours = false;
+  for (Index i = 0; i < count; ++i) {
+    const GridTaps taps = axis.taps_at<Method, Padding>(positions[i]);
+    for (int tap = 0; tap < taps_of(Method); ++tap) {
+      to.sources[tap][i] = static_cast<std::int32_t>(taps.sources[tap]) * stride;
+      to.weights[tap][i] = static_cast<Lane>(taps.weights[tap]);
+    }
+  }
+}
+
+template <SampleMethod Method, class Lane>
+constexpr std::array kWeighers = {weigh_axis<Method, SamplePadding::zeros, Lane>,
+                                  weigh_axis<Method, SamplePadding::border, Lane>,
+                                  weigh_axis<Method, SamplePadding::reflection, Lane>};
+
+template <class Lane>
+void find_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<Lane>& taps) {
+  const Run shares{2 * (taps.patch * plan.patch_pixels() + taps.pixels.start), 2 * taps.pixels.size()};
+  const bool reflects = plan.down.padding == SamplePadding::reflection;
+  // Its positions are numbers, and float32 can count its pixels.
+  const bool is_common = plan.method == SampleMethod::linear && std::min(plan.in.height, plan.in.width) > 1 &&
+                         std::max(plan.in.height, plan.in.width) < 1 << 23;
+  if constexpr (sizeof(Lane) == 4) {
+    if (is_common && !reflects && !plan.has_theta && !plan.has_float64_grid) {
+      Positions<float> positions;
+      find_grid_positions<float>(plan, places, shares, positions);
+      return weigh_linear(plan, positions, strides, taps);
+    }
+  }
+  Positions<double> positions;
+  if (plan.has_theta) {
+    find_theta_positions(plan, places, taps, positions);
+  } else {
+    (plan.has_float64_grid ? find_grid_positions<double, double>
+                           : find_grid_positions<float, double>)(plan, places, shares, positions);
+  }
+  if constexpr (sizeof(Lane) == 4) {
+    for (Index i = 0; is_common && reflects && i < taps.pixels.size(); ++i) {
+      positions.x[i] = plan.across.reflected(GridAxis::bounded(positions.x[i]));
+      positions.y[i] = plan.down.reflected(GridAxis::bounded(positions.y[i]));
+    }
+    if (is_common) return weigh_linear(plan, positions, strides, taps);
+  }
+  constexpr std::array kByMethod = {kWeighers<SampleMethod::linear, Lane>,
+                                    kWeighers<SampleMethod::nearest, Lane>,
+                                    kWeighers<SampleMethod::cubic, Lane>};
+  const auto weigh = kByMethod[static_cast<int>(plan.method)][static_cast<int>(plan.down.padding)];
+  weigh(plan.down, positions.y.data(), taps.pixels.size(), strides[0], taps.down);
+  weigh(plan.across, positions.x.data(), taps.pixels.size(), strides[1], taps.across);
+}
+
+void find_float_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<float>& taps) {
+  find_taps(plan, places, strides, taps);
+}
+void find_double_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<double>& taps) {
+  find_taps(plan, places, strides, taps);
+}
+
+}  // namespace fovea::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fovea::simd {
+
+HWY_EXPORT(find_float_taps);
+HWY_EXPORT(find_double_taps);
+
+void find_grid_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<float>& taps) {
+  HWY_DYNAMIC_DISPATCH(find_float_taps)(plan, places, strides, taps);
+}
+void find_grid_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<double>& taps) {
+  HWY_DYNAMIC_DISPATCH(find_double_taps)(plan, places, strides, taps);
+}
+
+}  // namespace fovea::simd
+#endif
