@@ -4,6 +4,9 @@
 // its function NAME_ops().
 // clang-format off
 #include "core/ops/glimpse/glimpse.h"
+#include "core/ops/boxes/boxes.h"
+#include "core/ops/grids/grids.h"
+#include "core/ops/attention/attention_map.h"
 #include "core/ops/resize/resize.h"
 #include "core/ops/glue/glue.h"
 #include "core/ops/resample/resample.h"

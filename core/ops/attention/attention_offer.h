@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/offers/attention.h"
+
+namespace fovea {
+
+AttentionOffer attention_offer();
+
+}  // namespace fovea
