@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "core/render/overlay.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -247,6 +248,8 @@ void render_frame(const Picture& picture, const Viewport& viewport, Sampling sam
                   const Context& context) {
   if (picture.plane.empty()) {
     std::fill_n(pixels, Index{viewport.width} * viewport.height, 0);
+  } else if (picture.backdrop) {
+    render_overlay(picture, viewport, sampling, pixels, context);
   } else if (sampling == Sampling::nearest || viewport.scale >= 1) {
     render_nearest(picture, viewport, pixels, context);
   } else {

@@ -10,6 +10,8 @@ enum class Mark : std::uint8_t { none, repeated, spilled, dropped, unseen };
 
 Argb colour_of(Mark mark);
 
+struct Backdrop;
+
 /// A tensor with all that decides how it looks.
 struct Picture {
   Tensor tensor;
@@ -18,6 +20,7 @@ struct Picture {
   Colouring colouring;
   /// Zoomed out, a pixel shows its largest cell rather than the mean, so that one error stays visible.
   bool keeps_peaks = false;
+  std::shared_ptr<const Backdrop> backdrop;  ///< Optional.
 
   bool operator==(const Picture&) const = default;
 };

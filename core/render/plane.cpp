@@ -34,10 +34,10 @@ Range PlaneSide::tiles_in(Range positions) const {
 
 Index PlaneSide::offset(Index position) const {
   if (position < 0 || position >= length() || position % pitch() >= extent) return -1;
-  return position / pitch() * tile_stride + position % pitch() * stride;
+  return position / pitch() * tile_stride + element_at(position % pitch()) * stride;
 }
 
-Plane::Plane(Dims dims, Arrangement arrangement, double aspect)
+Plane::Plane(Dims dims, Arrangement arrangement, double aspect, const Plane* stretched_over)
     : dims_(std::move(dims)), arrangement_(std::move(arrangement)), empty_(element_count(dims_) == 0) {
   if (empty_) return;
   const Dims strides = strides_of(dims_);
@@ -49,6 +49,10 @@ Plane::Plane(Dims dims, Arrangement arrangement, double aspect)
       case AxisRole::grid: grid_axes_.push_back(axis); break;
       case AxisRole::channels: channels_ = dims_[axis]; channel_stride_ = strides[axis];
     }
+  }
+  if (stretched_over) {
+    down_.extent = stretched_over->down_.extent;
+    across_.extent = stretched_over->across_.extent;
   }
   if (grid_axes_.empty()) return;
   if (const Index side = std::max(down_.extent, across_.extent); side > 1) {
@@ -87,8 +91,12 @@ std::vector<CellBlock> Plane::blocks_of(const Box& box, const CellBlock& visible
     if (arrangement_.roles[axis] == AxisRole::slider && !along(axis).contains(arrangement_.position[axis]))
       return {};
   }
-  const Range rows = along(arrangement_.axis_with(AxisRole::rows));
-  const Range columns = along(arrangement_.axis_with(AxisRole::columns));
+  const auto cells_along = [&](const PlaneSide& side, AxisRole role) {
+    const Range elements = along(arrangement_.axis_with(role));
+    return Range{side.first_cell_of(elements.start), side.first_cell_of(elements.stop)};
+  };
+  const Range rows = cells_along(down_, AxisRole::rows);
+  const Range columns = cells_along(across_, AxisRole::columns);
   const Range tiles = along(grid_axes_.empty() ? -1 : grid_axes_.back());
   const bool wrapped = grid_axes_.size() < 2;
   const Range tile_rows =

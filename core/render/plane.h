@@ -15,10 +15,18 @@ struct PlaneSide {
   Index tiles = 1;
   Index tile_stride = 0;
   Index gap = 0;
+  Index elements = extent;  ///< Of a tile. They are its cells, unless it is stretched over an image.
 
   Index pitch() const { return extent + gap; }
   Index length() const { return tiles * pitch() - gap; }
   Range tile(Index i) const { return {i * pitch(), i * pitch() + extent}; }
+  /// Both count within a tile, and go by the cells' centres.
+  Index element_at(Index cell) const {
+    return elements == extent ? cell : (2 * cell + 1) * elements / (2 * extent);
+  }
+  Index first_cell_of(Index element) const {
+    return elements == extent ? element : ceil_div(2 * element * extent - elements, 2 * elements);
+  }
   /// The tiles that reach into these positions.
   Range tiles_in(Range positions) const;
   /// What a position adds to the flat index; -1 in a gap or off the plane.
@@ -37,7 +45,7 @@ class Plane {
  public:
   Plane() = default;
   /// `aspect` is the width over the height that a wrapped grid should come near.
-  Plane(Dims dims, Arrangement arrangement, double aspect = 1);
+  Plane(Dims dims, Arrangement arrangement, double aspect = 1, const Plane* stretched_over = nullptr);
 
   const Dims& dims() const { return dims_; }
   const Arrangement& arrangement() const { return arrangement_; }
