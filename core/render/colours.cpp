@@ -73,6 +73,13 @@ void colour_cells(const Colouring& colouring, const double* values, Index channe
   const auto& table = colour_table(channels == 1 ? colouring.map : ColourMap::grey);
   if (channels < 3) {
     for (Index i = 0; i < count; ++i) out[i] = table[level(values[i])];
+  } else if (colouring.photo && channels == 3) {
+    const auto undone = [&](Index c, Index i) {
+      const double share = values[c * count + i] * colouring.photo->deviation[c] + colouring.photo->mean[c];
+      return static_cast<Argb>(static_cast<int>(std::min(255.0, std::max(0.0, 255 * share + 0.5))));
+    };
+    for (Index i = 0; i < count; ++i)
+      out[i] = 0xff000000 | undone(0, i) << 16 | undone(1, i) << 8 | undone(2, i);
   } else {
     for (Index i = 0; i < count; ++i)
       out[i] =

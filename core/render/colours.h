@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "core/tensor/normalisations.h"
 #include "core/tensor/statistics.h"
 
 namespace fovea {
@@ -24,6 +25,8 @@ struct Colouring {
   ColourMap map = ColourMap::grey;
   double lo = 0;
   double hi = 1;
+  const Normalisation* photo =
+      nullptr;  ///< Gives each of three channels a range of its own, within that one.
 
   bool operator==(const Colouring&) const = default;
 };

@@ -40,7 +40,9 @@ void paint_cell_numbers(QPainter& painter, const Picture& picture, const Camera&
   const double side = camera.scale;
   const Index channels = plane.channels();
   const bool whole = picture.tensor && !is_floating(picture.tensor.dtype());
-  if (plane.empty() || side < std::max(whole ? 24.0 : 34.0, 13.0 * static_cast<double>(channels))) return;
+  if (plane.empty() || picture.backdrop ||
+      side < std::max(whole ? 24.0 : 34.0, 13.0 * static_cast<double>(channels)))
+    return;
   painter.save();
   QFont font = fixed_font();
   font.setPixelSize(std::clamp(static_cast<int>(side / static_cast<double>(channels + 3)), 10, 14));

@@ -3,6 +3,8 @@
 #include <QSlider>
 
 #include "core/base/update.h"
+#include "core/render/overlay.h"
+#include "core/render/photo.h"
 #include "ui/canvas/sheet_scroller.h"
 #include "ui/canvas/view_bar.h"
 #include "ui/widgets/controls.h"
@@ -149,6 +151,7 @@ Arrangement TensorView::arrangement() {
   Arrangement result = chosen.arrangement && fits(*chosen.arrangement, dims)
                            ? *chosen.arrangement
                            : subject_.arrangement.value_or(guess_arrangement(subject_.tensor.spec()));
+  if (subject_.backdrop) std::ranges::replace(result.roles, AxisRole::channels, AxisRole::slider);
   chosen.position.resize(dims.size());
   for (std::size_t axis = 0; axis < dims.size(); ++axis) {
     result.position[axis] =
@@ -201,10 +204,11 @@ void TensorView::reveal(const Box& box) {
 
 void TensorView::refresh() {
   if (!subject_.tensor) return;
-  const Plane plane(subject_.tensor.dims(), arrangement(), kGridAspect);
+  const Plane plane(subject_.tensor.dims(), arrangement(), kGridAspect,
+                    subject_.backdrop ? &subject_.backdrop->images.plane : nullptr);
   const Tensor source = subject_.tensor;
   if (const std::optional<Colouring> known =
-          subject_.colouring ? subject_.colouring : natural_colouring(source.spec())) {
+          subject_.colouring || subject_.backdrop ? subject_.colouring : natural_colouring(source.spec())) {
     statistics_job_.cancel();
     return present(subject_, plane, *known);
   }
@@ -213,7 +217,10 @@ void TensorView::refresh() {
   const auto present_measured = [this, subject = subject_, plane, part](const Statistics& statistics) {
     measured_part_ = part;
     measured_ = statistics;
-    present(subject, plane, fitted_colouring(subject.tensor.spec(), statistics, plane.channels()));
+    // Grey would pass for part of the image under it.
+    present(subject, plane,
+            subject.backdrop ? fitted_colouring({}, statistics, 1)
+                             : measured_colouring(subject.tensor, plane, statistics));
   };
   if (measured_part_ == part) {
     statistics_job_.cancel();
@@ -226,10 +233,11 @@ void TensorView::refresh() {
 void TensorView::present(const Subject& subject, const Plane& plane, Colouring colouring) {
   const ViewChoices chosen = state_.choices[subject.key];
   colouring.map = chosen.map.value_or(subject.map.value_or(colouring.map));
-  if (chosen.range) std::tie(colouring.lo, colouring.hi) = *chosen.range;
+  if (chosen.range) colouring = {colouring.map, chosen.range->first, chosen.range->second};
   const bool recoloured = !canvas_->picture().tensor || colouring != canvas_->picture().colouring;
   const bool same_subject = !update_changes(shown_key_, subject.key);
-  canvas_->set_picture({subject.tensor, subject.marks, plane, colouring, subject.keeps_peaks}, same_subject);
+  canvas_->set_picture(
+      {subject.tensor, subject.marks, plane, colouring, subject.keeps_peaks, subject.backdrop}, same_subject);
   if (!same_subject) frame(chosen.framing);
   bar_->show_picture(canvas_->picture());
   bar_->show();
@@ -244,7 +252,7 @@ void TensorView::update_sliders() {
     if (plane.arrangement().roles[axis] == AxisRole::slider && plane.dims()[axis] > 1)
       axes.emplace_back(axis, plane.dims()[axis]);
   }
-  if (update_changes(slider_axes_, axes)) {
+  if (update_changes(slider_axes_, {axes, subject_.axis_names})) {
     clear_layout(sliders_);
     for (int row = 0; row < std::ssize(axes); ++row) {
       const int axis = axes[row].first;
@@ -262,7 +270,8 @@ void TensorView::update_sliders() {
       connect(edit, &ValueEdit::entered, this, [=, this](const QString& text) {
         set_position(axis, parse_integer(text.toStdString()).value_or(-1));
       });
-      sliders_->addWidget(make_label(tr("axis %1").arg(axis), "muted"), row, 0);
+      sliders_->addWidget(make_label(subject_.axis_names.value(axis, tr("axis %1").arg(axis)), "muted"), row,
+                          0);
       sliders_->addWidget(slider, row, 1);
       sliders_->addWidget(edit, row, 2);
     }

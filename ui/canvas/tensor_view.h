@@ -24,6 +24,8 @@ struct Subject {
   std::optional<Arrangement> arrangement;  ///< Where the op knows better than the guess.
   std::optional<ColourMap> map;
   bool keeps_peaks = false;
+  std::shared_ptr<const Backdrop> backdrop;
+  QStringList axis_names;  ///< For the sliders, from the first axis on.
 
   bool operator==(const Subject&) const = default;
 };
@@ -81,7 +83,7 @@ class TensorView : public QWidget {
   QBoxLayout* header_;
   Canvas* canvas_;
   QGridLayout* sliders_;
-  std::vector<std::pair<int, Index>> slider_axes_;
+  std::pair<std::vector<std::pair<int, Index>>, QStringList> slider_axes_;
   ViewBar* bar_;
   QTimer stale_delay_;
   Job statistics_job_;

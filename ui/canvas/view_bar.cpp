@@ -87,7 +87,8 @@ void ViewBar::show_picture(const Picture& picture) {
   axes_->setText(letters.join(' '));
   axes_->setVisible(!letters.isEmpty());
   const QStringList modes = {map_names()[static_cast<int>(colouring_.map)], tr("grey, alpha"), "RGB", "RGBA"};
-  colours_->setText(modes[plane_.channels() - 1]);
+  colours_->setText(colouring_.photo && plane_.channels() == 3 ? tr("%1 photo").arg(colouring_.photo->name)
+                                                               : modes[plane_.channels() - 1]);
   for (const auto& [edit, value] : {std::pair(lo_, colouring_.lo), std::pair(hi_, colouring_.hi)}) {
     if (parse_real(edit->text().toStdString()) != value) edit->show_value(range_end_text(colouring_, value));
 

@@ -28,7 +28,7 @@ Colouring covering(const Colouring& a, const Colouring& b) {
   const double lo = std::min(a.lo, b.lo);
   const double hi = std::max(a.hi, b.hi);
   if (a.map == b.map || (a.map != ColourMap::diverging && b.map != ColourMap::diverging))
-    return {a.map, lo, hi};
+    return {a.map, lo, hi, a.photo == b.photo ? a.photo : nullptr};
   return {ColourMap::diverging, -std::max(-lo, hi), std::max(-lo, hi)};
 }
 
@@ -197,7 +197,8 @@ Panel OffscreenViews::panel_of(const TensorView& view, const FigureOptions& opti
 
   Colouring colouring = picture.colouring;
   if (picture.plane.channels() > 1) colouring.map = ColourMap::grey;
-  const bool is_plain_photo = picture.plane.channels() > 1 && colouring.lo == 0 && colouring.hi == 255;
+  const bool is_plain_photo =
+      picture.plane.channels() > 1 && (colouring.photo || (colouring.lo == 0 && colouring.hi == 255));
   return {view.title().left(1).toUpper() + view.title().mid(1), view.detail() + slice_text(picture.plane),
           Drawing::record(canvas.size(), figure_font(),
                           [&](QPainter& painter) { canvas.paint_figure(painter, options.labels); }),

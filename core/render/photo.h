@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/render/colours.h"
+#include "core/render/plane.h"
+
+namespace fovea {
+
+/// Shows a photo that was normalised for a model in its own colours, and anything else as `fitted_colouring`
+/// does.
+Colouring measured_colouring(const Tensor& tensor, const Plane& plane, const Statistics& statistics);
+
+}  // namespace fovea
