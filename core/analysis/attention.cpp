@@ -91,7 +91,8 @@ class SeenBuilder {
 
 }  // namespace
 
-Visits count_visits(const Placing& placing, const Tensor& places, Range glimpses, const Context& context) {
+Visits count_visits(const Placing& placing, const Tensor& places, Range glimpses, const Context& context,
+                    const GlimpseFilter& counts_it) {
   const ImageGeometry& in = placing.in;
   TensorBuilder counts({DType::int64, Shape({in.height, in.width})}, "the heat map");
   auto* cells = counts.data<Index>();
@@ -106,9 +107,11 @@ Visits count_visits(const Placing& placing, const Tensor& places, Range glimpses
     mark(block.rows.stop, block.columns.start, -1);
     mark(block.rows.stop, block.columns.stop, 1);
   };
-  Visits visits{.locations = glimpses.size()};
+  Visits visits;
   context.in_order().for_chunks(glimpses.size(), kChunkElements, [&](Range chunk) {
     for (Index i = chunk.start; i < chunk.stop; ++i) {
+      if (counts_it && !counts_it(glimpses.start + i)) continue;
+      ++visits.locations;
       const Place place = place_at(places, placing, glimpses.start + i);
       for_each_block(placing.footprint(place, 0), in, cover);
       for (Index level = 0; level < placing.levels; ++level)
@@ -122,7 +125,7 @@ Visits count_visits(const Placing& placing, const Tensor& places, Range glimpses
       if (row > cells) std::transform(row, row + in.width, row - in.width, row, std::plus());
     }
   });
-  const auto locations = static_cast<double>(std::max<Index>(1, glimpses.size()));
+  const auto locations = static_cast<double>(std::max<Index>(1, visits.locations));
   visits.fill_share /= locations * static_cast<double>(placing.levels);
   visits.border_share /= locations;
   visits.counts = counts.finish();
@@ -130,7 +133,7 @@ Visits count_visits(const Placing& placing, const Tensor& places, Range glimpses
 }
 
 Seen rebuild_seen(const Placing& placing, const Tensor& places, const Tensor& output, Range glimpses,
-                  const Seen& earlier, const Context& context) {
+                  const Seen& earlier, const Context& context, const GlimpseFilter& counts_it) {
   const bool continues =
       earlier.image && earlier.glimpses.start == glimpses.start && earlier.glimpses.stop <= glimpses.stop;
   SeenBuilder seen(placing, output, continues ? earlier : Seen());
@@ -138,6 +141,7 @@ Seen rebuild_seen(const Placing& placing, const Tensor& places, const Tensor& ou
   context.for_chunks(in.height, items_per_chunk(in.width * in.channels), [&](Range band) {
     for (Index glimpse = continues ? earlier.glimpses.stop : glimpses.start; glimpse < glimpses.stop;
          ++glimpse) {
+      if (counts_it && !counts_it(glimpse)) continue;
       const Place place = place_at(places, placing, glimpse);
       for (Index level = 0; level < placing.levels; ++level)
         seen.lay(placing.footprint(place, level), glimpse * placing.levels + level, level, band);

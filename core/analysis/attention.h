@@ -17,8 +17,11 @@ struct Visits {
   double border_share = 0;  ///< Of the locations.
 };
 
-Visits count_visits(const Placing& placing, const Tensor& places, Range glimpses,
-                    const Context& context = {});
+/// Which of a range of glimpses count; all, if it is empty.
+using GlimpseFilter = std::function<bool(Index glimpse)>;
+
+Visits count_visits(const Placing& placing, const Tensor& places, Range glimpses, const Context& context = {},
+                    const GlimpseFilter& counts_it = {});
 
 /// One image as far as some of its glimpses show it.
 struct Seen {
@@ -32,6 +35,6 @@ struct Seen {
 /// Lays the op's `output` for `glimpses` back onto the image: the finest level on top, and then the latest.
 /// `earlier` may be of the same output; if it has the first of these glimpses, only the rest are added.
 Seen rebuild_seen(const Placing& placing, const Tensor& places, const Tensor& output, Range glimpses,
-                  const Seen& earlier = {}, const Context& context = {});
+                  const Seen& earlier = {}, const Context& context = {}, const GlimpseFilter& counts_it = {});
 
 }  // namespace fovea

@@ -17,6 +17,9 @@ std::shared_ptr<const BoxNotes> box_notes_of(const TableHead& head, const std::v
     notes->columns[name] = std::ranges::find(kept, column) - kept.begin();
     if (notes->columns[name] == std::ssize(kept)) return nullptr;
   }
+  if (!notes->columns.contains("x"))
+    notes->hints = {notes->columns.contains("x2") ? "xyxy"
+                                                  : (notes->columns.contains("cx") ? "cxcywh" : "xywh")};
   const auto texts = [&](std::optional<std::size_t> column) {
     Lines all;
     for (Index row = 0; column && *column >= head.first_column && row < table.rows(); ++row) {

@@ -34,10 +34,13 @@ bool is_box_table(const Spec& stored, const Placing& placing) {
   return placing.box_format && stored.boxes && !stored.boxes->columns.empty();
 }
 
+Shape box_table_shape(const Spec& table, const Placing& placing) {
+  return Shape({table.shape[0], table.boxes->images.empty() || placing.in.images == 1 ? 4 : 5});
+}
+
 Spec box_table_spec(const Spec& table, const Placing& placing) {
   table_format(*table.boxes, placing.box_format.value());
-  return {DType::float64,
-          Shape({table.shape[0], table.boxes->images.empty() || placing.in.images == 1 ? 4 : 5})};
+  return {DType::float64, box_table_shape(table, placing)};
 }
 
 Tensor boxes_of_table(const Tensor& table, const Placing& placing) {

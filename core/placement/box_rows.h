@@ -8,6 +8,8 @@ namespace fovea {
 /// Whether the header of a table says where this placing's boxes are.
 bool is_box_table(const Spec& stored, const Placing& placing);
 /// `[K,4]` in the placing's format, or `[K,5]` if the table says which of several images each belongs to.
+Shape box_table_shape(const Spec& table, const Placing& placing);
+/// Also refuses a format that the table cannot be read in.
 Spec box_table_spec(const Spec& table, const Placing& placing);
 Tensor boxes_of_table(const Tensor& table, const Placing& placing);
 /// Positions in the batch in place of the names of images. Refuses one that is no image's.

@@ -142,7 +142,8 @@ Tensor in_batch_order(const Tensor& stored, const Reading& reading, const Spec& 
 
 std::vector<PathAxes> possible_axes(const Spec& stored, const Placing& placing) {
   const Index images = placing.in.images;
-  if (is_box_table(stored, placing)) return possible_axes(box_table_spec(stored, placing), placing);
+  if (is_box_table(stored, placing))
+    return possible_axes({.shape = box_table_shape(stored, placing)}, placing);
   if (placing.box_format && stored.shape.rank() == 2 && stored.shape[1] == 5) return {PathAxes::by_image};
   if (const TableColumns table = table_of(stored, placing); table.images != 0) {
     if (table.images != images) return {};

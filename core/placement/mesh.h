@@ -21,11 +21,11 @@ struct Mesh {
 /// Of an op that takes patches by sampling its main input between the pixels.
 struct MeshOffer {
   struct Layout {
-    ImageGeometry images;
     ImageGeometry patches;
     std::function<Index(Index patch)> image_of;
   };
 
+  std::function<ImageGeometry(const Signature&)> images;
   std::function<Layout(const Call&)> layout;
   std::function<Mesh(const Call&, Index patch)> mesh;
   std::string alignment;  ///< The flag that moves the samples by parts of a pixel, if it has one.

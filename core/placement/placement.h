@@ -80,6 +80,12 @@ struct Placing {
   ImageGeometry stacked() const;
 };
 
+struct PlaceConvention {
+  Arguments arguments;
+  double favour = 0;  ///< How much likelier it is than the others, where all fit; 1 is as much as half of
+                      ///< each box inside.
+};
+
 /// The offer of an op that looks at parts of its main input.
 struct Placement {
   std::string input;      ///< The one that holds the places.
@@ -90,7 +96,7 @@ struct Placement {
   /// Changes the parameters where these values of the column y make no sense under them. Optional.
   std::function<void(const Signature&, const std::vector<double>& values, Arguments&)> suit_units;
   /// The ways in which its numbers may be meant, for the user to choose among.
-  std::vector<Arguments> conventions;
+  std::vector<PlaceConvention> conventions;
 };
 
 /// Makes the offer, and lets the op take its places from a table with named columns.

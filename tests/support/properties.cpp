@@ -7,6 +7,8 @@
 #include "core/offers/settings.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/ops/registry.h"
+#include "core/placement/mesh.h"
+#include "core/placement/places.h"
 #include "core/tensor/values.h"
 
 namespace fovea::test {
@@ -53,6 +55,30 @@ Tensor any_offsets(const GlimpseGeometry& geometry, bool may_be_empty) {
   const double reach =
       geometry.coordinates.normalized ? 0.7 : static_cast<double>(geometry.in.height + geometry.in.width) / 3;
   return any_tensor(dims, DType::float32, reach);
+}
+
+// Boxes, thetas and grids, whose numbers are about as large as those that cover the whole image.
+Tensor any_places(const Signature& signature, const CallLimits& limits) {
+  const DType dtype =
+      limits.float64_only
+          ? DType::float64
+          : any_of(std::array{DType::float32, DType::float32, DType::float64, DType::float16});
+  const Index images = signature.op->offer<MeshOffer>()->images(signature).images;
+  const Index each = any_between(limits.may_be_empty ? 0 : 1, 3);
+  if (!signature.op->offer<Placement>())
+    return any_tensor({images == 1 ? each : images, any_between(1, 5), any_between(1, 70), 2}, dtype, 0.8);
+  const Placing placing = placing_of(signature);
+  const Place whole =
+      placing.fitted({}, Footprint::of({{0, placing.in.height}, {0, placing.in.width}})).place;
+  Dims dims = any_of(std::vector<Dims>{{images}, {images, each}, {images == 1 ? each : images}});
+  const Index count = element_count(dims);
+  dims.insert(dims.end(), placing.place_dims.begin(), placing.place_dims.end());
+  Tensor places = any_tensor(dims, dtype, 0.7 * std::ranges::max(whole));
+  if (!placing.box_format || count == 0 || any_between(0, 2) > 0) return places;
+  std::vector<double> rows = values_of(places);
+  for (Index i = count - 1; i >= 0; --i)
+    rows.insert(rows.begin() + 4 * i, static_cast<double>(any_between(0, images - 1)));
+  return Tensor::from({count, 5}, rows);
 }
 
 // A workspace whose one step works on random data, where the op takes any of the data tried.
@@ -129,7 +155,9 @@ Call any_call(const Op& op, CallLimits limits) {
       workspace.steps[0] = changed;
   }
   Step& step = workspace.steps[0];
-  if (op.offer<Placement>()) {
+  if (op.offer<MeshOffer>()) {
+    step.inputs[1] = any_places(plan_step(workspace, {}, step).signature.value(), limits);
+  } else if (op.offer<Placement>()) {
     const GlimpseGeometry geometry = glimpse_geometry(plan_step(workspace, {}, step).signature.value());
     RC_PRE(geometry.level(geometry.scales - 1).glimpses.image_size() * geometry.in.images <
            40 * limits.most_elements);

@@ -45,11 +45,15 @@ Placing box_placing(const Signature& signature) {
           .fitted = std::bind_front(fitted_box, rule)};
 }
 
-std::vector<Arguments> every_box_reading() {
-  std::vector<Arguments> readings;
-  for (const char* units : {"pixels", "fraction", "thousandths"}) {
-    for (const std::string& format : box_format_names())
-      readings.push_back({{"box_format", format}, {"box_units", units}});
+// Numbers that make sense as two corners nearly always are. COCO has xywh in pixels, and YOLO and DETR cxcywh
+// in fractions.
+std::vector<PlaceConvention> every_box_reading() {
+  std::vector<PlaceConvention> readings;
+  for (const std::string units : {"pixels", "fraction", "thousandths"}) {
+    const std::array favours = {0.2, 0.18, units == "pixels" ? 0.05 : 0, units == "fraction" ? 0.05 : 0};
+    for (std::size_t i = 0; i < favours.size(); ++i)
+      readings.push_back({{{"box_format", box_format_names()[i]}, {"box_units", units}},
+                          favours[i] + (units == "pixels" ? 0.03 : 0)});
   }
   return readings;
 }

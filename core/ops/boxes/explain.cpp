@@ -193,16 +193,15 @@ TapsOffer box_taps_offer() {
                   axis_sample_of(middle(cell.axes[0], cell.out.y), cell.down.taps),
                   axis_sample_of(middle(cell.axes[1], cell.out.x), cell.across.taps)};
   };
-  return {[](const Signature& signature) { return box_rule(signature).in; }, sample};
+  return {box_mesh_offer({}).images, sample};
 }
 
 MeshOffer box_mesh_offer(const std::string& alignment) {
   const auto layout = [](const Call& call) {
     const Boxes boxes(call);
-    return MeshOffer::Layout{boxes.rule().in, boxes.rule().out,
-                             [boxes](Index box) { return boxes.image_of(box); }};
+    return MeshOffer::Layout{boxes.rule().out, [boxes](Index box) { return boxes.image_of(box); }};
   };
-  return {layout, box_mesh, alignment};
+  return {[](const Signature& signature) { return box_rule(signature).in; }, layout, box_mesh, alignment};
 }
 
 }  // namespace fovea
