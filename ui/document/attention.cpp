@@ -13,18 +13,26 @@ QString percent_text(double share) {
 }
 
 AttentionPicture attention_picture(const StepResult& result, OutputMode mode, Range glimpses,
-                                   const Seen& earlier, const Context& context) {
+                                   std::optional<double> least_score, const Seen& earlier,
+                                   const Context& context) {
   const Placing placing = placing_of(result.call);
   const Tensor& places = result.call.inputs[places_input(*result.call.op)];
+  const BoxNotes* notes = places.spec().boxes.get();
+  const auto counts_it = [&](Index glimpse) {
+    const bool is_hidden =
+        least_score && notes && !notes->scores.empty() && notes->scores[glimpse] < *least_score;
+    return !is_hidden &&
+           (mode == OutputMode::all_visits || placing.image_of(glimpse) == placing.image_of(glimpses.start));
+  };
   if (mode == OutputMode::seen) {
-    const Seen seen = rebuild_seen(placing, places, result.output, glimpses, earlier, context);
+    const Seen seen = rebuild_seen(placing, places, result.output, glimpses, earlier, context, counts_it);
     const QString image = placing.in.images > 1 && glimpses.size() > 0
                               ? QObject::tr("image %1").arg(placing.image_of(glimpses.start))
                               : QObject::tr("the image");
     return {mode, seen.image, seen, result.output,
             QObject::tr("%1 of %2").arg(percent_text(seen.share), image)};
   }
-  const Visits visits = count_visits(placing, places, glimpses, context);
+  const Visits visits = count_visits(placing, places, glimpses, context, counts_it);
   return {mode,
           visits.counts,
           {},
@@ -84,8 +92,9 @@ void Attention::refresh() {
                                             : Range{own.start, std::min(own.stop, own.start + steps_taken())};
     wanted = wanted.cut_to(placing.count());
   }
-  const auto before = std::exchange(
-      requested_, {document_.current(), mode, result ? result->output : Tensor(), wanted.start, wanted.stop});
+  const auto before =
+      std::exchange(requested_, {document_.current(), mode, result ? result->output : Tensor(), wanted.start,
+                                 wanted.stop, glimpses_.least_score()});
   if (before == requested_) return;
   failure_.clear();
   if (!result || std::get<NodeId>(before) != document_.current()) {
@@ -93,8 +102,11 @@ void Attention::refresh() {
     job_.cancel();
   }
   if (!result) return;
-  const Seen earlier = picture_ && picture_->output == result->output ? picture_->seen : Seen();
-  job_.start(std::bind_front(attention_picture, *result, mode, wanted, earlier),
+  const Seen earlier = picture_ && picture_->output == result->output && !glimpses_.least_score() &&
+                               !std::get<std::optional<double>>(before)
+                           ? picture_->seen
+                           : Seen();
+  job_.start(std::bind_front(attention_picture, *result, mode, wanted, glimpses_.least_score(), earlier),
              [this](const AttentionPicture& picture) {
                picture_ = picture;
                emit changed();

@@ -48,7 +48,7 @@ class Attention : public QObject {
   Results& results_;
   GlimpseEditor& glimpses_;
   ViewState& view_;
-  std::tuple<NodeId, OutputMode, Tensor, Index, Index> requested_;
+  std::tuple<NodeId, OutputMode, Tensor, Index, Index, std::optional<double>> requested_;
   std::optional<AttentionPicture> picture_;
   QString failure_;
   Job job_{tr("Following the glimpses")};

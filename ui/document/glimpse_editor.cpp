@@ -5,7 +5,21 @@
 
 namespace fovea::ui {
 
-GlimpseEditor::GlimpseEditor(Document& document, Results& results) : document_(document), results_(results) {
+namespace {
+
+Dims numbered_labels(const Tensor& places) {
+  if (!places.spec().boxes) return {};
+  std::map<std::string_view, Index> known;
+  Dims numbers;
+  for (const std::string& label : places.spec().boxes->labels)
+    numbers.push_back(known.emplace(label, std::ssize(known)).first->second);
+  return numbers;
+}
+
+}  // namespace
+
+GlimpseEditor::GlimpseEditor(Document& document, Results& results, ViewState& view)
+    : document_(document), results_(results), view_(view) {
   connect(&document, &Document::changed, this, &GlimpseEditor::refresh);
   connect(&results, &Results::changed, this, &GlimpseEditor::refresh);
 }
@@ -14,6 +28,7 @@ void GlimpseEditor::refresh() {
   if (update_changes(step_, document_.current())) {
     image_ = 0;
     selected_ = -1;
+    asks_convention_ = false;
   }
   places_ = {};
   if (const Signature* signature = document_.current_signature();
@@ -31,6 +46,7 @@ void GlimpseEditor::refresh() {
       if (update_changes(read_from_, {places, reading, data, placing_.in.images, placing_.columns})) {
         stored_ = in_batch_order(places, reading, data, placing_);
         read_ = read_places(stored_, reading, placing_);
+        label_numbers_ = numbered_labels(read_);
       }
       places_ = read_;
       placing_.follow(places_);
@@ -39,6 +55,49 @@ void GlimpseEditor::refresh() {
   }
   if (active() && !listed().contains(selected_)) selected_ = -1;
   emit changed();
+}
+
+const BoxNotes& GlimpseEditor::notes() const {
+  static const BoxNotes kNone;
+  return active() && places_.spec().boxes ? *places_.spec().boxes : kNone;
+}
+
+QString GlimpseEditor::name_of(Index glimpse) const {
+  constexpr int kLongestLabel = 40;
+  const bool has_score = !notes().scores.empty() && !std::isnan(notes().scores[glimpse]);
+  const QString label = notes().labels.empty()
+                            ? QString()
+                            : QString::fromStdString(notes().labels[glimpse]).left(kLongestLabel);
+  return (label + (has_score ? " " + QString::number(notes().scores[glimpse], 'f', 2) : "")).simplified();
+}
+
+Index GlimpseEditor::colour_of(Index glimpse) const {
+  if (!notes().labels.empty()) return label_numbers_[glimpse];
+  return placing_.names_images ? glimpse : glimpse - placing_.places_of(placing_.image_of(glimpse)).start;
+}
+
+void GlimpseEditor::set_least_score(std::optional<double> score) {
+  view_.steps[step_].least_score = score;
+  if (selected_ >= 0 && !is_shown(selected_)) selected_ = -1;
+  emit changed();
+  emit shown_changed();
+}
+
+bool GlimpseEditor::is_shown(Index glimpse) const {
+  return notes().scores.empty() || !(notes().scores[glimpse] < least_score().value_or(-INFINITY));
+}
+
+Dims GlimpseEditor::shown_of(Index image, Index most) const {
+  const Range all = placing_.places_of(image);
+  Dims shown;
+  for (Index i = all.start; i < all.stop && std::ssize(shown) < most; ++i) {
+    if (placing_.image_of(i) == image && is_shown(i)) shown.push_back(i);
+  }
+  return shown;
+}
+
+void GlimpseEditor::set_asks_convention(bool asks) {
+  if (update_changes(asks_convention_, asks)) emit changed();
 }
 
 Range GlimpseEditor::listed() const {
@@ -52,7 +111,8 @@ std::optional<Footprint> GlimpseEditor::footprint(Index glimpse, Index level) co
 
 void GlimpseEditor::show_image(Index image) {
   if (!active() || image == image_) return;
-  if (selected_ >= 0) selected_ += (image - image_) * placing_.per_image;
+  if (selected_ >= 0)
+    selected_ = placing_.names_images ? -1 : selected_ + (image - image_) * placing_.per_image;
   image_ = image;
   refresh();
 }
@@ -98,7 +158,9 @@ void GlimpseEditor::reshape(const QString& name, Index glimpse, const Footprint&
 void GlimpseEditor::remove(Index glimpse) {
   const Index number = glimpse - listed().start;
   if (!commit(tr("Remove glimpse"), with_place_removed(places_, placing_, glimpse), {}, -1)) return;
-  select(listed().size() == 0 ? -1 : std::min(listed().start + number, listed().stop - 1));
+  select(listed().size() == 0 || placing_.handles.draw
+             ? -1
+             : std::min(listed().start + number, listed().stop - 1));
 }
 
 }  // namespace fovea::ui

@@ -2,6 +2,7 @@
 
 #include "core/placement/places.h"
 #include "ui/document/results.h"
+#include "ui/document/view_state.h"
 
 namespace fovea::ui {
 
@@ -11,13 +12,31 @@ class GlimpseEditor : public QObject {
   Q_OBJECT
 
  public:
-  GlimpseEditor(Document& document, Results& results);
+  GlimpseEditor(Document& document, Results& results, ViewState& view);
 
   bool active() const { return static_cast<bool>(places_); }
   const Placing& placing() const { return placing_; }
   const Tensor& places() const { return places_; }
   /// The locations that those are read from.
   const Tensor& stored() const { return stored_; }
+  /// The same as the step has them, before a table's rows are matched to the images.
+  const Tensor& source() const { return std::get<Tensor>(read_from_); }
+  /// Empty unless the places have labels or scores.
+  const BoxNotes& notes() const;
+  /// "cat 0.98"; empty without notes.
+  QString name_of(Index glimpse) const;
+  /// Which of the glimpse colours it has: that of its label, or else of its place among its image's.
+  Index colour_of(Index glimpse) const;
+
+  std::optional<double> least_score() const { return view_.of(step_).least_score; }
+  void set_least_score(std::optional<double> score);
+  bool is_shown(Index glimpse) const;
+  /// The first `most` of an image's glimpses that their scores do not hide.
+  Dims shown_of(Index image, Index most = kMaxIndex) const;
+
+  /// Whether the user is being asked what the places' numbers mean.
+  bool asks_convention() const { return active() && asks_convention_; }
+  void set_asks_convention(bool asks);
   Place place(Index glimpse) const { return place_at(places_, placing_, glimpse); }
   Point anchor(Index glimpse) const { return anchor_of(placing_, place(glimpse)); }
   /// Nothing for a place that is not a number.
@@ -46,6 +65,8 @@ class GlimpseEditor : public QObject {
 
  signals:
   void changed();
+  /// The least score has changed.
+  void shown_changed();
   void refused(const QString& message);
   /// The user wants to take the locations from a file, or write them to one.
   void load_asked();
@@ -57,12 +78,15 @@ class GlimpseEditor : public QObject {
 
   Document& document_;
   Results& results_;
+  ViewState& view_;
   NodeId step_ = 0;
   Placing placing_;
   Tensor places_;
   std::tuple<Tensor, Reading, Spec, Index, Lines> read_from_;
   Tensor stored_;
   Tensor read_;
+  Dims label_numbers_;
+  bool asks_convention_ = false;
   Index image_ = 0;
   Index selected_ = -1;
   bool keeps_footprints_ = false;

@@ -4,6 +4,8 @@
 #include "core/engine/new_step.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
+#include "core/placement/box_rows.h"
+#include "core/placement/conventions.h"
 #include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 #include "ui/widgets/controls.h"
@@ -36,6 +38,26 @@ void suit_units(Step& step, const Spec& data, const Tensor& stored) {
       step.arguments);
 }
 
+// Takes the likeliest format for boxes, and tells whether there is another.
+bool suit_convention(Step& step, const Spec& data, const Tensor& stored, const Arguments& stated) {
+  if (step.op->offer<Placement>()->conventions.empty() || stored.size() == 0) return false;
+  const std::vector<PlausibleConvention> plausible =
+      plausible_conventions(*step.op, step.arguments, data, stored, step.reading, 0, stated);
+  for (const auto& [name, text] : plausible.empty() ? Arguments() : plausible[0].arguments)
+    step.arguments[name] = text;
+  return plausible.size() > 1;
+}
+
+// A detector gives a fixed number of boxes, of which most are nothing.
+std::optional<double> starting_least_score(const BoxNotes& notes) {
+  constexpr std::size_t kFew = 20;
+  constexpr double kLikely = 0.5;
+  return notes.scores.size() > kFew && std::ranges::max(notes.scores) >= kLikely &&
+                 std::ranges::min(notes.scores) < kLikely
+             ? std::optional(kLikely)
+             : std::nullopt;
+}
+
 constexpr const char* kReadingTopic = "reading";
 
 void change_axes(Document& document, NodeId id, PathAxes axes) {
@@ -62,10 +84,33 @@ void ask_for_reading(Session& session, NodeId step, NodeId source) {
 
 }  // namespace
 
-NodeId add_glimpse_step(Workspace& workspace, NodeId images) {
-  const Op& op = *std::ranges::find_if(all_ops(), gives_patches);
-  const Step step = new_step(workspace, op, images);
+NodeId add_glimpse_step(Workspace& workspace, NodeId images, const Op* op) {
+  const Step step = new_step(workspace, op ? *op : *std::ranges::find_if(all_ops(), gives_patches), images);
   return step.inputs[0] == Binding(images) ? workspace.add(step) : images;
+}
+
+bool has_pairs(const Spec& spec) {
+  return spec.table || (spec.axes == ImageAxes::unknown &&
+                        (spec.shape.rank() == 2 || spec.shape.rank() == 3) && spec.shape.dims().back() == 2);
+}
+
+const Op* op_placed_by(const Spec& spec) {
+  const Dims& dims = spec.shape.dims();
+  const auto is_shaped_for = [&](const Placement& placement) {
+    const bool takes_boxes = !placement.conventions.empty();
+    if (spec.boxes || has_pairs(spec)) return spec.boxes ? takes_boxes : placement.place_dims == Dims{2};
+    const auto leading = std::ssize(dims) - std::ssize(placement.place_dims);
+    // Four channels of a picture are no boxes.
+    constexpr Index kLeastSide = 8;
+    if (spec.axes != ImageAxes::unknown || leading < 1 || leading > 2 ||
+        (leading == 2 && std::min(dims[0], dims[1]) >= kLeastSide && takes_boxes))
+      return false;
+    return Dims(dims.begin() + leading, dims.end()) == placement.place_dims ||
+           (takes_boxes && leading == 1 && dims[1] == 5);
+  };
+  const auto found = std::ranges::find_if(
+      all_ops(), [&](const Op& op) { return gives_patches(op) && is_shaped_for(*op.offer<Placement>()); });
+  return found == all_ops().end() ? nullptr : &*found;
 }
 
 std::vector<PathAxes> readings_for(const Document& document, NodeId step, const Spec& locations) {
@@ -84,10 +129,11 @@ void suit_layout(Step& step, const Spec& data, const Spec& locations) {
 std::optional<Error> misfit_of(const std::string& name, const Spec& locations, const Placing& placing) {
   const Index images = placing.in.images;
   // The step's own rule has the better words for a table that is out of order.
-  if (locations.table.images < 0 || !possible_axes(locations, placing).empty()) return std::nullopt;
+  if ((locations.table.images < 0 && placing.is_pair()) || !possible_axes(locations, placing).empty())
+    return std::nullopt;
   const std::string held = images == 1 ? "one image" : fmt::format("{} images", images);
   const std::string cause =
-      locations.table.images > 0
+      locations.table.images > 0 && placing.is_pair()
           ? fmt::format("the step has {}, and {} has locations for {}", held, name, locations.table.images)
           : fmt::format("{0} has shape {1}; locations for {2} need [T,{4}], [{3},T,{4}] or [T,{3},{4}]{5}",
                         name, locations.shape.text(), held, images, fmt::join(placing.place_dims, ","),
@@ -99,21 +145,31 @@ std::optional<Error> use_locations(Session& session, NodeId id, NodeId source, S
   Document& document = session.document;
   session.prompts.withdraw("locations");
   session.prompts.withdraw(kReadingTopic);
-  const std::optional<Spec> spec = spec_of(document.workspace(), document.plans(), source);
+  std::optional<Spec> spec = spec_of(document.workspace(), document.plans(), source);
   if (!placing_of_step(document, id) || !spec)
     return Error("locations need a glimpse step whose images are there");
   Step step = *document.workspace().step(id);
   const Spec data = document.plans().at(id).specs[step.op->main_input()].value_or(Spec());
+  const Tensor loaded = session.results.tensor_of(source);
+  const Tensor stored =
+      step.op->offer<Placement>()->conventions.empty() ? loaded : with_scores_set_apart(loaded);
+  if (stored != loaded) spec = stored.spec();
+  // A table of boxes may not be readable in the step's format.
+  const bool has_other_conventions = suit_convention(step, data, stored, stated.arguments);
   suit_layout(step, data, *spec);
   const Placing placing = placing_on(*step.op, step.arguments, data);
   if (auto error = misfit_of(document.workspace().label(source), *spec, placing)) return error;
   const std::vector<PathAxes> readings = possible_axes(*spec, placing);
-  step.inputs[places_input(*step.op)] = source;
+  step.inputs[places_input(*step.op)] = stored == loaded ? Binding(source) : Binding(stored);
   step.reading = {stated.axes.value_or(readings.empty() ? PathAxes::by_image : readings[0]), stated.x_first};
-  suit_units(step, data, session.results.tensor_of(source));
+  suit_units(step, data, stored);
   document.select(id);
   if (auto error = document.replace_step(QObject::tr("Use locations"), step)) return error;
-  if (session.attention.input_mode() == InputMode::windows && session.glimpses.listed().size() > 1)
+  session.glimpses.set_least_score(starting_least_score(session.glimpses.notes()));
+  session.glimpses.set_asks_convention(has_other_conventions);
+  // Boxes are mostly several things at one time.
+  if (!placing.box_format && session.attention.input_mode() == InputMode::windows &&
+      session.glimpses.listed().size() > 1)
     session.attention.set_modes(InputMode::path, session.attention.output_mode());
   if (!stated.axes) ask_for_reading(session, id, source);
   return std::nullopt;

@@ -5,9 +5,13 @@
 // Giving a glimpse step its locations from a tensor or table.
 namespace fovea::ui {
 
-/// Adds a step of the first op that has a placement, if it can take this node. Gives the step, or else the
-/// node.
-NodeId add_glimpse_step(Workspace& workspace, NodeId images);
+/// Adds a step of this op, or else of the first that has a placement, if it can take the node. Gives the
+/// step, or else the node.
+NodeId add_glimpse_step(Workspace& workspace, NodeId images, const Op* op = nullptr);
+
+bool has_pairs(const Spec& spec);
+/// The first op whose places are shaped like this tensor; null if none's are.
+const Op* op_placed_by(const Spec& spec);
 
 /// The readings under which the step could take these locations; none if it has no placement.
 std::vector<PathAxes> readings_for(const Document& document, NodeId step, const Spec& locations);
@@ -23,6 +27,7 @@ std::optional<Error> misfit_of(const std::string& name, const Spec& locations, c
 struct StatedReading {
   std::optional<PathAxes> axes;
   std::optional<bool> x_first;
+  Arguments arguments;
 };
 
 /// Makes the step read its places from `source`, and shows the path. Where two readings fit it shows the

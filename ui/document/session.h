@@ -28,7 +28,7 @@ struct Session {
   Document document;
   Results results;
   Picker picker{document, results};
-  GlimpseEditor glimpses{document, results};
+  GlimpseEditor glimpses{document, results, view};
   Attention attention{document, results, glimpses, view};
 
   Comparison comparison{document, results};

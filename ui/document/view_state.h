@@ -38,8 +38,17 @@ struct StepView {
   InputMode input = InputMode::windows;
   OutputMode output = OutputMode::patches;
   bool shows_unread = false;
+  bool shows_moves = false;
+  std::optional<double> least_score;
 
   bool operator==(const StepView&) const = default;
+};
+
+/// How a tensor or a step's result is laid over images.
+struct Overlay {
+  NodeId images = 0;
+  double opacity = 0.6;
+  bool is_smooth = true;
 };
 
 enum class ComparisonMode { side_by_side, wipe, flicker };
@@ -82,6 +91,7 @@ struct FigureOptions {
 struct ViewState {
   std::map<QString, ViewChoices> choices;  ///< By a subject's key.
   std::map<NodeId, StepView> steps;
+  std::map<NodeId, Overlay> overlays;
   ComparisonMode comparison_mode = ComparisonMode::side_by_side;
   double wipe = 0.5;
   QString panel = "explain";

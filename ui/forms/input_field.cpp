@@ -24,8 +24,11 @@ std::vector<Binding> options_for(const Workspace& workspace, const Plans& plans,
   const auto offer = [&](NodeId id) {
     const Spec spec = spec_of(workspace, plans, id).value_or(Spec());
     const Dims& dims = spec.shape.dims();
-    if (!placement || spec.table || (!dims.empty() && dims.back() == placement->place_dims.back()) ||
-        current == Binding(id))
+    const bool may_be_boxes = placement && !placement->conventions.empty() &&
+                              (spec.boxes || (dims.size() == 2 && (dims[1] == 5 || dims[1] == 6)));
+    if (!placement || spec.table || may_be_boxes ||
+        (!dims.empty() && dims.back() == element_count(placement->place_dims)) ||
+        (!dims.empty() && dims.back() == placement->place_dims.back()) || current == Binding(id))
       options.emplace_back(id);
   };
   for (const LoadedTensor& tensor : workspace.tensors) offer(tensor.id);

@@ -1,5 +1,6 @@
 #include "ui/widgets/controls.h"
 
+#include <QBoxLayout>
 #include <QGraphicsOpacityEffect>
 #include <QPainter>
 #include <QStyle>
@@ -30,6 +31,13 @@ QLabel* make_note(const char* role) {
 void set_note(QLabel* note, const QString& text) {
   note->setText(text);
   note->setVisible(!text.isEmpty());
+}
+
+QLayout* make_labelled_row(const QString& label, QWidget* field) {
+  auto* row = make_layout<QHBoxLayout>(nullptr, {}, 10);
+  row->addWidget(make_label(label, "muted"));
+  row->addWidget(field, 1);
+  return row;
 }
 
 QFrame* make_rule() {

@@ -22,6 +22,8 @@ QLabel* make_note(const char* role);
 void set_note(QLabel* note, const QString& text);
 
 QFrame* make_rule();
+/// A field with its name before it.
+QLayout* make_labelled_row(const QString& label, QWidget* field);
 QToolButton* make_menu_button(const QString& text, QMenu* menu);
 QToolButton* make_close_button(const QString& name);
 /// Changes only the options that differ, so that an open list stays open.

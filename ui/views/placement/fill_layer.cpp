@@ -64,6 +64,8 @@ std::vector<FillLayer::Patch> FillLayer::patches_in_view() const {
   if (result && !session_.results.looks_stale() && result->call.op->offer<Placement>() &&
       result->call.op->forward.empty() && !canvas_.is_sheet() && !canvas_.plane().has_several_tiles()) {
     const Placing placing = placing_of(result->call);
+    // A patch that is resampled has no cells of the image's own to lay down.
+    if (placing.handles.draw) return patches;
     for (const ImageTile& tile : image_tiles(canvas_, placing.in)) {
       Range glimpses = placing.places_of(tile.image);
       // A path shows the present window alone.

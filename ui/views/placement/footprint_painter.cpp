@@ -1,6 +1,7 @@
 #include "ui/views/placement/footprint_painter.h"
 
 #include <QPainter>
+#include <QPainterPath>
 
 #include "ui/widgets/theme.h"
 
@@ -19,6 +20,13 @@ void draw_outline(QPainter& painter, const Footprint& footprint, const QPolygonF
 void draw_handles(QPainter& painter, const QPolygonF& outline, Handles handles, const QColor& colour) {
   for (const QPointF corner : outline) {
     if (handles.resize) painter.fillRect(QRectF(corner - QPointF(3.5, 3.5), QSizeF(7, 7)), colour);
+  }
+  for (int edge = 0; handles.shear && edge < 4; ++edge) {
+    const QPointF at = shearing_handle(outline, edge);
+    QPainterPath diamond;
+    diamond.addPolygon(
+        QPolygonF{at + QPointF(5, 0), at + QPointF(0, 5), at - QPointF(5, 0), at - QPointF(0, 5)});
+    painter.fillPath(diamond, colour);
   }
   if (!handles.rotate) return;
   painter.save();
@@ -39,7 +47,7 @@ void draw_cross(QPainter& painter, QPointF point, const QColor& colour) {
 }
 
 // A footprint that has left a fitted view leaves its number at the edge, with an arrow toward it.
-void draw_number(QPainter& painter, const Canvas& canvas, const QPolygonF& outline, Index number,
+void draw_number(QPainter& painter, const Canvas& canvas, const QPolygonF& outline, const QString& name,
                  const QColor& colour) {
   const QRectF rect = outline.boundingRect();
   const QRectF view = QRectF(canvas.rect()) - canvas.fit_room();
@@ -47,10 +55,15 @@ void draw_number(QPainter& painter, const Canvas& canvas, const QPolygonF& outli
   const QString arrow = rect.top() > view.bottom()
                             ? "↓"
                             : (rect.bottom() < view.top() ? "↑" : (rect.left() > view.right() ? "→" : "←"));
-  const QString label = QString::number(number) + (is_away ? arrow : "");
+  const QString label = name + (is_away ? arrow : "");
   const QFontMetricsF metrics(painter.font());
   QRectF tag(outline[0] - QPointF(2, metrics.height() + 3),
              QSizeF(metrics.horizontalAdvance(label) + 9, metrics.height() + 1));
+  // A long label stays within the picture.
+  if (const QRectF image = canvas.camera().rect_of(canvas.plane().all());
+      tag.width() > 40 && rect.intersects(image))
+    tag.moveTo(std::max(image.left() - 2, std::min(tag.left(), image.right() - tag.width())),
+               std::max(tag.top(), image.top()));
   if (is_away)
     tag.moveTo(std::max(view.left(), std::min(tag.left(), view.right() - tag.width())),
                std::max(view.top(), std::min(tag.top(), view.bottom() - tag.height())));
@@ -68,13 +81,17 @@ QPointF turning_handle(const QPolygonF& outline) {
   return stalk.p2();
 }
 
+QPointF shearing_handle(const QPolygonF& outline, int edge) {
+  return (outline[edge] + outline[(edge + 1) % 4]) / 2;
+}
+
 void paint_glimpse(QPainter& painter, const Canvas& canvas, const GlimpseEditor& editor,
-                   const ImageTile& tile, Index glimpse, bool is_labelled) {
-  constexpr Index kMostNumbered = 100;
+                   const ImageTile& tile, Index glimpse, GlimpseDetail detail) {
   const std::optional<Footprint> finest = editor.footprint(glimpse);
   if (!finest) return;
-  const Range all = editor.placing().places_of(tile.image);
-  const QColor colour = glimpse_colour(glimpse - all.start);
+  const QColor colour = glimpse_colour(editor.colour_of(glimpse));
+  if (detail == GlimpseDetail::thin)
+    return draw_outline(painter, *finest, tile.outline(canvas.camera(), *finest), colour, 1);
   for (Index level = 1; level < editor.placing().levels; ++level) {
     const Footprint wider = editor.footprint(glimpse, level).value();
     draw_outline(painter, wider, tile.outline(canvas.camera(), wider), QColor(0, 0, 0, 70), 2.5);
@@ -86,12 +103,15 @@ void paint_glimpse(QPainter& painter, const Canvas& canvas, const GlimpseEditor&
   const bool is_selected = glimpse == editor.selected();
   if (is_selected && !canvas.is_drawing_figure() && !canvas.is_sheet())
     draw_handles(painter, outline, editor.placing().handles, colour);
-  if (!is_labelled) return;
+  if (detail == GlimpseDetail::outlined) return;
   if (const QPointF point = canvas.camera().to_screen(tile.on_plane(editor.anchor(glimpse)));
-      QRectF(canvas.rect()).contains(point))
+      !editor.placing().handles.draw && QRectF(canvas.rect()).contains(point))
     draw_cross(painter, point, colour);
-  if (all.size() <= kMostNumbered || is_selected)
-    draw_number(painter, canvas, outline, glimpse - all.start, colour);
+  if (detail != GlimpseDetail::named) return;
+  const QString name = editor.name_of(glimpse);
+  draw_number(painter, canvas, outline,
+              name.isEmpty() ? QString::number(glimpse - editor.placing().places_of(tile.image).start) : name,
+              colour);
 }
 
 }  // namespace fovea::ui

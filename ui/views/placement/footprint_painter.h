@@ -8,8 +8,17 @@ namespace fovea::ui {
 /// Where the handle that turns a footprint is: beyond the middle of its top edge.
 QPointF turning_handle(const QPolygonF& outline);
 
-/// Draws one glimpse's footprints. `is_labelled` adds its own point and its number.
+/// The middle of the edge from this corner to the next.
+QPointF shearing_handle(const QPolygonF& outline, int edge);
+
+enum class GlimpseDetail {
+  thin,  ///< One line, for a crowd of them.
+  outlined,
+  marked,  ///< With its own point.
+  named,   ///< And with its number or label.
+};
+
 void paint_glimpse(QPainter& painter, const Canvas& canvas, const GlimpseEditor& editor,
-                   const ImageTile& tile, Index glimpse, bool is_labelled);
+                   const ImageTile& tile, Index glimpse, GlimpseDetail detail);
 
 }  // namespace fovea::ui

@@ -6,6 +6,7 @@
 #include <QTableView>
 
 #include "ui/canvas/cell_numbers.h"
+#include "ui/views/placement/score_filter.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
@@ -42,7 +43,8 @@ void size_glimpse_columns(QTableView& table, const GlimpseModel& model) {
     header.setSectionResizeMode(column, is_value && inside <= GlimpseModel::kFirst + 2
                                             ? QHeaderView::Stretch
                                             : QHeaderView::Interactive);
-    header.resizeSection(column, is_value ? 76 : (column == inside ? 58 : 52));
+    header.resizeSection(
+        column, is_value ? (inside > GlimpseModel::kFirst + 2 ? 68 : 76) : (column == inside ? 58 : 52));
   }
 }
 
@@ -55,9 +57,14 @@ GlimpseModel::GlimpseModel(GlimpseEditor& editor, QObject* parent)
 
 void GlimpseModel::refresh() {
   constexpr Index kMostRows = 100000;
-  const auto rows = static_cast<int>(std::min(editor_.listed().size(), kMostRows));
-  if (rows != rows_ || columns_ != editor_.placing().columns) {
+  glimpses_ = editor_.listed().size() > 0 ? editor_.shown_of(editor_.image(), kMostRows) : Dims();
+  const auto rows = static_cast<int>(glimpses_.size());
+  Lines noted;
+  if (!editor_.notes().labels.empty()) noted.emplace_back("label");
+  if (!editor_.notes().scores.empty()) noted.emplace_back("score");
+  if (rows != rows_ || columns_ != editor_.placing().columns || noted != noted_) {
     beginResetModel();
+    noted_ = noted;
     columns_ = editor_.placing().columns;
     rows_ = rows;
     endResetModel();
@@ -67,16 +74,27 @@ void GlimpseModel::refresh() {
 }
 
 QVariant GlimpseModel::data(const QModelIndex& index, int role) const {
-  const Index glimpse = editor_.listed().start + index.row();
+  const Index glimpse = glimpse_in(index.row());
   if (!editor_.listed().contains(glimpse)) return {};
   if (role == Qt::TextAlignmentRole)
-    return ((index.column() == kNumber ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
-  if (role == Qt::DecorationRole && index.column() == kNumber) return glimpse_colour(index.row());
+    return ((index.column() < first_column() ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
+  if (role == Qt::DecorationRole && index.column() == kNumber)
+    return glimpse_colour(editor_.colour_of(glimpse));
   if (role != Qt::DisplayRole && role != Qt::EditRole && role != Qt::ToolTipRole) return {};
-  if (index.column() == kNumber) return index.row();
+  if (index.column() == kNumber) return static_cast<int>(glimpse - editor_.listed().start);
+  if (index.column() < first_column()) {
+    const BoxNotes& notes = editor_.notes();
+    if (noted_[index.column() - kFirst] == "score")
+      return notes.scores.empty() || std::isnan(notes.scores[glimpse])
+                 ? ""
+                 : QString::number(notes.scores[glimpse], 'g', 3);
+    const QString label = notes.labels.empty() ? "" : qs(notes.labels[glimpse]);
+    return role == Qt::ToolTipRole ? "<p>" + label.toHtmlEscaped() + "</p>" : label;
+  }
   if (index.column() != inside_column()) {
-    constexpr int kMostCharacters = 8;
-    const Scalar value = editor_.places().flat_at(std::ssize(columns_) * glimpse + index.column() - kFirst);
+    constexpr int kMostCharacters = 7;
+    const Scalar value =
+        editor_.places().flat_at(std::ssize(columns_) * glimpse + index.column() - first_column());
     return qs(role == Qt::DisplayRole ? fitted_number(value, kMostCharacters) : value.text());
   }
   const std::optional<Footprint> footprint = editor_.footprint(glimpse);
@@ -89,16 +107,17 @@ QVariant GlimpseModel::data(const QModelIndex& index, int role) const {
 QVariant GlimpseModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const {
   if (role == Qt::TextAlignmentRole) return (Qt::AlignRight | Qt::AlignVCenter).toInt();
   if (role != Qt::DisplayRole || section == kNumber) return {};
-  return section == inside_column() ? tr("inside") : qs(columns_.at(section - kFirst));
+  if (section < first_column()) return qs(noted_.at(section - kFirst));
+  return section == inside_column() ? tr("inside") : qs(columns_.at(section - first_column()));
 }
 
 Qt::ItemFlags GlimpseModel::flags(const QModelIndex& index) const {
   return QAbstractTableModel::flags(index).setFlag(
-      Qt::ItemIsEditable, index.column() >= kFirst && index.column() < inside_column());
+      Qt::ItemIsEditable, index.column() >= first_column() && index.column() < inside_column());
 }
 
 bool GlimpseModel::setData(const QModelIndex& index, const QVariant& value, int /*role*/) {
-  const Index glimpse = editor_.listed().start + index.row();
+  const Index glimpse = glimpse_in(index.row());
   const double number = parse_real(value.toString().toStdString()).value_or(NAN);
   if (!editor_.listed().contains(glimpse)) return false;
   if (!std::isfinite(number)) {
@@ -107,7 +126,7 @@ bool GlimpseModel::setData(const QModelIndex& index, const QVariant& value, int 
     return false;
   }
   Place place = editor_.place(glimpse);
-  place[index.column() - kFirst] = as_finite_float(number);
+  place[index.column() - first_column()] = as_finite_float(number);
   editor_.move(glimpse, place);
   return true;
 }
@@ -116,8 +135,8 @@ GlimpseTable::GlimpseTable(Document& document, GlimpseEditor& editor) {
   QLabel* heading = make_heading({});
   auto* keep = new QCheckBox(tr("keep windows in place"));
   describe(keep, tr("Keep windows in place"),
-           tr("Convert the offsets when the convention or a coordinate option changes. Otherwise the numbers "
-              "stay and the windows move."));
+           tr("Convert the numbers when their convention, format or units change. Otherwise they are reread, "
+              "and the windows move."));
   QLabel* error = make_note("error");
   describe(error, tr("Glimpse error"));
   auto* model = new GlimpseModel(editor, this);
@@ -125,7 +144,8 @@ GlimpseTable::GlimpseTable(Document& document, GlimpseEditor& editor) {
   connect(model, &GlimpseModel::modelReset, table, [=] { size_glimpse_columns(*table, *model); });
 
   auto* column = make_layout<QVBoxLayout>(this, {14, 12, 14, 4}, 6);
-  for (QWidget* part : std::initializer_list<QWidget*>{heading, keep, error, table}) column->addWidget(part);
+  for (QWidget* part : std::initializer_list<QWidget*>{heading, keep, new ScoreFilter(editor), error, table})
+    column->addWidget(part);
 
   QAction* remove = table->addAction(tr("Remove glimpse"), QKeySequence::Delete, this, [&editor] {
     if (editor.selected() >= 0) editor.remove(editor.selected());
@@ -138,14 +158,18 @@ GlimpseTable::GlimpseTable(Document& document, GlimpseEditor& editor) {
   connect(&document, &Document::changed, this, [=] { show_error({}); });
   connect(keep, &QCheckBox::toggled, &editor, &GlimpseEditor::set_keeps_footprints);
   connect(table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-          [&editor](const QItemSelection& selected) {
-            if (!selected.isEmpty()) editor.select(editor.listed().start + selected.first().top());
+          [&editor, model](const QItemSelection& selected) {
+            if (!selected.isEmpty()) editor.select(model->glimpse_in(selected.first().top()));
           });
   connect(&editor, &GlimpseEditor::changed, this, [=, this, &editor] {
     setVisible(editor.active());
-    heading->setText(editor.placing().in.images > 1 ? tr("GLIMPSES OF IMAGE %1").arg(editor.image())
-                                                    : tr("GLIMPSES"));
-    const auto row = static_cast<int>(editor.selected() - editor.listed().start);
+    const QString things =
+        editor.placing().handles.draw ? qs(editor.placing().input).toUpper() : tr("GLIMPSES");
+    heading->setText(editor.placing().in.images > 1 ? tr("%1 OF IMAGE %2").arg(things).arg(editor.image())
+                                                    : things);
+    keep->setText(editor.placing().handles.draw ? tr("convert, rather than reread")
+                                                : tr("keep windows in place"));
+    const int row = model->row_of(editor.selected());
     if (editor.selected() < 0) return table->clearSelection();
     if (!table->selectionModel()->isRowSelected(row))
       table->setCurrentIndex(model->index(row, GlimpseModel::kFirst));

@@ -20,7 +20,16 @@ class GlimpseModel : public QAbstractTableModel {
   int columnCount(const QModelIndex& parent) const override {
     return parent.isValid() ? 0 : inside_column() + 1;
   }
-  int inside_column() const { return kFirst + static_cast<int>(columns_.size()); }
+  /// Labels and scores come before it.
+  int first_column() const { return kFirst + static_cast<int>(noted_.size()); }
+  int inside_column() const { return first_column() + static_cast<int>(columns_.size()); }
+  /// -1 if there is none.
+  Index glimpse_in(int row) const {
+    return row < rows_ && editor_.listed().contains(glimpses_[row]) ? glimpses_[row] : -1;
+  }
+  int row_of(Index glimpse) const {
+    return static_cast<int>(std::ranges::lower_bound(glimpses_, glimpse) - glimpses_.begin());
+  }
   QVariant data(const QModelIndex& index, int role) const override;
   QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
   Qt::ItemFlags flags(const QModelIndex& index) const override;
@@ -34,6 +43,8 @@ class GlimpseModel : public QAbstractTableModel {
 
   GlimpseEditor& editor_;
   int rows_ = 0;
+  Dims glimpses_;
+  Lines noted_;
   Lines columns_;
 };
 

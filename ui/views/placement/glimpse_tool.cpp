@@ -24,9 +24,8 @@ std::vector<ImageTile> GlimpseTool::tiles() const {
   return editor_.active() ? image_tiles(canvas_, editor_.placing().in) : std::vector<ImageTile>();
 }
 
-Range GlimpseTool::drawn_glimpses(const ImageTile& tile) const {
-  const Range all = editor_.placing().places_of(tile.image);
-  return {all.start, std::min(all.stop, all.start + most_glimpses_drawn(canvas_))};
+Dims GlimpseTool::drawn_glimpses(const ImageTile& tile) const {
+  return editor_.shown_of(tile.image, most_glimpses_drawn(canvas_));
 }
 
 void GlimpseTool::paint(QPainter& painter) {
@@ -35,17 +34,25 @@ void GlimpseTool::paint(QPainter& painter) {
   painter.setFont(font);
   for (const ImageTile& tile : tiles()) {
     clip_to_tile(painter, canvas_, tile);
-    const Range glimpses = drawn_glimpses(tile);
+    const Range all = editor_.placing().places_of(tile.image);
     if (shows_path()) {
-      if (editor_.selected() >= 0)
-        paint_glimpse(painter, canvas_, editor_, tile, glimpses.start + attention_.steps_taken() - 1, false);
+      const Index present = all.start + attention_.steps_taken() - 1;
+      if (editor_.selected() >= 0 && all.contains(present) &&
+          editor_.placing().image_of(present) == tile.image)
+        paint_glimpse(painter, canvas_, editor_, tile, present, GlimpseDetail::outlined);
       continue;
     }
-    for (Index glimpse = glimpses.start; glimpse < glimpses.stop; ++glimpse) {
-      if (glimpse != editor_.selected()) paint_glimpse(painter, canvas_, editor_, tile, glimpse, true);
+    constexpr std::size_t kMostNamed = 100;
+    const Dims glimpses = drawn_glimpses(tile);
+    const GlimpseDetail of_crowd =
+        editor_.placing().handles.draw ? GlimpseDetail::thin : GlimpseDetail::marked;
+    for (const Index glimpse : glimpses) {
+      if (glimpse != editor_.selected())
+        paint_glimpse(painter, canvas_, editor_, tile, glimpse,
+                      glimpses.size() <= kMostNamed ? GlimpseDetail::named : of_crowd);
     }
-    if (editor_.placing().places_of(tile.image).contains(editor_.selected()))
-      paint_glimpse(painter, canvas_, editor_, tile, editor_.selected(), true);
+    if (all.contains(editor_.selected()) && editor_.placing().image_of(editor_.selected()) == tile.image)
+      paint_glimpse(painter, canvas_, editor_, tile, editor_.selected(), GlimpseDetail::named);
   }
 }
 
@@ -54,8 +61,7 @@ QRectF GlimpseTool::reach() const {
   if (!editor_.active() || canvas_.is_sheet()) return all;
   const auto height = static_cast<double>(editor_.placing().in.height);
   for (const ImageTile& tile : tiles()) {
-    const Range glimpses = drawn_glimpses(tile);
-    for (Index glimpse = glimpses.start; glimpse < glimpses.stop; ++glimpse) {
+    for (const Index glimpse : drawn_glimpses(tile)) {
       const std::optional<Footprint> widest = editor_.footprint(glimpse, editor_.placing().levels - 1);
       if (!widest) continue;
       if (shows_path() && editor_.selected() < 0) {
@@ -89,7 +95,11 @@ bool GlimpseTool::takes_hold(Grip& grip, QPointF point) const {
   for (int corner = 0; handles.resize && !grip.turns && corner < 4; ++corner) {
     if (is_near(outline[corner]) && !(in_middle && grip.footprint.is_upright())) grip.corner = corner;
   }
-  return grip.turns || grip.corner ||
+  for (int edge = 0; handles.shear && grip.glimpse == editor_.selected() && !grip.corner && edge < 4;
+       ++edge) {
+    if (is_near(shearing_handle(outline, edge))) grip.edge = edge;
+  }
+  return grip.turns || grip.corner || grip.edge ||
          (grip.footprint.is_upright() ? bounds.adjusted(-3, -3, 3, 3).contains(point)
                                       : outline.containsPoint(point, Qt::OddEvenFill));
 }
@@ -98,8 +108,7 @@ std::optional<GlimpseTool::Grip> GlimpseTool::grip_at(QPointF point) const {
   std::optional<Grip> found;
   bool on_node = false;
   for (const ImageTile& tile : tiles()) {
-    const Range glimpses = drawn_glimpses(tile);
-    for (Index glimpse = glimpses.start; glimpse < glimpses.stop; ++glimpse) {
+    for (const Index glimpse : drawn_glimpses(tile)) {
       const std::optional<Footprint> footprint = editor_.footprint(glimpse);
       if (!footprint) continue;
       Grip grip{tile, glimpse, *footprint, editor_.place(glimpse),
@@ -114,9 +123,14 @@ std::optional<GlimpseTool::Grip> GlimpseTool::grip_at(QPointF point) const {
         if (on_node || glimpse != editor_.selected() || canvas_.is_sheet()) continue;
       }
       if (!takes_hold(grip, point)) continue;
-      // The topmost wins: the selected one, or else the last drawn.
-      if (glimpse == editor_.selected() && !shows_path()) return grip;
-      found = grip;
+      // The topmost wins: the selected one, or else the last drawn. Where sizes differ the smallest does,
+      // since it could not be reached otherwise.
+      const bool differ = editor_.placing().handles.draw;
+      if (glimpse == editor_.selected() && !shows_path() &&
+          (!differ || grip.turns || grip.corner || grip.edge))
+        return grip;
+      const auto area = [](const Grip& of) { return of.footprint.width() * of.footprint.height(); };
+      if (!differ || !found || area(grip) <= area(*found)) found = grip;
     }
   }
   return found;
@@ -127,7 +141,9 @@ bool GlimpseTool::press(const QMouseEvent& event) {
   if (event.modifiers().testFlag(Qt::ControlModifier)) return false;
   gesture_ = document_.new_gesture();
   const bool opens_image = canvas_.is_sheet() && event.type() == QEvent::MouseButtonDblClick;
-  grip_ = opens_image ? std::nullopt : grip_at(event.position());
+  const bool draws = editor_.active() && editor_.placing().handles.draw;
+  grip_ = opens_image || (draws && event.modifiers().testFlag(Qt::ShiftModifier)) ? std::nullopt
+                                                                                  : grip_at(event.position());
   if (grip_) {
     editor_.select(grip_->glimpse);
     return true;
@@ -141,6 +157,10 @@ bool GlimpseTool::press(const QMouseEvent& event) {
     }
     const Point at = tile.in_image(canvas_.camera().to_plane(event.position()));
     editor_.select(-1);
+    if (draws && event.type() != QEvent::MouseButtonDblClick) {
+      drawing_ = Grip{.tile = tile, .glimpse = -1, .pressed_at = at};
+      return false;
+    }
     // A path is most often a model's own, which a stray click must not lengthen.
     if (shows_path() && event.type() != QEvent::MouseButtonDblClick) return false;
     editor_.add(tile.image, place_anchored_at(editor_.placing(), at, canvas_.camera().scale), gesture_);
@@ -172,6 +192,9 @@ void GlimpseTool::drag(QPointF point) {
     };
     editor_.reshape(tr("Turn glimpse"), grip.glimpse,
                     grip.footprint.turned(bearing(at) - bearing(grip.pressed_at)), gesture_);
+  } else if (grip.edge) {
+    editor_.reshape(tr("Shear glimpse"), grip.glimpse,
+                    grip.footprint.sheared(*grip.edge, at - grip.pressed_at), gesture_);
   } else if (grip.corner) {
     editor_.reshape(tr("Resize glimpses"), grip.glimpse,
                     grip.footprint.stretched(*grip.corner, at - grip.pressed_at), gesture_);
@@ -182,16 +205,36 @@ void GlimpseTool::drag(QPointF point) {
   }
 }
 
+void GlimpseTool::draw(QPointF point) {
+  constexpr double kLeastDrag = 5;
+  const Grip start = drawing_.value();
+  const Point from = start.pressed_at;
+  const Point to = start.tile.in_image(canvas_.camera().to_plane(point));
+  const Footprint drawn = Footprint::between({std::min(from.x, to.x), std::min(from.y, to.y)},
+                                             {std::max(from.x, to.x), std::max(from.y, to.y)});
+  if (start.glimpse >= 0) {
+    if (start.glimpse == editor_.selected())
+      editor_.reshape(tr("Place glimpse"), start.glimpse, drawn, gesture_);
+  } else if (std::min(drawn.width(), drawn.height()) * canvas_.camera().scale >= kLeastDrag) {
+    editor_.add(start.tile.image, editor_.placing().fitted({}, drawn).place, gesture_);
+    if (drawing_) drawing_->glimpse = editor_.selected();
+  }
+}
+
 Qt::CursorShape GlimpseTool::cursor_at(QPointF point) const {
   const std::optional<Grip> grip = grip_at(point);
   if (!grip) return canvas_.element_at(point) ? Qt::CrossCursor : Qt::ArrowCursor;
-  if (!grip->corner) return grip->turns ? Qt::OpenHandCursor : Qt::SizeAllCursor;
+  if (!grip->corner) return grip->turns || grip->edge ? Qt::OpenHandCursor : Qt::SizeAllCursor;
   const Point outward = grip->footprint.corners[*grip->corner] - grip->footprint.centre();
   return outward.x * outward.y > 0 ? Qt::SizeFDiagCursor : Qt::SizeBDiagCursor;
 }
 
 bool GlimpseTool::move(const QMouseEvent& event) {
   if (!editor_.active()) return false;
+  if (drawing_) {
+    draw(event.position());
+    return true;
+  }
   // An undo in the middle of a drag can take the glimpse away.
   if (grip_ && grip_->glimpse == editor_.selected()) {
     drag(event.position());
@@ -227,9 +270,11 @@ bool GlimpseTool::key(const QKeyEvent& event) {
   } else if ((key == Qt::Key_Delete || key == Qt::Key_Backspace) && selected >= 0) {
     editor_.remove(selected);
   } else if ((key == Qt::Key_N || key == Qt::Key_P) && listed.size() > 0) {
-    const Index next =
-        selected < 0 ? 0 : selected - listed.start + (key == Qt::Key_N ? 1 : listed.size() - 1);
-    editor_.select(listed.start + next % listed.size());
+    const Dims shown = editor_.shown_of(editor_.image());
+    const Index at = std::ranges::find(shown, selected) - shown.begin();
+    if (!shown.empty())
+      editor_.select(
+          shown[selected < 0 ? 0 : (at + (key == Qt::Key_N ? 1 : std::ssize(shown) - 1)) % shown.size()]);
   } else if ((key == Qt::Key_PageUp || key == Qt::Key_PageDown) && editor_.placing().in.images > 1) {
     editor_.show_image(std::clamp<Index>(editor_.image() + (key == Qt::Key_PageUp ? -1 : 1), 0,
                                          editor_.placing().in.images - 1));

@@ -15,7 +15,10 @@ class GlimpseTool : public Layer {
   QRectF reach() const override;
   bool press(const QMouseEvent& event) override;
   bool move(const QMouseEvent& event) override;
-  void release() override { grip_.reset(); }
+  void release() override {
+    grip_.reset();
+    drawing_.reset();
+  }
   bool key(const QKeyEvent& event) override;
 
  private:
@@ -28,10 +31,11 @@ class GlimpseTool : public Layer {
     Point pressed_at;
     std::optional<int> corner;
     bool turns = false;
+    std::optional<int> edge;
   };
 
   std::vector<ImageTile> tiles() const;
-  Range drawn_glimpses(const ImageTile& tile) const;
+  Dims drawn_glimpses(const ImageTile& tile) const;
   std::optional<Grip> grip_at(QPointF point) const;
   /// Whether the point is on the footprint or on a handle, which it then notes in the grip.
   bool takes_hold(Grip& grip, QPointF point) const;
@@ -40,6 +44,7 @@ class GlimpseTool : public Layer {
   bool shows_path() const { return attention_.input_mode() != InputMode::windows; }
   void explain_middle(Index glimpse);
   void drag(QPointF point);
+  void draw(QPointF point);
   bool nudge(const QKeyEvent& event, Index down, Index across);
 
   Canvas& canvas_;
@@ -48,6 +53,8 @@ class GlimpseTool : public Layer {
   Attention& attention_;
   Picker& picker_;
   std::optional<Grip> grip_;
+  /// A footprint that is being dragged open. Its glimpse is -1 until the mouse has gone far enough.
+  std::optional<Grip> drawing_;
   int gesture_ = -1;
 };
 

@@ -43,6 +43,11 @@ LocationsPanel::LocationsPanel(Session& session)
   auto* column = make_layout<QVBoxLayout>(this, {14, 12, 14, 0}, 6);
   column->addWidget(make_heading(tr("Locations")));
   column->addLayout(buttons);
+  auto* formats = new QPushButton(tr("Try other formats"));
+  describe(formats, formats->text(), tr("Shows the boxes under each format that puts them on the image."));
+  connect(formats, &QPushButton::clicked, this,
+          [this] { session_.glimpses.set_asks_convention(!session_.glimpses.asks_convention()); });
+  column->addWidget(formats_ = formats);
   column->addWidget(reading_);
   column->addWidget(error_);
 
@@ -56,6 +61,8 @@ void LocationsPanel::refresh() {
   const Document& document = session_.document;
   const Step* step = document.current_step();
   setVisible(step && step->op->offer<Placement>());
+  formats_->setVisible(step && step->op->offer<Placement>() &&
+                       !step->op->offer<Placement>()->conventions.empty());
   set_note(error_, {});
   const Signature* signature = document.current_signature();
   const bool shown =
@@ -73,6 +80,7 @@ void LocationsPanel::refresh() {
   set_options(axes_, texts);
   axes_->setCurrentIndex(static_cast<int>(std::ranges::find(readings_, reading.axes) - readings_.begin()));
   order_->setVisible(placing.is_pair());
+  reading_->setVisible(placing.is_pair() || readings_.size() > 1);
   order_->set_current(reading.is_x_first(placing) ? 1 : 0);
 }
 

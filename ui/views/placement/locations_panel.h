@@ -25,6 +25,7 @@ class LocationsPanel : public QWidget {
   Session& session_;
   std::vector<PathAxes> readings_;
   QWidget* reading_;
+  QWidget* formats_ = nullptr;
   QComboBox* axes_;
   Segments* order_;
   QLabel* error_;

@@ -66,7 +66,8 @@ void PathLayer::paint_path(QPainter& painter, const ImageTile& tile) const {
   QPolygonF points(stop, kNowhere);
   for (Index step = first; step < stop; ++step) {
     const QPointF at = canvas_.camera().to_screen(tile.on_plane(editor.anchor(all.start + step)));
-    if (!std::isnan(at.x() + at.y()))
+    if (!std::isnan(at.x() + at.y()) && editor.is_shown(all.start + step) &&
+        editor.placing().image_of(all.start + step) == tile.image)
       points[step] = {std::clamp(at.x(), -9000.0, 14000.0), std::clamp(at.y(), -9000.0, 14000.0)};
   }
 

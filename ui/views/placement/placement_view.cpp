@@ -1,9 +1,11 @@
 #include "ui/views/placement/placement_view.h"
 
 #include <QBoxLayout>
+#include <cstring>
 
 #include "core/base/update.h"
 #include "ui/views/placement/attention_bar.h"
+#include "ui/views/placement/convention_strip.h"
 #include "ui/views/placement/fill_layer.h"
 #include "ui/views/placement/glimpse_captions.h"
 #include "ui/views/placement/glimpse_table.h"
@@ -11,6 +13,7 @@
 #include "ui/views/placement/locations_panel.h"
 #include "ui/views/placement/path_layer.h"
 #include "ui/views/placement/ruler_layer.h"
+#include "ui/views/placement/score_filter.h"
 
 namespace fovea::ui {
 namespace {
@@ -49,17 +52,21 @@ class PlacementView final : public OfferView {
     input.add_layer(new PathLayer(input, session));
     input.add_layer(new RulerLayer(input, session.glimpses));
     Canvas& output = stage.output->canvas();
-    output.add_layer(new GlimpseCaptions(output, session));
+    output.add_layer(new GlimpseCaptions(output, session, selection_));
     connect(&session.glimpses, &GlimpseEditor::changed, &output, qOverload<>(&QWidget::update));
     connect(&session.glimpses, &GlimpseEditor::changed, this, &PlacementView::finish);
     connect(&session.attention, &Attention::changed, this, &OfferView::changed);
+    connect(&session.glimpses, &GlimpseEditor::shown_changed, this, &OfferView::changed);
     for (TensorView* pane : stage.inputs)
       connect(pane, &TensorView::slid, this, std::bind_front(&PlacementView::follow_slider, this, pane));
     connect(stage.output, &TensorView::slid, this,
             std::bind_front(&PlacementView::follow_slider, this, stage.output));
   }
 
-  void begin(const Step* /*step*/) override { batch_panes_.clear(); }
+  void begin(const Step* step) override {
+    batch_panes_.clear();
+    if (!step || !step->op->offer<Placement>()) selection_ = {};
+  }
 
   void change_input(int input, PaneContent& content) override {
     const Signature* signature = session_.document.current_signature();
@@ -100,14 +107,16 @@ class PlacementView final : public OfferView {
       content.subject.arrangement = glimpse_arrangement(spec, placing);
       content.subject.colouring = input_colouring();
       content.numbers_tiles = false;
-      if (placing.has_image_axis) batch_panes_.push_back(content.pane);
+      if (!show_selection(result, placing, content) && placing.has_image_axis)
+        batch_panes_.push_back(content.pane);
     } else if (spec.shape == call.spec(call.op->main_input()).shape) {
       content.subject.arrangement = batch_arrangement(spec, placing.in);
       batch_panes_.push_back(content.pane);
     }
     if (session_.glimpses.active() && result.output.size() == 0) {
       content.subject.tensor = {};
-      content.message = tr("Empty. Click the input to place a glimpse.");
+      content.message = placing.handles.draw ? tr("Empty. Drag on the input to draw one.")
+                                             : tr("Empty. Click the input to place a glimpse.");
     }
   }
 
@@ -130,7 +139,15 @@ class PlacementView final : public OfferView {
     column.addWidget(new GlimpseTable(session_.document, session_.glimpses), 100);
   }
 
-  void add_bars(QBoxLayout& column) override { column.addWidget(new AttentionBar(session_)); }
+  void add_bars(QBoxLayout& column) override {
+    column.addWidget(new ConventionStrip(session_, stage_.inputs[0]->canvas()));
+    column.addWidget(new AttentionBar(session_));
+  }
+
+  QStringList remarks() const override {
+    const QString shown = shown_boxes_text(session_.glimpses);
+    return shown.isEmpty() ? QStringList() : QStringList{shown};
+  }
 
   QString failure() const override { return session_.attention.failure(); }
 
@@ -139,6 +156,34 @@ class PlacementView final : public OfferView {
   std::optional<Colouring> input_colouring() const {
     const Picture& input = stage_.inputs[0]->canvas().picture();
     return input.tensor ? std::optional(input.colouring) : std::nullopt;
+  }
+
+  // Leaves out the patches that their scores hide, unless the rest are too many to copy between two frames.
+  bool show_selection(const StepResult& result, const Placing& placing, PaneContent& content) {
+    constexpr Index kMostBytes = Index{16} << 20;
+    const GlimpseEditor& editor = session_.glimpses;
+    if (!editor.active() || !editor.least_score() || editor.placing().count() != placing.count())
+      return false;
+    const Dims shown = editor.shown_of(editor.image());
+    const Index patch = placing.patches.image_size();
+    const Index bytes = patch * size_of(result.output.dtype());
+    if (shown.empty() || std::ssize(shown) == editor.listed().size() ||
+        std::ssize(shown) * bytes > kMostBytes)
+      return false;
+    if (selection_.output != result.output || selection_.glimpses != shown) {
+      TensorBuilder patches(image_spec(result.output.dtype(), Shape({std::ssize(shown)}), placing.patches),
+                            "size");
+      for (Index i = 0; i < std::ssize(shown); ++i)
+        std::memcpy(patches.bytes(i * patch), result.output.bytes(shown[i] * patch), bytes);
+      selection_ = {result.output, shown, patches.finish()};
+    }
+    Placing flat = placing;
+    flat.has_image_axis = false;
+    content.subject.key += " shown";
+    content.subject.tensor = selection_.patches;
+    content.subject.arrangement = glimpse_arrangement(selection_.patches.spec(), flat);
+    content.is_pickable = false;
+    return true;
   }
 
   void show_attention(PaneContent& content) const {
@@ -170,6 +215,7 @@ class PlacementView final : public OfferView {
   StageParts stage_;
   std::vector<TensorView*> batch_panes_;  ///< Those whose first axis is the image of the batch.
   Index followed_image_ = -1;
+  PatchSelection selection_;
 };
 
 }  // namespace
