@@ -296,15 +296,16 @@ TapsOffer grid_taps_offer() {
                   axis_sample_of(position.y, down),
                   axis_sample_of(position.x, across)};
   };
-  return {[](const Signature& signature) { return grid_plan(signature).in; }, sample};
+  return {grid_mesh_offer().images, sample};
 }
 
 MeshOffer grid_mesh_offer() {
   const auto layout = [](const Call& call) {
     const GridPlan plan = grid_plan(call);
-    return MeshOffer::Layout{plan.in, plan.out, [plan](Index patch) { return plan.image_of(patch); }};
+    return MeshOffer::Layout{plan.out, [plan](Index patch) { return plan.image_of(patch); }};
   };
-  return {layout, grid_mesh, "align_corners", grid_pull};
+  return {[](const Signature& signature) { return grid_plan(signature).in; }, layout, grid_mesh,
+          "align_corners", grid_pull};
 }
 
 }  // namespace fovea

@@ -46,12 +46,10 @@ class SizingView final : public OfferView {
              tr("Drag the output's corner to set the size. Shift does the other."));
     error_ = make_note("error");
     describe(error_, tr("Size error"));
-    auto* row = make_layout<QHBoxLayout>(nullptr, {}, 10);
-    row->addWidget(make_label(tr("shorter side"), "muted"));
-    row->addWidget(side_, 1);
+
     auto* rows = make_layout<QVBoxLayout>(panel_, {14, 12, 14, 0}, 6);
     rows->addWidget(make_heading(tr("Size")));
-    rows->addLayout(row);
+    rows->addLayout(make_labelled_row(tr("shorter side"), side_));
     rows->addWidget(error_);
     rows->addWidget(aspect);
     connect(side_, &ValueEdit::entered, this, &SizingView::enter_side);

@@ -12,6 +12,7 @@ class TapsLayer : public Layer {
     std::optional<ImageGeometry> images;
     std::optional<Sample> sample;
     std::array<std::vector<bool>, 2> read;  ///< Empty unless the unread pixels are shown.
+    bool is_exported = true;
   };
 
   explicit TapsLayer(Canvas& canvas) : canvas_(canvas) {}
@@ -20,6 +21,7 @@ class TapsLayer : public Layer {
   /// Pans a zoomed view whose sample has left it.
   void bring_sample_into_view();
   void paint(QPainter& painter) override;
+  bool is_exported() const override { return content_.is_exported; }
 
  private:
   void paint_unread(QPainter& painter, const ImageTile& tile) const;

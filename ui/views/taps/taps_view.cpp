@@ -55,16 +55,17 @@ class TapsView final : public OfferView {
   void begin(const Step* step) override {
     offer_ = step ? step->op->offer<TapsOffer>() : nullptr;
     shows_values_ = offer_ && session_.view.of(step->id).special != true;
-    plots_->setVisible(shows_values_);
+    // Scattered samples leave the room to their footprints.
+    plots_->setVisible(shows_values_ && offer_->read);
     if (!panel_) return;
-    panel_->setVisible(shows_values_);
+    panel_->setVisible(shows_values_ && offer_->read);
     if (shows_values_) unread_->setChecked(session_.view.of(step->id).shows_unread);
   }
 
   void change_input(int input, PaneContent& content) override {
     const Signature* signature = session_.document.current_signature();
     const Spec& spec = content.subject.tensor.spec();
-    if (!shows_values_ || !signature || signature->spec(input).shape != spec.shape) return;
+    if (!shows_values_ || !offer_->read || !signature || signature->spec(input).shape != spec.shape) return;
     if (const std::optional<ImageGeometry> images = offer_->images(*signature))
       content.subject.arrangement = images_arrangement(spec, *images);
   }
@@ -89,7 +90,7 @@ class TapsView final : public OfferView {
           return TapsLayer::Content{
               offer.images(call),
               pick && pick->side == kOutput ? offer.sample(call, pick->index) : std::nullopt,
-              offer.read(call)};
+              offer.read ? offer.read(call) : std::array<std::vector<bool>, 2>(), offer.read != nullptr};
         },
         [this, shows_unread](const TapsLayer::Content& content) { present(content, shows_unread); });
   }
@@ -110,13 +111,13 @@ class TapsView final : public OfferView {
       finish();
     });
     column.addWidget(panel_);
-    panel_->setVisible(shows_values_);
+    begin(session_.document.current_step());
   }
 
  private:
   void present(TapsLayer::Content content, bool shows_unread) {
-    if (share_) set_note(share_, unread_text(content.read));
-    if (content.sample) {
+    if (share_ && content.is_exported) set_note(share_, unread_text(content.read));
+    if (content.sample && content.is_exported) {
       down_->set_data(weights_plot(content.sample->down, tr("row")));
       across_->set_data(weights_plot(content.sample->across, tr("column")));
     }
