@@ -26,12 +26,14 @@ struct AttentionLayout {
 struct AttentionOffer {
   std::string query_parameter;
   std::string layer_parameter;
+  Arguments mean_of_heads;
+  Arguments each_head;
   std::function<AttentionLayout(const Signature&)> layout;
   std::function<QueryAttention(const Call&, Index query, const Context&)> attend;
   /// Whether a tensor could be its input, going by a few of the values.
   std::function<bool(const Tensor&)> recognises;
-  /// Parameters for weights that belong to an image of this height and width.
-  std::function<Arguments(const Spec& weights, Index height, Index width)> suit_image;
+  /// Parameters for weights that belong to an image of this height and width, besides those `given`.
+  std::function<Arguments(const Spec& weights, Index height, Index width, const Arguments& given)> suit_image;
 };
 
 }  // namespace fovea

@@ -102,7 +102,9 @@ void Stage::refresh() {
     i < shown.size() ? pane.show(input_content(*step, shown[i], pane.view), shown[i])
                      : pane.view->show_message({});
   }
-  output_.show(step ? output_content(*step) : tensor_content(), kOutput);
+  PaneContent content = step ? output_content(*step) : tensor_content();
+  for (OfferView* view : views_) view->change_shown(content);
+  output_.show(content, kOutput);
   for (OfferView* view : views_) view->finish();
 }
 

@@ -40,6 +40,8 @@ class OfferView : public QObject {
   virtual bool replaces_inputs() const { return false; }
   virtual void change_input(int /*input*/, PaneContent& /*content*/) {}
   virtual void change_output(const StepResult& /*result*/, PaneContent& /*content*/) {}
+  /// After that, and also for a selected tensor.
+  virtual void change_shown(PaneContent& /*content*/) {}
   virtual void finish() {}
 
   /// Under the step's form, and under the stage. A figure has neither.

@@ -45,7 +45,7 @@ bool looks_like_attention(const Tensor& tensor) {
 
 // The grid nearest to the image's aspect, after a few other tokens. A model may also have seen the image
 // squared.
-Arguments grid_for_image(const Spec& weights, Index height, Index width) {
+Arguments grid_for_image(const Spec& weights, Index height, Index width, const Arguments& given) {
   const Index keys = weights.shape.dims().back();
   const bool is_self = weights.shape[weights.shape.rank() - 2] == keys;
   const double aspect = std::log(static_cast<double>(width) / static_cast<double>(height));
@@ -53,7 +53,10 @@ Arguments grid_for_image(const Spec& weights, Index height, Index width) {
   Arguments best;
   // By how usual they are: a class token, none, with four registers, with a distillation token, with eight
   // registers.
-  for (double penalty = 0; const Index prefix : is_self ? Dims{1, 0, 5, 2, 9} : Dims{0, 1, 5}) {
+  Dims prefixes = is_self ? Dims{1, 0, 5, 2, 9} : Dims{0, 1, 5};
+  if (given.contains("prefix"))
+    prefixes = {std::max<Index>(0, parse_integer(given.at("prefix")).value_or(0))};
+  for (double penalty = 0; const Index prefix : prefixes) {
     for (Index rows = 1; rows <= keys - prefix; ++rows) {
       const Index columns = (keys - prefix) / rows;
       const double off =
@@ -77,7 +80,8 @@ AttentionOffer attention_offer() {
     return AttentionLayout{plan.layers, plan.layer,         plan.heads,
                            plan.query,  plan.patches.start, plan.queries == plan.keys};
   };
-  return {"query", "layer", layout, attend, looks_like_attention, grid_for_image};
+  return {"query", "layer", {{"heads", "mean"}},  {{"heads", "each"}},
+          layout,  attend,  looks_like_attention, grid_for_image};
 }
 
 }  // namespace fovea
