@@ -5,8 +5,10 @@
 #include <QFileInfo>
 #include "core/io/resources.h"
 #include "core/io/tensor_file.h"
+#include "core/placement/box_rows.h"
 #include "core/tensor/layout.h"
 #include "ui/dialogs/raw_dialog.h"
+#include "ui/document/companions.h"
 #include "ui/document/locating.h"
 #include "ui/files/recent_files.h"
 #include "ui/imaging/qt_images.h"
@@ -15,18 +17,6 @@
 
 namespace fovea::ui {
 namespace {
-
-// How many images a tensor holds; 0 if it does not look like any.
-Index images_in(const Spec& spec) {
-  constexpr Index kLeastSide = 8;
-  const std::optional<Layout> layout = guess_layout(spec);
-  if (!layout || has_pairs(spec)) return 0;
-  const ImageGeometry images = image_geometry(spec.shape, *layout);
-  return spec.axes == ImageAxes::image_file ||
-                 (images.channels <= 4 && std::min(images.height, images.width) >= kLeastSide)
-             ? images.images
-             : 0;
-}
 
 // Opening an image is nearly always the start of placing glimpses on it. But a step on a huge batch would
 // read all of it, which opening a file must not do unasked.
@@ -183,36 +173,47 @@ void Importer::add(const std::vector<LoadedTensor>& tensors) {
                            std::ranges::all_of(tensors, [](const LoadedTensor& loaded) {
                              return static_cast<bool>(loaded.origin);
                            });
-  const auto is_images = [](const LoadedTensor& loaded) { return images_in(loaded.tensor.spec()) > 0; };
-  const auto is_pairs = [](const LoadedTensor& loaded) { return has_pairs(loaded.tensor.spec()); };
-  const bool is_run =
-      std::ranges::count_if(tensors, is_images) == 1 && std::ranges::count_if(tensors, is_pairs) == 1;
-
   Workspace workspace = document_.workspace();
   std::vector<NodeId> added;
+  added.reserve(tensors.size());
+  for (const LoadedTensor& loaded : tensors) added.push_back(workspace.add(loaded));
+  const auto is_companion = [&](NodeId id) { return is_surely_companion(workspace.tensor(id)->tensor); };
+  const auto is_images = [&](NodeId id) {
+    return !is_companion(id) && images_in(workspace.tensor(id)->tensor.spec()) > 0;
+  };
+  const bool is_run =
+      std::ranges::count_if(added, is_images) == 1 && std::ranges::count_if(added, is_companion) == 1;
   NodeId selected = 0;
-  NodeId pairs = 0;
-  NodeId step = 0;
-  for (const LoadedTensor& loaded : tensors) {
-    const NodeId id = added.emplace_back(workspace.add(loaded));
+  for (const NodeId id : added) {
+    const LoadedTensor loaded = *workspace.tensor(id);
     if (loaded.origin.entry.empty() || selected == 0) selected = id;
-    if (is_pairs(loaded)) pairs = id;
-    if (is_run ? is_images(loaded) : loaded.origin.entry.empty() && deserves_glimpses(loaded.tensor))
-      selected = step = add_glimpse_step(workspace, id);
+    if (!is_run && !is_companion(id) && loaded.origin.entry.empty() && deserves_glimpses(loaded.tensor))
+      selected = add_glimpse_step(workspace, id);
   }
-  document_.edit(tr("Open %1").arg(qs(tensors[0].name)), workspace, is_run ? step : selected);
-
-  if (is_run) {
-    report(use_locations(session_, step, pairs));
-  } else if (pairs != 0 && !readings_for(document_, before, workspace.tensor(pairs)->tensor.spec()).empty()) {
-    session_.prompts.ask(
-        "locations",
-        {tr("%1 could be the locations of %2.").arg(qs(workspace.label(pairs)), qs(workspace.label(before))),
-         {{tr("Use as locations"), [=, this] { report(use_locations(session_, before, pairs)); }}},
-         {before, pairs}});
-  }
+  const auto companion = std::find_if(added.rbegin(), added.rend(), is_companion);
+  const auto images = std::ranges::find_if(added, is_images);
+  const NodeId target = is_run || (added.size() == 2 && images != added.end()) ? *images : before;
+  const NodeId offered =
+      companion != added.rend() ? *companion : (added.back() == target ? added[0] : added.back());
+  document_.history().beginMacro(tr("Open %1").arg(qs(tensors[0].name)));
+  document_.edit({}, workspace, selected);
+  offer_as_companion(target, offered, is_run);
+  document_.history().endMacro();
   offer_other_joining(added);
   if (stays_clean) document_.history().setClean();
+}
+
+void Importer::offer_as_companion(NodeId target, NodeId tensor, bool came_together) {
+  const std::optional<Companion> companion = companion_of(session_, target, tensor);
+  if (!companion) return;
+  const Workspace& workspace = document_.workspace();
+  // Boxes that say so themselves need no question either.
+  if (came_together || workspace.tensor(tensor)->tensor.spec().boxes) return report(companion->use());
+  session_.prompts.ask(
+      "locations", {tr("%1 could be the %2 of %3.")
+                        .arg(qs(workspace.label(tensor)), companion->role, qs(workspace.label(target))),
+                    {{tr("Use as %1").arg(companion->role), [this, use = companion->use] { report(use()); }}},
+                    {target, tensor}});
 }
 
 void Importer::offer_other_joining(const std::vector<NodeId>& added) {
@@ -244,10 +245,16 @@ void Importer::add_locations(const Loaded& loaded, NodeId target) {
   Workspace workspace = document_.workspace();
   const NodeId pairs = workspace.add(loaded.tensors.at(0));
   const Step* step = workspace.step(target);
-  if (!step || !step->op->offer<Placement>()) target = add_glimpse_step(workspace, target);
+  const Op* op = op_placed_by(with_scores_set_apart(loaded.tensors[0].tensor).spec());
+  if (!step || !step->op->offer<Placement>()) target = add_glimpse_step(workspace, target, op);
   const bool has_step = workspace.step(target) && workspace.step(target)->op->offer<Placement>();
   document_.edit(tr("Open %1").arg(qs(loaded.tensors[0].name)), workspace, has_step ? target : pairs);
-  report(use_locations(session_, target, pairs));
+  // Boxes need another op than pairs do, unless a table has both.
+  const std::optional<Companion> other =
+      op && readings_for(document_, target, loaded.tensors[0].tensor.spec()).empty()
+          ? companion_of(session_, target, pairs)
+          : std::nullopt;
+  report(other ? other->use() : use_locations(session_, target, pairs));
 }
 
 }  // namespace fovea::ui

@@ -43,6 +43,7 @@ class Importer : public QObject {
   void announce(const Loaded& loaded, const std::function<void(const Doubtful&, const Choices&)>& retry);
   void open_locations(const std::string& path, const Choices& choices, NodeId target);
   void add(const std::vector<LoadedTensor>& tensors);
+  void offer_as_companion(NodeId target, NodeId tensor, bool came_together);
   void add_locations(const Loaded& loaded, NodeId target);
   void offer_other_joining(const std::vector<NodeId>& added);
   void describe_dump(const std::string& path, Index bytes);

@@ -3,6 +3,7 @@
 #include "core/io/batch.h"
 #include "core/io/table.h"
 #include "core/io/tensor_file.h"
+#include "ui/document/locating.h"
 #include "ui/storage/workspace_file.h"
 
 namespace fovea::ui {
@@ -65,9 +66,9 @@ Catalogue catalogue_of(const TensorFile& file, const Context& context) {
   return catalogue;
 }
 
-bool holds_pairs(const Entry& entry) {
+bool holds(const Entry& entry, const auto& is_wanted) {
   try {
-    return entry.spec && has_pairs(entry.spec());
+    return entry.spec && is_wanted(entry.spec());
   } catch (const Error&) {
     return false;
   }
@@ -77,7 +78,7 @@ bool holds_pairs(const Entry& entry) {
 TensorFile with_paths_stacked(const TensorFile& file) {
   std::map<std::string, Entry> paths;
   for (Entry& stack : stacked_lists(file.entries)) {
-    if (holds_pairs(stack)) paths.emplace(stack.name, std::move(stack));
+    if (holds(stack, has_pairs)) paths.emplace(stack.name, std::move(stack));
   }
   std::vector<Entry> entries;
   std::set<std::string> placed;
@@ -123,11 +124,6 @@ LoadedTensor load_together(const Lines& files, const Context& context) {
 
 }  // namespace
 
-bool has_pairs(const Spec& spec) {
-  return spec.table || (spec.axes == ImageAxes::unknown &&
-                        (spec.shape.rank() == 2 || spec.shape.rank() == 3) && spec.shape.dims().back() == 2);
-}
-
 Loaded load_references(const Lines& references, Joining joining, const Context& context) {
   Loaded loaded;
   Lines images;
@@ -155,7 +151,8 @@ Loaded load_references(const Lines& references, Joining joining, const Context& 
 Loaded load_pasted(const std::string& text, const Context& context) {
   Loaded loaded;
   try {
-    add_tensor({.name = "pasted values", .tensor = parse_pasted_text(text, context)}, loaded);
+    const Tensor tensor = parse_pasted_text(text, context);
+    add_tensor({.name = tensor.spec().boxes ? "pasted boxes" : "pasted values", .tensor = tensor}, loaded);
   } catch (const Doubt&) {
     loaded.doubtful.push_back({.name = "the pasted text", .pasted = text});
   }
@@ -164,9 +161,12 @@ Loaded load_pasted(const std::string& text, const Context& context) {
 
 Loaded load_locations(const std::string& reference, const Context& context) {
   const TensorFile file = with_paths_stacked(open_tensor_file(reference, context));
-  const auto fits = [&](const Entry& entry) { return file.entries.size() == 1 || holds_pairs(entry); };
+  const auto fits = [&](const Entry& entry) {
+    return file.entries.size() == 1 || holds(entry, op_placed_by);
+  };
   const auto found = std::ranges::find_if(file.entries, fits);
-  if (found == file.entries.end()) refuse(reference, "none of its tensors has a last axis of 2");
+  if (found == file.entries.end())
+    refuse(reference, "none of its tensors has a last axis of 2, or is shaped as boxes or thetas");
   Loaded loaded;
   load_entry(file, *found, loaded, context);
   if (std::any_of(found + 1, file.entries.end(), fits)) loaded.catalogue = catalogue_of(file, context);

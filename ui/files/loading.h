@@ -29,12 +29,10 @@ enum class Joining { three_or_more, always, never };
 /// Each is a file, `FILE:NAME`, a folder, a literal or a pattern. The context may describe headerless files.
 Loaded load_references(const Lines& references, Joining joining, const Context& context);
 
-/// The one tensor of a file, or the first of several that has pairs.
+/// The one tensor of a file, or the first of several that is shaped as places are.
 Loaded load_locations(const std::string& reference, const Context& context);
 
 /// A table or a list.
 Loaded load_pasted(const std::string& text, const Context& context);
-
-bool has_pairs(const Spec& spec);
 
 }  // namespace fovea::ui

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 #include <QByteArray>
+#include <cfloat>
 #include <cstring>
 
+#include "core/io/box_names.h"
 #include "core/io/literal.h"
 #include "core/io/reading.h"
 #include "core/tensor/values.h"
@@ -44,7 +46,47 @@ TableColumns read_table_columns(const Field& field, const Dims& dims) {
   return table;
 }
 
+WrittenJson box_notes_json(const BoxNotes& notes) {
+  WrittenJson json = WrittenJson::object();
+  for (const std::string& label : notes.labels) json["labels"].push_back(bytes_json(label));
+  // JSON has no NaN.
+  for (const double score : notes.scores)
+    json["scores"].push_back(Scalar::rounded(DType::float64, score).text());
+  for (const std::string& image : notes.images) json["images"].push_back(bytes_json(image));
+  if (!notes.columns.empty()) json["columns"] = notes.columns;
+  if (!notes.hints.empty()) json["hints"] = notes.hints;
+  return json;
+}
+
 }  // namespace
+
+std::shared_ptr<const BoxNotes> read_box_notes(const Field& field, const Dims& dims) {
+  if (!field) return nullptr;
+  if (dims.empty()) field.reject("left out of a scalar");
+  const auto notes = std::make_shared<BoxNotes>();
+  for (const Field& label : field["labels"].items()) notes->labels.push_back(label.bytes());
+  for (const Field& score : field["scores"].items())
+    notes->scores.push_back(parse_real(score.text()).value_or(NAN));
+  for (const Field& image : field["images"].items()) notes->images.push_back(image.bytes());
+  for (const Field& hint : field["hints"].items()) notes->hints.push_back(hint.text());
+  Lines names;
+  for (const auto& [name, column] : field["columns"].members())
+    notes->columns[names.emplace_back(name)] = column.integer(0, dims.back() - 1);
+  const std::map<std::string, std::size_t> meant = box_number_names(names);
+  if (!names.empty() &&
+      (dims.size() != 2 ||
+       !std::ranges::equal(meant, names, {}, &std::pair<const std::string, std::size_t>::first)))
+    field["columns"].reject("the four numbers of a table's boxes");
+  // A theta has two axes of its own.
+  const bool has_thetas = dims.size() > 1 && dims.back() == 3 && names.empty();
+  const auto count =
+      static_cast<std::size_t>(element_count({dims.begin(), dims.end() - (has_thetas ? 2 : 1)}));
+  for (const std::size_t size : {notes->labels.size(), notes->scores.size(), notes->images.size()}) {
+    if (size != 0 && size != count)
+      field.reject(fmt::format("one label and score for each of the {} boxes", count));
+  }
+  return notes;
+}
 
 std::string dims_text(const Dims& dims) { return fmt::to_string(fmt::join(dims, ",")); }
 
@@ -67,6 +109,7 @@ WrittenJson kept_values_json(const Tensor& tensor) {
   for (const std::string& name : spec.table.names ? *spec.table.names : Lines())
     json["columns"]["names"].push_back(bytes_json(name));
   if (spec.table.names_are_numbers) json["columns"]["names_are_numbers"] = true;
+  if (spec.boxes) json["boxes"] = box_notes_json(*spec.boxes);
   if (const std::optional<std::string> lists = exact_lists(tensor)) {
     json["values"] = *lists;
   } else {
@@ -80,11 +123,12 @@ WrittenJson kept_values_json(const Tensor& tensor) {
 
 Tensor read_kept_values(const Field& field) {
   const Dims dims = field["shape"].dims();
-  const Spec spec{read_dtype(field["dtype"]), Shape(dims),
-                  field["axes"].word<ImageAxes>(saved_names::kImageAxes, ImageAxes::unknown),
-                  read_table_columns(field["columns"], dims)};
+  Spec spec{read_dtype(field["dtype"]), Shape(dims),
+            field["axes"].word<ImageAxes>(saved_names::kImageAxes, ImageAxes::unknown),
+            read_table_columns(field["columns"], dims)};
   if (spec.axes != ImageAxes::unknown && dims.size() < 3) field["axes"].reject("left out below rank 3");
   require_allocatable(spec, "a kept tensor");
+  spec.boxes = read_box_notes(field["boxes"], dims);
   const Index bytes = element_count(dims) * size_of(spec.dtype);
   QByteArray values;
   if (field["values"]) {

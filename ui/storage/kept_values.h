@@ -11,6 +11,8 @@ using WrittenJson = nlohmann::ordered_json;
 
 WrittenJson kept_values_json(const Tensor& tensor);
 Tensor read_kept_values(const Field& field);
+/// The labels and scores of boxes, for a tensor of this shape; null if the field is not there.
+std::shared_ptr<const BoxNotes> read_box_notes(const Field& field, const Dims& dims);
 
 DType read_dtype(const Field& field);
 std::string dims_text(const Dims& dims);

@@ -166,7 +166,17 @@ void add_view_json(const Snapshot& snapshot, WrittenJson& root) {
                         {"output", word_of(saved_names::kOutputModes, step.output)}};
     if (step.special) json["special"] = *step.special;
     if (step.shows_unread) json["unread"] = true;
+    if (step.shows_moves) json["moves"] = true;
+    if (step.least_score) json["least_score"] = *step.least_score;
     view["steps"].push_back(json);
+  }
+  const std::vector<NodeId> nodes = snapshot.workspace.nodes();
+  for (const auto& [id, overlay] : state.overlays) {
+    if (std::ranges::count(nodes, id) > 0 && std::ranges::count(nodes, overlay.images) > 0)
+      view["overlays"].push_back({{"id", id},
+                                  {"over", overlay.images},
+                                  {"opacity", overlay.opacity},
+                                  {"smooth", overlay.is_smooth}});
   }
   for (const auto& [key, choices] : state.choices) {
     // A key starts with its node's id. A removed node's may be given again once the file is opened.
@@ -198,7 +208,14 @@ void read_view(const Field& root, const std::vector<const Backend*>& backends, S
         step["special"] ? std::optional(step["special"].flag()) : std::nullopt,
         step["input"].word<InputMode>(saved_names::kInputModes, InputMode::windows),
         step["output"].word<OutputMode>(saved_names::kOutputModes, OutputMode::patches),
-        step["unread"].flag()};
+        step["unread"].flag(),
+        step["moves"].flag(),
+        step["least_score"] ? std::optional(step["least_score"].number(-DBL_MAX, DBL_MAX)) : std::nullopt};
+  }
+  for (const Field& overlay : view["overlays"].items()) {
+    state.overlays[read_node_id(overlay["id"], snapshot.workspace)] = {
+        read_node_id(overlay["over"], snapshot.workspace), overlay["opacity"].number(0, 1, Overlay().opacity),
+        overlay["smooth"].flag(true)};
   }
   for (const auto& [key, choices] : view["canvases"].members())
     state.choices[QString::fromStdString(key)] = read_choices(choices);
