@@ -1,13 +1,14 @@
 #include "ui/live/message.h"
 
 #include "core/io/stored_array.h"
+#include "core/placement/box_rows.h"
 #include "ui/storage/kept_values.h"
 #include "ui/storage/saved_names.h"
 
 namespace fovea::ui {
 
 Message read_message(ByteSource& source, const Context& context) {
-  constexpr std::uint32_t kMostHeaderBytes = 1 << 16;
+  constexpr std::uint32_t kMostHeaderBytes = 1 << 24;
   constexpr Index kProtocol = 1;
   const auto header_bytes = source.read_value<std::uint32_t>();
   if (header_bytes > kMostHeaderBytes)
@@ -17,7 +18,8 @@ Message read_message(ByteSource& source, const Context& context) {
   if (header["fovea"].integer(1, kMaxIndex) != kProtocol)
     fail("the Python package is newer than the window's program");
 
-  Message message{header["view"].word<Message::View>({"tensor", "glimpses", "comparison"}),
+  Message message{header["view"].word<Message::View>(
+                      {"tensor", "glimpses", "comparison", "boxes", "theta", "attention", "overlay"}),
                   header["first"].flag()};
   for (const auto& [name, value] : header["parameters"].members()) {
     if (name == "axes") {
@@ -35,6 +37,10 @@ Message read_message(ByteSource& source, const Context& context) {
     message.tensors.emplace_back(
         tensor["name"].text(),
         read_stored_array(source, {read_dtype(tensor["dtype"]), tensor["shape"].dims()}, context));
+  Tensor& last = message.tensors.back().second;
+  if (const auto notes = read_box_notes(header["boxes"], last.dims())) last = with_notes(last, *notes);
+  if (message.view == Message::View::boxes) last = with_scores_set_apart(last);
+  message.reading.arguments = message.parameters;
   return message;
 }
 

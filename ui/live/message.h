@@ -8,12 +8,12 @@ namespace fovea::ui {
 /// What `fovea.show` and `fovea.compare` send: the length of a JSON header as four little-endian bytes, the
 /// header, and the values of each tensor that it lists.
 struct Message {
-  enum class View { tensor, glimpses, comparison };
+  enum class View { tensor, glimpses, comparison, boxes, theta, attention, overlay };
 
   View view = View::tensor;
   bool is_first = false;  ///< Of its name, from its sender.
   std::vector<std::pair<std::string, Tensor>> tensors;
-  Arguments parameters;  ///< For the glimpse step.
+  Arguments parameters;  ///< For the view's step.
   StatedReading reading;
 };
 

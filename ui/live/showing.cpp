@@ -3,26 +3,34 @@
 #include "core/engine/new_step.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
+#include "ui/document/companions.h"
 #include "ui/document/locating.h"
 #include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 namespace {
 
-// The first op with a placement that has all of these parameters.
-const Op& glimpse_op_for(const Arguments& parameters) {
+// The first op that takes the message's kind of places, and has all of its parameters.
+const Op& glimpse_op_for(const Message& message) {
+  const Arguments& parameters = message.parameters;
+  const char* input = message.view == Message::View::glimpses
+                          ? "offsets"
+                          : (message.view == Message::View::boxes ? "boxes" : "theta");
+  const Op* nearest = nullptr;
   std::optional<Lines> fewest_lacking;
   for (const Op& op : all_ops()) {
-    if (!gives_patches(op)) continue;
+    if (!gives_patches(op) || op.offer<Placement>()->input != input) continue;
     Lines lacking;
     for (const auto& entry : parameters) {
       if (!op.param_named(entry.first)) lacking.push_back(entry.first);
     }
     if (lacking.empty()) return op;
-    if (!fewest_lacking || lacking.size() < fewest_lacking->size()) fewest_lacking = lacking;
+    if (fewest_lacking && lacking.size() > fewest_lacking->size()) continue;
+    fewest_lacking = lacking;
+    nearest = &op;
   }
-  fail("{}: no glimpse op has such a parameter; fovea run retina --help lists them",
-       join(fewest_lacking.value_or(Lines()), ", "));
+  fail("{}: no glimpse op has such a parameter; fovea run {} --help lists them",
+       join(fewest_lacking.value_or(Lines()), ", "), nearest ? nearest->name : "");
 }
 
 const Step* step_on(const Workspace& workspace, const Op& op, NodeId images) {
@@ -33,7 +41,7 @@ const Step* step_on(const Workspace& workspace, const Op& op, NodeId images) {
 
 void show_glimpses(Session& session, const Message& message, NodeId images, NodeId locations) {
   Document& document = session.document;
-  const Op& op = glimpse_op_for(message.parameters);
+  const Op& op = glimpse_op_for(message);
   const Step* existing = step_on(document.workspace(), op, images);
   Step step = existing ? *existing : new_step(document.workspace(), op, images);
   if (step.inputs[0] != Binding(images))
@@ -65,9 +73,18 @@ void show_glimpses(Session& session, const Message& message, NodeId images, Node
     throw Error(*error);
 }
 
+void show_overlay(Session& session, const Message& message, NodeId images, NodeId map) {
+  if (images_in(message.tensors[0].second.spec()) == 0)
+    fail("{} cannot be read as images", message.tensors[0].first);
+  if (message.tensors[1].second.rank() < 2)
+    refuse("overlay", "has shape {}; a map needs rows and columns",
+           message.tensors[1].second.spec().shape.text());
+  lay_over_images(session, map, images);
+}
+
 // Edited locations stay as they are while new images arrive under them, which is easy to miss.
 void point_out_unfollowed(Session& session, const Message& message, NodeId images, NodeId locations) {
-  const Step* step = step_on(session.document.workspace(), glimpse_op_for(message.parameters), images);
+  const Step* step = step_on(session.document.workspace(), glimpse_op_for(message), images);
   const QString name = qs(message.tensors[1].first);
   if (!step || !std::holds_alternative<Tensor>(step->inputs[places_input(*step->op)]))
     return session.prompts.settle(name);
@@ -100,9 +117,16 @@ void show_message(Session& session, const Message& message) {
   if (is_new) document.edit(QObject::tr("Show %1").arg(qs(message.tensors[0].first)), workspace, ids[0]);
   if (document.history().isClean()) document.history().resetClean();
   const bool opens_view = is_new || message.is_first;
-  if (message.view == Message::View::glimpses)
+  using View = Message::View;
+  if (message.view == View::glimpses || message.view == View::boxes || message.view == View::theta)
     return (opens_view ? show_glimpses : point_out_unfollowed)(session, message, ids[0], ids[1]);
   if (!opens_view) return;
+  if (message.view == View::overlay) return show_overlay(session, message, ids[0], ids[1]);
+  if (message.view == View::attention) {
+    if (const std::optional<Error> error = show_attention(session, ids[0], ids[1], message.parameters))
+      throw Error(*error);
+    return;
+  }
 
   // A step that reads the tensor is a way of looking at it too.
   if (message.view == Message::View::comparison || !workspace.needed_for(document.current()).contains(ids[0]))

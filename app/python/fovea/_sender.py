@@ -25,6 +25,7 @@ class Frame(NamedTuple):
     view: str
     tensors: dict[str, Values]
     parameters: dict[str, str]
+    boxes: dict[str, list[str]] | None = None  # The labels and scores of the last tensor.
 
 
 class Sender:
@@ -99,6 +100,7 @@ class Sender:
         names, look = tuple(frame.tensors), (frame.view, frame.parameters)
         header = json.dumps({
             "fovea": PROTOCOL, "view": frame.view, "first": self._shown.get(names) != look, "parameters": frame.parameters,
+            **({"boxes": frame.boxes} if frame.boxes else {}),
             "tensors": [{"name": name, "dtype": values.dtype, "shape": ",".join(map(str, values.array.shape))}
                         for name, values in frame.tensors.items()]}).encode()
         try:

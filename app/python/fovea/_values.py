@@ -21,6 +21,8 @@ def snapshot(x: Any) -> Values:
         if len({part.dtype for part in parts}) > 1:
             raise TypeError("the tensors of a list must have one type")
         values = Values(parts[0].dtype, np.stack([part.array for part in parts]))
+    elif isinstance(x, tuple) and any(part is None for part in x) or isinstance(x, tuple) and not x:
+        raise TypeError('the tuple holds no tensors; Transformers gives attention weights only with attn_implementation="eager"')
     else:
         values = _from_torch(x) if hasattr(x, "is_sparse") and hasattr(x, "detach") else _from_array(x)
     if values.array.ndim > MOST_AXES:
