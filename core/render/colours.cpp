@@ -20,6 +20,17 @@ Argb special_colour(double value) {
   return std::isnan(value) ? kNanColour : (value > 0 ? kPlusInfinityColour : kMinusInfinityColour);
 }
 
+void colour_logarithms(const Colouring& colouring, const double* values, Index channels, Index count,
+                       Argb* out) {
+  const auto scaled = [knee = colouring.knee](double value) {
+    return std::copysign(std::log(std::abs(value) + knee) - std::log(knee), value);
+  };
+  std::vector<double> logarithms(channels * count);
+  std::transform(values, values + logarithms.size(), logarithms.begin(), scaled);
+  colour_cells({colouring.map, scaled(colouring.lo), scaled(colouring.hi)}, logarithms.data(), channels,
+               count, out);
+}
+
 }  // namespace
 
 Argb blend(Argb a, Argb b, double share) {
@@ -61,6 +72,7 @@ Colouring fitted_colouring(const Spec& spec, const Statistics& statistics, Index
 }
 
 void colour_cells(const Colouring& colouring, const double* values, Index channels, Index count, Argb* out) {
+  if (colouring.knee > 0) return colour_logarithms(colouring, values, channels, count, out);
   constexpr std::uint64_t kExponentUnit = std::uint64_t{1} << 52;
   constexpr std::uint64_t kExponentBits = 0x7ff * kExponentUnit;
   // Halved, so that the widest float64 range does not overflow.

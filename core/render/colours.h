@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "core/tensor/normalisations.h"
 #include "core/tensor/statistics.h"
@@ -20,6 +21,8 @@ inline constexpr Argb kMinusInfinityColour = 0xff00e5ff;
 
 const std::array<Argb, 256>& colour_table(ColourMap map);
 
+using TileRanges = std::vector<std::pair<double, double>>;
+
 /// How values become colours. The map applies to one channel; more are grey and alpha, RGB, or RGBA.
 struct Colouring {
   ColourMap map = ColourMap::grey;
@@ -27,6 +30,11 @@ struct Colouring {
   double hi = 1;
   const Normalisation* photo =
       nullptr;  ///< Gives each of three channels a range of its own, within that one.
+
+  double knee = 0;  ///< If positive, the scale is logarithmic beyond this far from zero.
+  std::shared_ptr<const TileRanges> tiles;  ///< If set, each tile's own range, row by row.
+  bool clips_low = false;                   ///< Whether finite values lie beyond that end.
+  bool clips_high = false;
 
   bool operator==(const Colouring&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/render/overlay.h"
+#include "core/render/ranges.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -220,6 +221,41 @@ void render_area(const Picture& picture, const Viewport& viewport, Argb* pixels,
       });
 }
 
+// Each tile is a picture of its own, with its own range.
+void render_tiles_apart(const Picture& picture, const Viewport& viewport, Sampling sampling, Argb* pixels,
+                        const Context& context) {
+  std::fill_n(pixels, Index{viewport.width} * viewport.height, 0);
+  const Plane& plane = picture.plane;
+  const auto pixels_of = [&](Range cells, double edge, int length) {
+    const auto pixel = [&](Index cell) {
+      return static_cast<Index>(
+          std::ceil(std::clamp((static_cast<double>(cell) - edge) * viewport.scale, -1.0, 1e9) - 0.5));
+    };
+    return Range{pixel(cells.start), pixel(cells.stop)}.cut_to(length);
+  };
+  const Range rows = plane.down().tiles_in(viewport.cells().rows);
+  const Range columns = plane.across().tiles_in(viewport.cells().columns);
+  context.for_chunks(rows.size(), 1, [&](Range row) {
+    Picture own = picture;
+    const Range cells = plane.down().tile(rows.start + row.start);
+    const Range down = pixels_of(cells, viewport.top, viewport.height);
+    for (Index column = columns.start; column < columns.stop && down.size() > 0; ++column) {
+      const Range across = pixels_of(plane.across().tile(column), viewport.left, viewport.width);
+      if (across.size() == 0) continue;
+      own.colouring = colouring_at(picture, cells.start, plane.across().tile(column).start);
+      std::vector<Argb> tile(down.size() * across.size());
+      render_frame(own,
+                   {viewport.scale, viewport.left + static_cast<double>(across.start) / viewport.scale,
+                    viewport.top + static_cast<double>(down.start) / viewport.scale,
+                    static_cast<int>(across.size()), static_cast<int>(down.size())},
+                   sampling, tile.data(), context.unreported());
+      for (Index y = 0; y < down.size(); ++y)
+        std::copy_n(&tile[y * across.size()], across.size(),
+                    pixels + (down.start + y) * viewport.width + across.start);
+    }
+  });
+}
+
 }  // namespace
 
 void lay_over(Argb background, Argb* pixels, Index count) {
@@ -250,6 +286,8 @@ void render_frame(const Picture& picture, const Viewport& viewport, Sampling sam
     std::fill_n(pixels, Index{viewport.width} * viewport.height, 0);
   } else if (picture.backdrop) {
     render_overlay(picture, viewport, sampling, pixels, context);
+  } else if (picture.colouring.tiles) {
+    render_tiles_apart(picture, viewport, sampling, pixels, context);
   } else if (sampling == Sampling::nearest || viewport.scale >= 1) {
     render_nearest(picture, viewport, pixels, context);
   } else {

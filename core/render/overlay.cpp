@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/render/ranges.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -94,6 +95,7 @@ void render_tile(const Picture& picture, const Viewport& viewport, Sampling samp
       columns.insert(columns.end(), {place.first, place.second});
     among.push_back({std::ssize(columns) - 2, std::ssize(columns) - 1, place.share});
   }
+  const Colouring colouring = colouring_at(picture, cells.rows.start, cells.columns.start);
   const auto weight = static_cast<Argb>(std::lround(256 * backdrop.opacity));
   context.for_chunks(down.pixels.size(), items_per_chunk(width), [&](Range rows) {
     std::vector<double> upper(columns.size());
@@ -108,7 +110,7 @@ void render_tile(const Picture& picture, const Viewport& viewport, Sampling samp
         for (std::size_t i = 0; i < upper.size(); ++i) upper[i] = mixed(upper[i], lower[i], row.share);
         for (Index x = 0; x < width; ++x)
           values[x] = mixed(upper[among[x].first], upper[among[x].second], among[x].share);
-        colour_cells(picture.colouring, values.data(), 1, width, colours.data());
+        colour_cells(colouring, values.data(), 1, width, colours.data());
       }
       Argb* to = pixels + (down.pixels.start + y) * viewport.width + across.pixels.start;
       for (Index x = 0; x < width; ++x) to[x] = laid_on(under[y * width + x], colours[x], weight);

@@ -46,12 +46,13 @@ Colouring colouring_of(const Normalisation& way) {
 
 }  // namespace
 
-Colouring measured_colouring(const Tensor& tensor, const Plane& plane, const Statistics& statistics) {
+std::optional<Colouring> photo_colouring(const Tensor& tensor, const Plane& plane,
+                                         const Statistics& statistics) {
   constexpr Index kLeastSide = 32;
-  const Colouring fitted = fitted_colouring(tensor.spec(), statistics, plane.channels());
+
   if (plane.channels() != 3 || statistics.lo >= 0 || !is_floating(tensor.dtype()) ||
       std::min(plane.down().extent, plane.across().extent) < kLeastSide)
-    return fitted;
+    return std::nullopt;
   const std::vector<double> values = sampled_colours(tensor, plane);
   // One that was resized as floats has left the levels, and overshoots a little. It still fills most of the
   // range.
@@ -66,7 +67,7 @@ Colouring measured_colouring(const Tensor& tensor, const Plane& plane, const Sta
         return colouring;
     }
   }
-  return fitted;
+  return std::nullopt;
 }
 
 }  // namespace fovea

@@ -5,8 +5,8 @@
 
 namespace fovea {
 
-/// Shows a photo that was normalised for a model in its own colours, and anything else as `fitted_colouring`
-/// does.
-Colouring measured_colouring(const Tensor& tensor, const Plane& plane, const Statistics& statistics);
+/// Shows a photo that was normalised for a model in its own colours. Nothing for any other tensor.
+std::optional<Colouring> photo_colouring(const Tensor& tensor, const Plane& plane,
+                                         const Statistics& statistics);
 
 }  // namespace fovea

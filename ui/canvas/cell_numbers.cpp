@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/text.h"
+#include "core/render/ranges.h"
 #include "core/tensor/values.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
@@ -59,7 +60,7 @@ void paint_cell_numbers(QPainter& painter, const Picture& picture, const Camera&
       std::array<double, 4> values{};
       read_values(picture.tensor, run, values.data());
       Argb colour = 0;
-      colour_cells(picture.colouring, values.data(), channels, 1, &colour);
+      colour_cells(colouring_at(picture, y, x), values.data(), channels, 1, &colour);
       const Mark mark = picture.marks ? picture.marks.data<Mark>()[*flat] : Mark::none;
       if (mark == Mark::unseen) continue;
       painter.setPen(ink_on(mark == Mark::none ? colour : colour_of(mark)));

@@ -4,7 +4,6 @@
 
 #include "core/base/update.h"
 #include "core/render/overlay.h"
-#include "core/render/photo.h"
 #include "ui/canvas/sheet_scroller.h"
 #include "ui/canvas/view_bar.h"
 #include "ui/widgets/controls.h"
@@ -82,18 +81,14 @@ void TensorView::connect_bar() {
     single.assign(subject_.tensor.dims(), axis, AxisRole::slider);
     rearrange(single);
   });
-  const auto set_range = [this](std::optional<std::pair<double, double>> range) {
+  connect(bar_, &ViewBar::range_chosen, this, [this](std::optional<std::pair<double, double>> range) {
     choices().range = range;
     refresh();
-  };
-  connect(bar_, &ViewBar::range_chosen, this, set_range);
-  connect(bar_, &ViewBar::range_fitted, this, [=, this] {
-    statistics_job_.start(
-        [tensor = subject_.tensor,
-         positions = measured_positions(subject_.tensor.dims(), arrangement())](const Context& context) {
-          return fitted_colouring(tensor.spec(), statistics_of(tensor, positions, context), 3);
-        },
-        [=](const Colouring& fitted) { set_range(std::pair(fitted.lo, fitted.hi)); });
+  });
+  connect(bar_, &ViewBar::rule_chosen, this, [this](RangeRule rule) {
+    choices().range.reset();
+    choices().rule = rule;
+    refresh();
   });
   connect(bar_, &ViewBar::fit_asked, this, [this] { canvas_->set_camera(std::nullopt); });
 }
@@ -180,10 +175,9 @@ void TensorView::set_position(int axis, Index position) {
 void TensorView::follow(TensorView& leader, bool shares_colours) {
   if (!subject_.tensor || !leader.subject_.tensor || subject_.tensor.dims() != leader.subject_.tensor.dims())
     return;
-  const bool recoloured = shares_colours && std::tie(choices().map, choices().range) !=
-                                                std::tie(leader.choices().map, leader.choices().range);
-  if (recoloured)
-    std::tie(choices().map, choices().range) = std::tie(leader.choices().map, leader.choices().range);
+  const auto colours_of = [](ViewChoices& of) { return std::tie(of.map, of.range, of.rule); };
+  const bool recoloured = shares_colours && colours_of(choices()) != colours_of(leader.choices());
+  if (recoloured) colours_of(choices()) = colours_of(leader.choices());
   if (const Arrangement wanted = leader.arrangement(); recoloured || wanted != arrangement()) {
     choices().arrangement = wanted;
     choices().position = wanted.position;
@@ -207,39 +201,43 @@ void TensorView::refresh() {
   const Plane plane(subject_.tensor.dims(), arrangement(), kGridAspect,
                     subject_.backdrop ? &subject_.backdrop->images.plane : nullptr);
   const Tensor source = subject_.tensor;
-  if (const std::optional<Colouring> known =
-          subject_.colouring || subject_.backdrop ? subject_.colouring : natural_colouring(source.spec())) {
+  const RangeRule rule = choices().rule;
+  const std::optional<Colouring> known =
+      subject_.colouring || subject_.backdrop ? subject_.colouring : natural_colouring(source.spec());
+  if (known && rule == RangeRule::bulk) {
     statistics_job_.cancel();
     return present(subject_, plane, *known);
   }
   const Range positions = measured_positions(source.dims(), plane.arrangement());
-  const std::tuple part(source.id(), positions.start, positions.stop);
-  const auto present_measured = [this, subject = subject_, plane, part](const Statistics& statistics) {
+  const std::tuple part(source.id(), positions.start, positions.stop, rule, plane.channels(),
+                        subject_.backdrop != nullptr, rule == RangeRule::each_tile ? plane : Plane());
+  const auto present_measured = [this, subject = subject_, plane, part](Colouring colouring) {
     measured_part_ = part;
-    measured_ = statistics;
+    measured_ = colouring;
     // Grey would pass for part of the image under it.
-    present(subject, plane,
-            subject.backdrop ? fitted_colouring({}, statistics, 1)
-                             : measured_colouring(subject.tensor, plane, statistics));
+    if (subject.backdrop && colouring.map == ColourMap::grey) colouring.map = ColourMap::viridis;
+    present(subject, plane, colouring);
   };
   if (measured_part_ == part) {
     statistics_job_.cancel();
     return present_measured(measured_);
   }
-  statistics_job_.start([=](const Context& context) { return statistics_of(source, positions, context); },
-                        present_measured);
+  statistics_job_.start(std::bind_front(measured_colouring, source, plane, rule), present_measured);
 }
 
 void TensorView::present(const Subject& subject, const Plane& plane, Colouring colouring) {
   const ViewChoices chosen = state_.choices[subject.key];
   colouring.map = chosen.map.value_or(subject.map.value_or(colouring.map));
-  if (chosen.range) colouring = {colouring.map, chosen.range->first, chosen.range->second};
+  if (chosen.range) {
+    const auto [lo, hi] = *chosen.range;
+    colouring = {.map = colouring.map, .lo = lo, .hi = hi, .knee = colouring.knee};
+  }
   const bool recoloured = !canvas_->picture().tensor || colouring != canvas_->picture().colouring;
   const bool same_subject = !update_changes(shown_key_, subject.key);
   canvas_->set_picture(
       {subject.tensor, subject.marks, plane, colouring, subject.keeps_peaks, subject.backdrop}, same_subject);
   if (!same_subject) frame(chosen.framing);
-  bar_->show_picture(canvas_->picture());
+  bar_->show_picture(canvas_->picture(), chosen.range ? std::nullopt : std::optional(chosen.rule));
   bar_->show();
   update_sliders();
   if (recoloured) emit colouring_changed();

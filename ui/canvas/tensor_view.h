@@ -76,8 +76,8 @@ class TensorView : public QWidget {
   Subject subject_;
   QString shown_key_;
   QString title_text_;
-  std::tuple<std::uint64_t, Index, Index> measured_part_;
-  Statistics measured_;
+  std::tuple<std::uint64_t, Index, Index, RangeRule, Index, bool, Plane> measured_part_;
+  Colouring measured_;
   QLabel* title_;
   QLabel* detail_;
   QBoxLayout* header_;

@@ -2,6 +2,7 @@
 
 #include <QMenu>
 #include <QPainter>
+#include <QPainterPath>
 #include <QToolTip>
 
 #include "ui/widgets/controls.h"
@@ -41,6 +42,17 @@ QString range_end_text(const Colouring& colouring, double value) {
   return QString::number(value, 'g', digits);
 }
 
+void draw_clip_marks(QPainter& painter, const QRectF& bar, const Colouring& colouring) {
+  for (const bool is_high : {false, true}) {
+    if (!(is_high ? colouring.clips_high : colouring.clips_low)) continue;
+    const double edge = is_high ? bar.right() + 1 : bar.left() - 1;
+    QPainterPath mark;
+    mark.addPolygon(
+        QPolygonF{{edge, bar.top()}, {edge + (is_high ? 6 : -6), bar.center().y()}, {edge, bar.bottom()}});
+    painter.fillPath(mark, QColor(colour_table(colouring.map)[is_high ? 255 : 0]));
+  }
+}
+
 ViewBar::ViewBar()
     : axes_(make_menu_button({}, new QMenu(this))),
       colours_(make_menu_button({}, new QMenu(this))),
@@ -58,7 +70,7 @@ ViewBar::ViewBar()
   describe(zoom_, tr("Zoom"),
            tr("Click to fit (F). 1 is actual size; the wheel zooms, and space or the middle button pans."));
   lo_->setAlignment(Qt::AlignRight);
-  ramp_->setMinimumWidth(16);
+  ramp_->setMinimumWidth(24);
   ramp_->setMaximumWidth(110);
   auto* row = make_layout<QHBoxLayout>(this, {8, 0, 8, 4}, 2);
   row->setSizeConstraint(QLayout::SetNoConstraint);
@@ -79,7 +91,8 @@ ViewBar::ViewBar()
   connect(zoom_, &QToolButton::clicked, this, &ViewBar::fit_asked);
 }
 
-void ViewBar::show_picture(const Picture& picture) {
+void ViewBar::show_picture(const Picture& picture, std::optional<RangeRule> rule) {
+  rule_ = rule;
   plane_ = picture.plane;
   colouring_ = picture.colouring;
   QStringList letters;
@@ -87,12 +100,16 @@ void ViewBar::show_picture(const Picture& picture) {
   axes_->setText(letters.join(' '));
   axes_->setVisible(!letters.isEmpty());
   const QStringList modes = {map_names()[static_cast<int>(colouring_.map)], tr("grey, alpha"), "RGB", "RGBA"};
-  colours_->setText(colouring_.photo && plane_.channels() == 3 ? tr("%1 photo").arg(colouring_.photo->name)
-                                                               : modes[plane_.channels() - 1]);
+  colours_->setText(colouring_.photo && plane_.channels() == 3
+                        ? tr("%1 photo").arg(colouring_.photo->name)
+                        : modes[plane_.channels() - 1] + (colouring_.knee > 0
+                                                              ? tr(", log")
+                                                              : (colouring_.tiles ? tr(", by tile") : "")));
   for (const auto& [edit, value] : {std::pair(lo_, colouring_.lo), std::pair(hi_, colouring_.hi)}) {
     if (parse_real(edit->text().toStdString()) != value) edit->show_value(range_end_text(colouring_, value));
 
     set_invalid(edit, false);
+    edit->setVisible(!colouring_.tiles);
   }
   update();
 }
@@ -145,8 +162,14 @@ void ViewBar::fill_colours_menu(QMenu* menu) {
     connect(action, &QAction::triggered, this, [=, this] { emit map_chosen(map); });
   }
   menu->addSeparator();
-  menu->addAction(tr("Automatic range"), this, [this] { emit range_chosen(std::nullopt); });
-  menu->addAction(tr("Range of these values"), this, &ViewBar::range_fitted);
+  const QStringList rules = {tr("Automatic range"), tr("Whole range"), tr("Symmetric range"),
+                             tr("Logarithmic scale"), tr("A range for each tile")};
+  for (int i = 0; i < rules.size(); ++i) {
+    const auto rule = static_cast<RangeRule>(i);
+    QAction* action = add_option(menu, rules[i], rule == rule_);
+    action->setEnabled(rule != RangeRule::each_tile || plane_.across().gap > 0);
+    connect(action, &QAction::triggered, this, [=, this] { emit rule_chosen(rule); });
+  }
   menu->addSeparator();
   for (const auto& [name, colour] : {std::pair("NaN", kNanColour), std::pair("+inf", kPlusInfinityColour),
                                      std::pair("-inf", kMinusInfinityColour)}) {
@@ -157,10 +180,17 @@ void ViewBar::fill_colours_menu(QMenu* menu) {
 void ViewBar::resizeEvent(QResizeEvent* /*event*/) { zoom_->setVisible(width() >= 410); }
 
 void ViewBar::paintEvent(QPaintEvent* /*event*/) {
-  const auto& table = colour_table(plane_.channels() == 1 ? colouring_.map : ColourMap::grey);
+  Colouring shown = colouring_;
+  if (plane_.channels() > 1) shown.map = ColourMap::grey;
+  const auto& table = colour_table(shown.map);
   const QImage ramp(reinterpret_cast<const uchar*>(table.data()), static_cast<int>(table.size()), 1,
                     QImage::Format_RGB32);
-  QPainter(this).drawImage(QRect(ramp_->x(), ramp_->geometry().center().y() - 3, ramp_->width(), 8), ramp);
+  const QRect bar(ramp_->x() + (shown.clips_low ? 7 : 0), ramp_->geometry().center().y() - 3,
+                  ramp_->width() - (shown.clips_low ? 7 : 0) - (shown.clips_high ? 7 : 0), 8);
+  QPainter painter(this);
+  painter.drawImage(bar, ramp);
+  painter.setRenderHint(QPainter::Antialiasing);
+  draw_clip_marks(painter, bar, shown);
 }
 
 }  // namespace fovea::ui

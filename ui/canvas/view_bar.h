@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/render/frame.h"
+#include "core/render/ranges.h"
 
 class QMenu;
 class QToolButton;
@@ -15,6 +16,9 @@ class ValueEdit;
 /// With enough digits to tell the ends apart, however narrow the range.
 QString range_end_text(const Colouring& colouring, double value);
 
+/// Points beyond each end of a colour bar where values are clipped, in that end's colour.
+void draw_clip_marks(QPainter& painter, const QRectF& bar, const Colouring& colouring);
+
 /// The strip under a canvas: axes, colour map, colour bar with its range, and zoom.
 class ViewBar : public QWidget {
   Q_OBJECT
@@ -22,7 +26,8 @@ class ViewBar : public QWidget {
  public:
   ViewBar();
 
-  void show_picture(const Picture& picture);
+  /// There is no rule while the user has typed a range.
+  void show_picture(const Picture& picture, std::optional<RangeRule> rule);
   void show_zoom(double scale);
 
  signals:
@@ -33,7 +38,7 @@ class ViewBar : public QWidget {
   void map_chosen(ColourMap map);
   /// Nothing means automatic.
   void range_chosen(std::optional<std::pair<double, double>> range);
-  void range_fitted();
+  void rule_chosen(RangeRule rule);
   void fit_asked();
 
  protected:
@@ -47,6 +52,7 @@ class ViewBar : public QWidget {
 
   Plane plane_;
   Colouring colouring_;
+  std::optional<RangeRule> rule_;
   QToolButton* axes_;
   QToolButton* colours_;
   ValueEdit* lo_;

@@ -7,6 +7,7 @@
 #include "core/engine/workspace.h"
 #include "core/render/arrangement.h"
 #include "core/render/colours.h"
+#include "core/render/ranges.h"
 
 // How the user has chosen to look at a workspace. It is saved with it, but is no part of the undo history.
 namespace fovea::ui {
@@ -25,6 +26,7 @@ struct ViewChoices {
   Dims position;
   std::optional<ColourMap> map;
   std::optional<std::pair<double, double>> range;
+  RangeRule rule = RangeRule::bulk;  ///< Unless there is a range.
   std::optional<Framing> framing;
 
   bool operator==(const ViewChoices&) const = default;

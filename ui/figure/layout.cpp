@@ -54,17 +54,21 @@ Drawing colour_bar(const Colouring& colouring, int width) {
                         .plane = Plane(dims, {{AxisRole::rows, AxisRole::columns}, {0, 0}}),
                         .colouring = {colouring.map, 0, kSteps - 1}};
   return Drawing::record({width, kTextLine + 4}, figure_font(), [&](QPainter& painter) {
-    const QString lo = range_end_text(colouring, colouring.lo);
-    const QString hi = range_end_text(colouring, colouring.hi);
-    const int left = painter.fontMetrics().horizontalAdvance(lo) + 6;
-    const int right = painter.fontMetrics().horizontalAdvance(hi) + 6;
+    const QString lo =
+        colouring.tiles ? QObject::tr("each tile's least") : range_end_text(colouring, colouring.lo);
+    const QString hi = colouring.tiles ? QObject::tr("most")
+                                       : range_end_text(colouring, colouring.hi) +
+                                             (colouring.knee > 0 ? QObject::tr(" (log)") : "");
+    const int left = painter.fontMetrics().horizontalAdvance(lo) + 10;
+    const int right = painter.fontMetrics().horizontalAdvance(hi) + 10;
     const int length = std::clamp(width - left - right - 2 * kTextInset, 24, 160);
     const QRect bar((width - length + left - right) / 2, 8, length, std::min(9, length / 16));
     painter.setPen(theme().muted);
     painter.drawText(QPointF(bar.left() - left, 17), lo);
-    painter.drawText(QPointF(bar.right() + 7, 17), hi);
+    painter.drawText(QPointF(bar.right() + 11, 17), hi);
     painter.setPen(theme().border);
     painter.drawRect(QRectF(bar).adjusted(-0.5, -0.5, 0.5, 0.5));
+    draw_clip_marks(painter, bar, colouring);
     painter.setClipRect(bar);
     draw_cells(painter, picture, {static_cast<double>(length) / kSteps, bar.topLeft()});
   });

@@ -27,9 +27,15 @@ double least_sheet_scale(const Plane& sheet) {
 Colouring covering(const Colouring& a, const Colouring& b) {
   const double lo = std::min(a.lo, b.lo);
   const double hi = std::max(a.hi, b.hi);
-  if (a.map == b.map || (a.map != ColourMap::diverging && b.map != ColourMap::diverging))
-    return {a.map, lo, hi, a.photo == b.photo ? a.photo : nullptr};
-  return {ColourMap::diverging, -std::max(-lo, hi), std::max(-lo, hi)};
+  const bool diverges = a.map != b.map && (a.map == ColourMap::diverging || b.map == ColourMap::diverging);
+  return {diverges ? ColourMap::diverging : a.map,
+          diverges ? -std::max(-lo, hi) : lo,
+          diverges ? std::max(-lo, hi) : hi,
+          a.photo == b.photo ? a.photo : nullptr,
+          a.knee,
+          a.tiles,
+          a.clips_low || b.clips_low,
+          a.clips_high || b.clips_high};
 }
 
 // What the sliders say on screen.
@@ -192,7 +198,7 @@ Panel OffscreenViews::panel_of(const TensorView& view, const FigureOptions& opti
   Canvas& canvas = view.canvas();
   Picture picture = canvas.picture();
   const auto put_back = qScopeGuard([&canvas, own = picture] { canvas.set_picture(own, true); });
-  picture.colouring = held_.at({session_.document.current(), &view}).colouring;
+  if (!picture.colouring.tiles) picture.colouring = held_.at({session_.document.current(), &view}).colouring;
   canvas.set_picture(picture, true);
 
   Colouring colouring = picture.colouring;

@@ -14,6 +14,7 @@
 #include "core/io/orientation.h"
 #include "core/io/reading.h"
 #include "core/io/streams.h"
+#include "core/render/ranges.h"
 #include "ui/imaging/animated_images.h"
 
 namespace fovea::ui {
@@ -197,12 +198,7 @@ QImage render_thumbnail(const Tensor& tensor, QSize size, const Context& context
   Arrangement arrangement = guess_arrangement(tensor.spec());
   if (tensor.rank() > 2) std::ranges::replace(arrangement.roles, AxisRole::grid, AxisRole::slider);
   Picture picture{.tensor = tensor, .plane = Plane(tensor.dims(), arrangement)};
-  const std::optional<Colouring> known = natural_colouring(tensor.spec());
-  picture.colouring =
-      known ? *known
-            : fitted_colouring(tensor.spec(),
-                               statistics_of(tensor, measured_positions(tensor.dims(), arrangement), context),
-                               picture.plane.channels());
+  picture.colouring = measured_colouring(tensor, picture.plane, RangeRule::bulk, context);
   return render_whole(picture, size, context);
 }
 

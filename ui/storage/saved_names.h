@@ -15,6 +15,7 @@ inline const Lines kPathAxes = {"N,T,2", "T,N,2", "T,2"};
 inline const Lines kPairOrders = {"y,x", "x,y"};
 inline const Lines kRoles = {"H", "W", "C", "N", "G"};
 inline const Lines kMaps = {"grey", "viridis", "diverging"};
+inline const Lines kRangeRules = {"bulk", "whole", "symmetric", "logarithmic", "each tile"};
 inline const Lines kInputModes = {"windows", "path", "batch"};
 inline const Lines kOutputModes = {"patches", "seen", "visits", "all visits"};
 inline const Lines kComparisons = {"node", "variant", "gradient"};

@@ -28,6 +28,7 @@ WrittenJson choices_json(const ViewChoices& choices) {
   if (std::ranges::any_of(choices.position, [](Index position) { return position != 0; }))
     json["sliders"] = dims_text(choices.position);
   if (choices.map) json["colours"] = word_of(saved_names::kMaps, *choices.map);
+  if (choices.rule != RangeRule::bulk) json["range_rule"] = word_of(saved_names::kRangeRules, choices.rule);
   if (choices.range) json["range"] = {{"lo", choices.range->first}, {"hi", choices.range->second}};
   if (const std::optional<Framing>& framing = choices.framing) {
     const QRectF& cells = framing->cells;
@@ -60,6 +61,7 @@ ViewChoices read_choices(const Field& field) {
   if (field["axes"]) choices.arrangement = read_arrangement(field);
   if (field["sliders"]) choices.position = field["sliders"].dims();
   if (field["colours"]) choices.map = field["colours"].word<ColourMap>(saved_names::kMaps);
+  choices.rule = field["range_rule"].word<RangeRule>(saved_names::kRangeRules, RangeRule::bulk);
   if (const Field range = field["range"]) {
     const double lo = range["lo"].number(-DBL_MAX, DBL_MAX);
     choices.range = {lo, range["hi"].number(std::nextafter(lo, INFINITY), DBL_MAX)};

@@ -4,7 +4,7 @@
 
 #include "core/base/update.h"
 #include "core/render/overlay.h"
-#include "core/render/photo.h"
+#include "core/render/ranges.h"
 #include "ui/document/companions.h"
 #include "ui/tools/image_tiles.h"
 #include "ui/views/overlay/overlay_panel.h"
@@ -27,12 +27,7 @@ Picture first_image_of(const Tensor& images, const Context& context) {
   Arrangement arrangement = guess_arrangement(images.spec());
   std::ranges::replace(arrangement.roles, AxisRole::grid, AxisRole::slider);
   const Plane plane(images.dims(), arrangement);
-  const std::optional<Colouring> natural = natural_colouring(images.spec());
-  Colouring colouring =
-      natural ? *natural
-              : measured_colouring(
-                    images, plane,
-                    statistics_of(images, measured_positions(images.dims(), arrangement), context));
+  Colouring colouring = measured_colouring(images, plane, RangeRule::bulk, context);
   // The map needs the colours for itself.
   colouring.map = ColourMap::grey;
   return {.tensor = images, .plane = plane, .colouring = colouring};
