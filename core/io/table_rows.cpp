@@ -206,7 +206,10 @@ class RowReader {
     for (std::size_t column = 0; column < head_.width; ++column) {
       const auto number = static_cast<Index>(column + 1);
       if (column < head_.first_column || head_.is_label[column]) {
-        notes_.column(number, column < head_.first_column ? "index" : "text");
+        const bool labels_boxes =
+            head_.locations && !head_.locations->box.empty() && is_label_name(head_.names[column]);
+        notes_.column(number,
+                      column < head_.first_column ? "index" : (labels_boxes ? "the boxes' labels" : "text"));
       } else if (is_used(column) || (has_started && column < stop && keeps_empty_column(number))) {
         kept.push_back(column);
       } else {

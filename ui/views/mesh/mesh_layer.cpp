@@ -48,7 +48,8 @@ Dims MeshLayer::drawn_patches(const MeshOffer::Layout& layout, const ImageTile& 
     if (layout.image_of(i) == tile.image && (!is_placed || editor.is_shown(i))) patches.push_back(i);
   }
   if (!is_placed) return patches.size() > 1 ? Dims{patches[0]} : patches;
-  if (patches.size() <= kMostDrawn && session_.attention.input_mode() == InputMode::windows) return patches;
+  if (patches.size() <= kMostDrawn && selected < 0 && session_.attention.input_mode() == InputMode::windows)
+    return patches;
   return selected >= 0 && layout.image_of(selected) == tile.image ? Dims{selected} : Dims();
 }
 

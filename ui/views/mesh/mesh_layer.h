@@ -23,7 +23,7 @@ class MeshLayer : public Layer {
   QRectF reach() const override;
 
  private:
-  /// Those of the tile's image; for many boxes only the selected one.
+  /// Those of the tile's image; only the selected one, if one is or there are many.
   Dims drawn_patches(const MeshOffer::Layout& layout, const ImageTile& tile) const;
   QRectF view_of(const ImageTile& tile) const;
   QPointF on_screen(const ImageTile& tile, Point point) const;

@@ -48,7 +48,7 @@ void draw_cross(QPainter& painter, QPointF point, const QColor& colour) {
 
 // A footprint that has left a fitted view leaves its number at the edge, with an arrow toward it.
 void draw_number(QPainter& painter, const Canvas& canvas, const QPolygonF& outline, const QString& name,
-                 const QColor& colour) {
+                 const QColor& colour, std::vector<QRectF>& labels) {
   const QRectF rect = outline.boundingRect();
   const QRectF view = QRectF(canvas.rect()) - canvas.fit_room();
   const bool is_away = canvas.is_fitted() && !rect.adjusted(-1, -1, 1, 1).intersects(canvas.rect());
@@ -67,6 +67,11 @@ void draw_number(QPainter& painter, const Canvas& canvas, const QPolygonF& outli
   if (is_away)
     tag.moveTo(std::max(view.left(), std::min(tag.left(), view.right() - tag.width())),
                std::max(view.top(), std::min(tag.top(), view.bottom() - tag.height())));
+  constexpr int kMostMoves = 4;
+  const auto is_taken = [&](const QRectF& other) { return other.intersects(tag); };
+  for (int moves = 0; moves < kMostMoves && !is_away && std::ranges::any_of(labels, is_taken); ++moves)
+    tag.moveTop(std::ranges::find_if(labels, is_taken)->bottom() + 1);
+  labels.push_back(tag);
   painter.fillRect(tag, colour);
   painter.setPen(Qt::black);
   painter.drawText(tag, Qt::AlignCenter, label);
@@ -86,7 +91,7 @@ QPointF shearing_handle(const QPolygonF& outline, int edge) {
 }
 
 void paint_glimpse(QPainter& painter, const Canvas& canvas, const GlimpseEditor& editor,
-                   const ImageTile& tile, Index glimpse, GlimpseDetail detail) {
+                   const ImageTile& tile, Index glimpse, GlimpseDetail detail, std::vector<QRectF>& labels) {
   const std::optional<Footprint> finest = editor.footprint(glimpse);
   if (!finest) return;
   const QColor colour = glimpse_colour(editor.colour_of(glimpse));
@@ -111,7 +116,7 @@ void paint_glimpse(QPainter& painter, const Canvas& canvas, const GlimpseEditor&
   const QString name = editor.name_of(glimpse);
   draw_number(painter, canvas, outline,
               name.isEmpty() ? QString::number(glimpse - editor.placing().places_of(tile.image).start) : name,
-              colour);
+              colour, labels);
 }
 
 }  // namespace fovea::ui

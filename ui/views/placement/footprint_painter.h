@@ -18,7 +18,8 @@ enum class GlimpseDetail {
   named,   ///< And with its number or label.
 };
 
+/// Its label keeps clear of `labels`, and joins them.
 void paint_glimpse(QPainter& painter, const Canvas& canvas, const GlimpseEditor& editor,
-                   const ImageTile& tile, Index glimpse, GlimpseDetail detail);
+                   const ImageTile& tile, Index glimpse, GlimpseDetail detail, std::vector<QRectF>& labels);
 
 }  // namespace fovea::ui

@@ -6,6 +6,7 @@
 #include <QTableView>
 
 #include "ui/canvas/cell_numbers.h"
+#include "ui/views/placement/place_fields.h"
 #include "ui/views/placement/score_filter.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
@@ -105,7 +106,8 @@ QVariant GlimpseModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant GlimpseModel::headerData(int section, Qt::Orientation /*orientation*/, int role) const {
-  if (role == Qt::TextAlignmentRole) return (Qt::AlignRight | Qt::AlignVCenter).toInt();
+  if (role == Qt::TextAlignmentRole)
+    return ((section < first_column() ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
   if (role != Qt::DisplayRole || section == kNumber) return {};
   if (section < first_column()) return qs(noted_.at(section - kFirst));
   return section == inside_column() ? tr("inside") : qs(columns_.at(section - first_column()));
@@ -144,7 +146,8 @@ GlimpseTable::GlimpseTable(Document& document, GlimpseEditor& editor) {
   connect(model, &GlimpseModel::modelReset, table, [=] { size_glimpse_columns(*table, *model); });
 
   auto* column = make_layout<QVBoxLayout>(this, {14, 12, 14, 4}, 6);
-  for (QWidget* part : std::initializer_list<QWidget*>{heading, keep, new ScoreFilter(editor), error, table})
+  for (QWidget* part : std::initializer_list<QWidget*>{heading, keep, new ScoreFilter(editor),
+                                                       new PlaceFields(editor), error, table})
     column->addWidget(part);
 
   QAction* remove = table->addAction(tr("Remove glimpse"), QKeySequence::Delete, this, [&editor] {

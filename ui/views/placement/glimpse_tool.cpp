@@ -35,11 +35,12 @@ void GlimpseTool::paint(QPainter& painter) {
   for (const ImageTile& tile : tiles()) {
     clip_to_tile(painter, canvas_, tile);
     const Range all = editor_.placing().places_of(tile.image);
+    std::vector<QRectF> labels;
     if (shows_path()) {
       const Index present = all.start + attention_.steps_taken() - 1;
       if (editor_.selected() >= 0 && all.contains(present) &&
           editor_.placing().image_of(present) == tile.image)
-        paint_glimpse(painter, canvas_, editor_, tile, present, GlimpseDetail::outlined);
+        paint_glimpse(painter, canvas_, editor_, tile, present, GlimpseDetail::outlined, labels);
       continue;
     }
     constexpr std::size_t kMostNamed = 100;
@@ -49,10 +50,10 @@ void GlimpseTool::paint(QPainter& painter) {
     for (const Index glimpse : glimpses) {
       if (glimpse != editor_.selected())
         paint_glimpse(painter, canvas_, editor_, tile, glimpse,
-                      glimpses.size() <= kMostNamed ? GlimpseDetail::named : of_crowd);
+                      glimpses.size() <= kMostNamed ? GlimpseDetail::named : of_crowd, labels);
     }
     if (all.contains(editor_.selected()) && editor_.placing().image_of(editor_.selected()) == tile.image)
-      paint_glimpse(painter, canvas_, editor_, tile, editor_.selected(), GlimpseDetail::named);
+      paint_glimpse(painter, canvas_, editor_, tile, editor_.selected(), GlimpseDetail::named, labels);
   }
 }
 

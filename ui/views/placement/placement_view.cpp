@@ -177,6 +177,10 @@ class PlacementView final : public OfferView {
         std::memcpy(patches.bytes(i * patch), result.output.bytes(shown[i] * patch), bytes);
       selection_ = {result.output, shown, patches.finish()};
     }
+    // So that the element explained at first is one that shows.
+    Arrangement all = glimpse_arrangement(result.output.spec(), placing);
+    all.position = unflatten(result.output.dims(), shown[0] * patch);
+    session_.picker.follow_view(all);
     Placing flat = placing;
     flat.has_image_axis = false;
     content.subject.key += " shown";
