@@ -2,6 +2,7 @@
 
 #include <QVBoxLayout>
 
+#include "core/base/update.h"
 #include "core/ops/registry.h"
 #include "ui/tools/pick_tool.h"
 #include "ui/tools/tile_captions.h"
@@ -95,6 +96,8 @@ void Stage::refresh() {
   const Step* step = session_.document.current_step();
   left_->setVisible(step != nullptr);
   for (OfferView* view : views_) view->begin(step);
+  if (update_changes(favours_output_, std::ranges::any_of(views_, &OfferView::favours_output)))
+    setSizes(favours_output_ ? QList{20000, 30000} : QList{30000, 20000});
   const std::vector<int> shown = step ? shown_inputs(*step) : std::vector<int>();
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     const Pane& pane = inputs_[i];

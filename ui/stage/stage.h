@@ -42,6 +42,7 @@ class Stage : public QSplitter {
   void reveal_pick();
 
   Session& session_;
+  bool favours_output_ = false;
   QWidget* left_;
   std::vector<Pane> inputs_;
   Pane output_;

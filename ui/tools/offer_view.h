@@ -38,6 +38,8 @@ class OfferView : public QObject {
   /// Before the panes are filled; null when no step is selected.
   virtual void begin(const Step* /*step*/) {}
   virtual bool replaces_inputs() const { return false; }
+  /// Whether the output is what the user came to see, and gets the wider pane.
+  virtual bool favours_output() const { return false; }
   virtual void change_input(int /*input*/, PaneContent& /*content*/) {}
   virtual void change_output(const StepResult& /*result*/, PaneContent& /*content*/) {}
   /// After that, and also for a selected tensor.

@@ -40,6 +40,8 @@ class AttentionView final : public OfferView {
     if (offer_ && panel_) refresh_panel(*signature);
   }
 
+  bool favours_output() const override { return offer_ != nullptr; }
+
   // The weights say little to the eye, so the image that they are about takes their place.
   void change_input(int /*input*/, PaneContent& content) override {
     const NodeId id = offer_ && session_.view.overlays.contains(step_) ? images_behind(session_, step_) : 0;
