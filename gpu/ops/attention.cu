@@ -22,7 +22,8 @@ struct ScaleSharesKernel : PlainKernel {
   DeviceAttention attention;
   Index layer;
   Index count;
-  double* shares;
+  const double* shares;
+  double* scaled;
 
   FOVEA_DEVICE void operator()(Team& block, Shared& /*shared*/) const {
     const Index keys = attention.plan.keys;
@@ -35,7 +36,7 @@ struct ScaleSharesKernel : PlainKernel {
       });
       block.reduce<kThreads>(sum, Plus());
       block.each([&](int thread) {
-        if (thread == 0 && load(shares + i) != 0) store(shares + i, load(shares + i) / sum[thread]);
+        if (thread == 0) store(scaled + i, load(shares + i) == 0 ? 0 : load(shares + i) / sum[thread]);
       });
     }
   }
@@ -44,25 +45,25 @@ struct ScaleSharesKernel : PlainKernel {
 DeviceArray<double> rolled_out(const DeviceAttention& attention) {
   const AttentionPlan& plan = attention.plan;
   const Index count = plan.images * plan.maps() * plan.keys;
-  std::array rows = {DeviceArray<double>::of(count), DeviceArray<double>::of(count)};
-  launch_each(count, [plan, shares = rows[0].data()] FOVEA_LAMBDA(Index i) {
+  auto row = DeviceArray<double>::of(count);
+  launch_each(count, [plan, shares = row.data()] FOVEA_LAMBDA(Index i) {
     store(shares + i, i % plan.keys == plan.query ? 1.0 : 0.0);
   });
   for (Index layer = plan.layer; layer >= 0; --layer) {
-    launch(ScaleSharesKernel{{}, attention, layer, count, rows[0].data()}, count);
-    launch_each(count,
-                [attention, layer, factors = rows[0].data(), next = rows[1].data()] FOVEA_LAMBDA(Index i) {
-                  const Index keys = attention.plan.keys;
-                  double sum = 0;
-                  for (Index row = 0; row < keys; ++row) {
-                    if (const double factor = load(factors + i / keys * keys + row); factor != 0)
-                      sum += factor * attention.with_identity(layer, i / keys, row, i % keys);
-                  }
-                  store(next + i, sum);
-                });
-    std::swap(rows[0], rows[1]);
+    const auto scaled = DeviceArray<double>::of(count);
+    launch(ScaleSharesKernel{{}, attention, layer, count, row.data(), scaled.data()}, count);
+    row = DeviceArray<double>::of(count);
+    launch_each(count, [attention, layer, factors = scaled.data(), next = row.data()] FOVEA_LAMBDA(Index i) {
+      const Index keys = attention.plan.keys;
+      double sum = 0;
+      for (Index row = 0; row < keys; ++row) {
+        if (const double factor = load(factors + i / keys * keys + row); factor != 0)
+          sum += factor * attention.with_identity(layer, i / keys, row, i % keys);
+      }
+      store(next + i, sum);
+    });
   }
-  return rows[0];
+  return row;
 }
 
 }  // namespace

@@ -50,31 +50,33 @@ struct SpreadBox {
   Index first_readers;  ///< Those of the window's rows, and then of its columns.
 };
 
-// Adds some boxes of one image to its sums, in their order.
+// Adds some boxes of one image, in their order, to the sums of those before, if there were any. Without
+// `sums` to keep, the result goes to the output.
 void spread_boxes(const Launch& call, const BoxRule& rule, const std::vector<SpreadBox>& boxes,
-                  const AxisTaps& readers, double* sums) {
+                  const AxisTaps& readers, Index image, const double* before, double* sums) {
   const UploadedTaps held(readers);
   const DeviceArray<SpreadBox> listed = uploaded(boxes);
-  launch_each(rule.in.image_size(), [grad = Elements(call.inputs[kBoxGrad]), taps = held.view(),
-                                     list = listed.data(), count = std::ssize(boxes), patches = rule.out,
-                                     pixel_of = PixelFinder(rule.in), sums] FOVEA_LAMBDA(Index flat) {
-    const Pixel at = pixel_of(flat);
-    double sum = load(sums + flat);
-    for (Index i = 0; i < count; ++i) {
-      const SpreadBox box = load(list + i);
-      if (!box.window.contains(at.y, at.x)) continue;
-      const Range rows = taps.of(box.first_readers + at.y - box.window.rows.start);
-      const Range columns =
-          taps.of(box.first_readers + box.window.rows.size() + at.x - box.window.columns.start);
-      for (Index k = rows.start; k < rows.stop; ++k) {
-        const Tap row = taps(k);
-        sum += row.weight * weighted_sum<double>(columns, taps, [&](Index x) {
-                 return grad.operand(patches.flat({box.box, row.source, x, at.channel}));
-               });
-      }
-    }
-    store(sums + flat, sum);
-  });
+  launch_each(rule.in.image_size(),
+              [grad = Elements(call.inputs[kBoxGrad]), taps = held.view(), list = listed.data(),
+               count = std::ssize(boxes), patches = rule.out, pixel_of = PixelFinder(rule.in), before, sums,
+               out = Floats(call.out), first = image * rule.in.image_size()] FOVEA_LAMBDA(Index flat) {
+                const Pixel at = pixel_of(flat);
+                double sum = before ? load(before + flat) : 0;
+                for (Index i = 0; i < count; ++i) {
+                  const SpreadBox box = load(list + i);
+                  if (!box.window.contains(at.y, at.x)) continue;
+                  const Range rows = taps.of(box.first_readers + at.y - box.window.rows.start);
+                  const Range columns =
+                      taps.of(box.first_readers + box.window.rows.size() + at.x - box.window.columns.start);
+                  for (Index k = rows.start; k < rows.stop; ++k) {
+                    const Tap row = taps(k);
+                    sum += row.weight * weighted_sum<double>(columns, taps, [&](Index x) {
+                             return grad.operand(patches.flat({box.box, row.source, x, at.channel}));
+                           });
+                  }
+                }
+                sums ? store(sums + flat, sum) : out.put(first + flat, sum);
+              });
 }
 
 }  // namespace
@@ -99,10 +101,10 @@ void launch_boxes(const Launch& call) {
 void launch_boxes_grad(const Launch& call) {
   const Boxes boxes(call.signature);
   const BoxRule& rule = boxes.rule();
-  const auto held = DeviceArray<double>::of(call.out.size);
-  launch_each(call.out.size, [sums = held.data()] FOVEA_LAMBDA(Index i) { store(sums + i, 0.0); });
-  for (const Dims& own : boxes.by_image()) {
-    for (auto box = own.begin(); box != own.end();) {
+  for (Index image = 0; const Dims& own : boxes.by_image()) {
+    DeviceArray<double> before;
+    auto box = own.begin();
+    do {
       std::vector<SpreadBox> listed;
       AxisTaps readers;
       for (; box != own.end() && !is_enough(readers); ++box) {
@@ -111,12 +113,13 @@ void launch_boxes_grad(const Launch& call) {
         listed.push_back({*box, {span_of(taps[0]), span_of(taps[1])}, readers.outputs()});
         for (const AxisTaps& axis : taps) append_taps(readers, readers_within(axis, span_of(axis)));
       }
-      spread_boxes(call, rule, listed, readers, held.data() + boxes.image_of(own[0]) * rule.in.image_size());
-    }
+      const auto sums =
+          box == own.end() ? DeviceArray<double>() : DeviceArray<double>::of(rule.in.image_size());
+      spread_boxes(call, rule, listed, readers, image, before.data(), sums.data());
+      before = sums;
+    } while (box != own.end());
+    ++image;
   }
-  launch_each(call.out.size, [sums = held.data(), out = Floats(call.out)] FOVEA_LAMBDA(Index i) {
-    out.put(i, load(sums + i));
-  });
 }
 
 Launchers boxes_launchers() {
