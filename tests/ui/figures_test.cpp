@@ -127,11 +127,19 @@ class FiguresTest : public QObject {
 
   void every_example_opens_and_renders_data() {
     QTest::addColumn<QString>("words");
-    const std::map<QString, QString> expected = {
-        {"1", "normalized=false"},     {"2", "convention=tf2"},   {"3", "noise=gaussian"},
-        {"4", "of the image"},         {"5", "order=crd"},        {"6", "6 dropped"},
-        {"7", "9216 draws"},           {"8", "convention=torch"}, {"9", "axes=0,3,1,2"},
-        {"10", "7 different results"}, {"11", "layout=tokens"}};
+    const std::map<QString, QString> expected = {{"1", "normalized=false"},
+                                                 {"2", "convention=tf2"},
+                                                 {"3", "noise=gaussian"},
+                                                 {"4", "of the image"},
+                                                 {"5", "order=crd"},
+                                                 {"6", "6 dropped"},
+                                                 {"7", "9216 draws"},
+                                                 {"8", "convention=torch"},
+                                                 {"9", "axes=0,3,1,2"},
+                                                 {"10", "7 different results"},
+                                                 {"11", "layout=tokens"},
+                                                 {"12", "class and register tokens"},
+                                                 {"13", "3 of 100 with a score"}};
     for (const QString& name :
          QDir(QString::fromStdString(source_path("resources/examples"))).entryList(QDir::Files))
       QTest::newRow(qPrintable(name.chopped(6))) << expected.at(name.section('-', 0, 0));
