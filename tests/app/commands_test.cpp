@@ -1,3 +1,4 @@
+#include "core/code/origin.h"
 #include "core/code/snippets.h"
 #include "core/engine/engine.h"
 #include "core/engine/new_step.h"
@@ -30,6 +31,12 @@ class CommandsTest : public QObject {
     NodeId last = workspace.add(LoadedTensor{.origin = {{path}}, .tensor = load_tensor(path)});
     for (const Op* op : {&op_named("softsign"), &op_of_row()})
       last = workspace.add(new_step(workspace, *op, last));
+    const Step& step = *workspace.step(last);
+    for (int i = 0; i < std::ssize(step.inputs); ++i) {
+      const auto origin = origin_of(workspace, step, plan_workspace(workspace).at(last).signature.value(), i);
+      if (origin && origin->must_export)
+        save_tensor(std::get<Tensor>(step.inputs[i]), scratch_path(origin->reference()));
+    }
     const Tensor want = compute_node(workspace, last, {});
     QCOMPARE(shell(QString::fromStdString(snippet(workspace, last, Language::command))).error, "");
     FOVEA_SAME(load_tensor(scratch_path("output.npy")), want);

@@ -12,6 +12,7 @@
 #include "core/engine/new_step.h"
 #include "core/io/tensor_writer.h"
 #include "core/ops/registry.h"
+#include "core/ops/softmax/softmax.h"
 #include "core/tensor/values.h"
 #include "tests/ui/driver.h"
 #include "tests/ui/random_edits.h"
@@ -155,6 +156,63 @@ void drag_on_a_photo() {
              [&] { wait_for_output(driver); }));
 }
 
+void drag_among_boxes() {
+  FullScreen driver;
+  std::vector<double> boxes = values_of(stateless_random_uniform({.shape = {1000, 4}}));
+  for (std::size_t i = 0; i < boxes.size(); ++i)
+    boxes[i] = i % 4 < 2 ? 380 * boxes[i] : boxes[i - 2] + 20 + 80 * boxes[i];
+  save_tensor(Tensor::from({1000, 4}, boxes), scratch_path("boxes.npy"));
+  driver.window.importer().open({source_path("resources/samples/coffee.png"), scratch_path("boxes.npy")});
+  Driver::settle();
+  ui::Canvas& input = driver.canvas("Input");
+  const QPoint start = input.mapTo(&driver.window, input.camera().to_screen({200, 200}).toPoint());
+  report(
+      "Mouse move to painted crops, among 1,000 boxes",
+      time_a_drag(
+          driver, [&](int i) { return start + QPoint(2, 1) * (i % 100); }, [&] { wait_for_output(driver); }));
+}
+
+void move_a_query() {
+  FullScreen driver;
+  save_tensor(softmax(stateless_random_normal({.shape = {12, 1, 12, 197, 197}})),
+              scratch_path("attention.npy"));
+  driver.window.importer().open({source_path("resources/samples/coffee.png"), scratch_path("attention.npy")});
+  Driver::settle();
+  driver.press("rollout");
+  ui::Canvas& input = driver.canvas("Input");
+  const ui::Canvas& output = driver.canvas("Output");
+  std::vector<double> times;
+  for (int patch = 0; patch < 196; ++patch) {
+    const QPointF at(600 * (patch % 14 + 0.5) / 14, 400 * (std::floor(patch / 14.0) + 0.5) / 14);
+    const Tensor before = output.picture().tensor;
+    times.push_back(milliseconds_of([&] {
+      QTest::mouseMove(driver.window.windowHandle(),
+                       input.mapTo(&driver.window, input.camera().to_screen(at).toPoint()));
+      wait_for_paint(output, [&] { return output.picture().tensor != before; });
+    }));
+    QTest::qWait(4);
+  }
+  report("Mouse move to painted rollout, 12 layers of 12 heads", times);
+}
+
+void step_a_seed() {
+  FullScreen driver;
+  driver.choose("stateless_random_normal");
+  driver.type("shape", "1000,1000");
+  for (const char* generator : {"torch", "numpy", "numpy_legacy", "jax"}) {
+    driver.pick_option("generator", generator);
+    std::vector<double> times(60);
+    for (double& time : times) {
+      time = milliseconds_of([&] {
+        QTest::keyClick(&driver.find("seed 0"), Qt::Key_Up);
+        wait_for_output(driver);
+      });
+      Driver::settle();
+    }
+    report(fmt::format("Key to painted normals, a million, {}", generator), times);
+  }
+}
+
 void pan_and_zoom_while_computing(const std::string& path) {
   FullScreen driver;
   driver.open(path);
@@ -265,6 +323,9 @@ int run_benchmarks(const QStringList& arguments) {
   if (wanted("edits")) many_edits();
   if (wanted("drag")) drag_on_a_photo();
   if (wanted("size")) drag_a_size();
+  if (wanted("boxes")) drag_among_boxes();
+  if (wanted("query")) move_a_query();
+  if (wanted("seed")) step_a_seed();
   if (wanted("sheet")) scroll_a_contact_sheet();
   if (wanted("batch")) open_a_large_batch();
   if (wanted("large")) {

@@ -1,4 +1,5 @@
 #include "core/io/streams.h"
+#include "core/io/tensor_file.h"
 #include "core/io/tensor_writer.h"
 #include "core/simd/instruction_set.h"
 #include "core/suites/suite.h"
@@ -29,9 +30,11 @@ class ConformanceTest : public QObject {
     QFETCH(QString, path);
     const std::vector<SuiteCase> cases = read_suite(path.toStdString());
     Lines failures;
+    OpenFiles files;
     const auto run_on = [&](const Backend& backend) {
       for (const int threads : {1, 2, 7}) {
-        const Context context{.backend = &backend, .threads = threads};
+        Context context{.backend = &backend, .threads = threads};
+        context.open_files = &files;
         for (const SuiteCase& test : cases) {
           const std::string fault = judge(test, context);
           if (!fault.empty())

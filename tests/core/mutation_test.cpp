@@ -22,6 +22,8 @@ class MutationTest : public QObject {
     const std::vector<std::pair<const char*, const char*>> seeds = {
         {"exif", "fuzz/seeds/turned.exif"},
         {"index", "fuzz/seeds/slice.index"},
+        {"box_text", "fuzz/seeds/records.boxes"},
+        {"box_text", "fuzz/seeds/tokens.boxes"},
         {"png", "files/corpus/palette.png"},
         {"gzip", "files/more/array.npy.gz"},
         {"idx", "files/more/floats.idx"},

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "core/base/error.h"
+#include "core/io/box_text.h"
 #include "core/io/format.h"
 #include "core/io/literal.h"
 #include "core/io/orientation.h"
@@ -97,6 +98,7 @@ inline std::map<std::string, Parser> core_parsers() {
        [](std::string_view bytes) {
          read_every_entry(png_format(), with_sound_checksums(std::string(bytes)));
        }},
+      {"box_text", parse_box_text},
       {"exif", exif_orientation},
       {"index",
        [](std::string_view text) {

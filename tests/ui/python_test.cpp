@@ -68,6 +68,31 @@ x += 1)"),
     QCOMPARE(driver.session.document.workspace().label(driver.session.document.current()), "größe <b>");
   }
 
+  void boxes_thetas_attention_and_maps_come_with_their_image() {
+    Listening driver;
+    QCOMPARE(python(R"(
+found = dict(boxes=np.float32([[2, 3, 30, 20], [10, 12, 40, 31]]), labels=np.array([1, 0]), scores=np.array([0.5, 0.25]))
+fovea.show(np.zeros((32, 48, 3), "uint8"), "a", boxes=found, labels={0: "cat", 1: "<b>dog"}, size=4))"),
+             "");
+    QCOMPARE(driver.session.glimpses.name_of(0), "<b>dog 0.50");
+    QCOMPARE(driver.output().dims(), (Dims{2, 4, 4, 3}));
+    QCOMPARE(
+        python(
+            R"(fovea.show(np.zeros((1, 3, 32, 48)), "b", theta=[[[0.5, 0, 0], [0, 0.5, 0]]], size=(2, 3)))"),
+        "");
+    QCOMPARE(driver.output().dims(), (Dims{1, 3, 2, 3}));
+    QCOMPARE(
+        python(
+            R"(fovea.show(np.zeros((1, 3, 32, 48)), "c", attention=(np.full((1, 2, 25, 25), 0.04),) * 3, rollout=True))"),
+        "");
+    QCOMPARE(driver.output().dims(), (Dims{1, 1, 4, 6}));
+    QVERIFY(driver.canvas("Output").picture().backdrop);
+    QCOMPARE(python(R"(fovea.show(np.zeros((32, 48, 3)), "d", overlay=np.eye(5)))"), "");
+    QCOMPARE(driver.canvas("Output").plane().across().extent, 48);
+    QVERIFY(python("fovea.show(np.eye(9), boxes=np.ones((2, 4)), labels=['one'])")
+                .contains("1 labels for 2 boxes"));
+  }
+
   void a_loop_replaces_its_tensor_and_drops_frames() {
     Listening driver;
     python("fovea.show(np.zeros(3), 'loss')");
