@@ -59,11 +59,12 @@ PythonCode on_arrays(const Signature& signature, const PythonOffer& offer) {
 StepCode code_for(const Signature& signature, Dialect dialect) {
   const auto* offer = signature.op->offer<PythonOffer>();
   if (!offer) return {{.missing = "No library has " + signature.op->name + "."}};
-  if (dialect == Dialect::numpy)
-    return {offer->with_arrays ? offer->with_arrays(signature) : on_arrays(signature, *offer), true};
+  const StepCode library{offer->with_arrays ? offer->with_arrays(signature) : PythonCode(), true};
+  const bool has_library = !library.code.lines.empty() || !library.code.missing.empty();
+  if (dialect == Dialect::numpy) return has_library ? library : StepCode{on_arrays(signature, *offer), true};
   const StepCode own{
       offer->code(signature, dialect == Dialect::tensorflow ? Framework::tensorflow : Framework::pytorch)};
-  return own.code.lines.empty() && offer->with_arrays ? StepCode{offer->with_arrays(signature), true} : own;
+  return own.code.lines.empty() && has_library ? library : own;
 }
 
 class PythonScript {

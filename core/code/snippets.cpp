@@ -91,6 +91,8 @@ std::string cpp_value(const Param& param, const std::string& text) {
     return "std::array<fovea::Index, 2>{" + replace_all(text, ",", ", ") + "}";
   if (param.kind == ParamKind::real) return python_float(param.parse_number(text));
   if (param.kind == ParamKind::flag || param.kind == ParamKind::integer) return text;
+  if (param.may_be_single && !parse_integer(text) && text.find(',') == std::string::npos)
+    return "{static_cast<fovea::Index>(" + text + "U)}";
   // The least 64-bit integer has no literal of its own.
   return "{" + replace_all(replace_all(text, ",", ", "), "-9223372036854775808", "INT64_MIN") + "}";
 }

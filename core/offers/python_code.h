@@ -29,7 +29,8 @@ struct PythonCode {
 
 struct PythonOffer {
   std::function<PythonCode(const Signature&, Framework)> code;
-  /// The same on NumPy's arrays, with whichever library has the op; `setup` imports that. Optional.
+  /// The same on NumPy's arrays, with whichever library has the op; `setup` imports that. Optional, and it
+  /// may leave a call to `code` by giving nothing.
   std::function<PythonCode(const Signature&)> with_arrays;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/base/context.h"
 #include "core/op/call.h"
+#include "core/op/param.h"
 
 namespace fovea {
 
@@ -17,6 +18,9 @@ class Backend {
   virtual std::string description(const Context& context) const = 0;
   /// Why it cannot run on this machine; empty when it can.
   virtual std::string unavailable_reason() const { return {}; }
+  /// The value that its own device has for a parameter, such as `card_threads`.
+  virtual std::optional<NamedValue> own_value(std::string_view /*parameter*/) const { return std::nullopt; }
+
   /// Finishes `out`, which is not empty.
   virtual Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const = 0;
 

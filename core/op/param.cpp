@@ -1,6 +1,7 @@
 #include "core/op/param.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "core/base/error.h"
@@ -25,6 +26,15 @@ const Lines& words_of(const Param& param) {
 bool has_right_length(ParamKind kind, std::size_t length) {
   if (kind == ParamKind::integer) return length == 1;
   return kind == ParamKind::size || kind == ParamKind::seed ? length == 2 : length <= kMaxRank;
+}
+
+std::optional<Index> single_seed(std::string_view text) {
+  const std::vector<std::string_view> entries = list_entries(text);
+  if (entries.size() != 1) return std::nullopt;
+  std::uint64_t bits = 0;
+  const auto [end, error] = std::from_chars(entries[0].begin(), entries[0].end(), bits);
+  return error == std::errc() && end == entries[0].end() ? static_cast<Index>(bits)
+                                                         : parse_integer(entries[0]);
 }
 
 std::string bounds_text(const Param& param) {
@@ -53,6 +63,10 @@ Dims Param::parse_integers(std::string_view text, Unknowns unknowns) const {
     if (found == words.end()) refuse_text(*this, text);
     return {choice_value(*this, found - words.begin())};
   }
+  for (const NamedValue& named : named_values) {
+    if (lower_case(named.name) == lower_case(trim(text))) return {named.value};
+  }
+  if (const std::optional<Index> bits = may_be_single ? single_seed(text) : std::nullopt) return {*bits};
   Dims values;
   for (const std::string_view entry : list_entries(text)) {
     const std::optional<Index> value = parse_integer(entry);
@@ -103,13 +117,19 @@ std::string Param::number_text(double value) { return fmt::format("{}", value); 
 std::string Param::accepted_text() const {
   switch (kind) {
     case ParamKind::flag: return "true or false";
-    case ParamKind::integer: return "an integer" + bounds_text(*this);
+    case ParamKind::integer: {
+      Lines names;
+      for (const NamedValue& named : named_values) names.push_back(named.name);
+      return "an integer" + bounds_text(*this) + (names.empty() ? "" : ", or " + one_of(names));
+    }
     case ParamKind::real: return "a finite number";
     case ParamKind::reals: return "finite numbers, with commas between";
     case ParamKind::text: return "text";
     case ParamKind::choice: return one_of(choices);
     case ParamKind::size: return "two integers h,w" + bounds_text(*this);
-    case ParamKind::seed: return "two signed 64-bit integers";
+    case ParamKind::seed:
+      return may_be_single ? "two signed 64-bit integers, or one integer of 64 bits"
+                           : "two signed 64-bit integers";
     case ParamKind::dims: return fmt::format("up to {} integers{}", kMaxRank, bounds_text(*this));
     case ParamKind::free_dims: break;
   }

@@ -37,6 +37,11 @@ enum class ParamKind {
 /// Whether `?` may stand for a number, as it may when only shapes are inferred.
 enum class Unknowns { refused, allowed };
 
+struct NamedValue {
+  std::string name;
+  Index value = 0;
+};
+
 /// One row of an op's parameter table. `bind_param` ties it to a field of the op's options struct.
 struct Param {
   std::string name;
@@ -45,12 +50,14 @@ struct Param {
   std::string default_note;  ///< For a default that depends on other parameters.
   bool required = false;
   bool may_be_unknown = false;
+  bool may_be_single = false;  ///< For a seed: whether one integer of 64 bits, signed or not, will do.
   Index min = std::numeric_limits<Index>::min();
   Index max = kMaxIndex;
   Lines choices;
   Dims choice_values;     ///< The enumerator of each choice, where that is not its position.
   std::string enum_name;  ///< The C++ type of a choice.
 
+  std::vector<NamedValue> named_values;  ///< For an integer: names that stand for some of its values.
   /// Whether the parameter has a use under these options; forms hide it otherwise.
   std::function<bool(const std::any& options)> applies;
 

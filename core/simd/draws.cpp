@@ -42,6 +42,13 @@ void draw_double_blocks(const Stream& stream, Index first, Index count, double* 
   }
 }
 
+void stream_words_kernel(Stream stream, Index number, Index count, std::uint32_t* words) {
+  for (Index i = 0; i < count; ++i, ++stream.counter2) {
+    const Block block = stream_block(stream, number);
+    for (int slot = 0; slot < 4; ++slot) words[slot * count + i] = block.v[slot];
+  }
+}
+
 #else
 
 constexpr hn::ScalableTag<std::uint64_t> kLongs;
@@ -68,16 +75,8 @@ HWY_INLINE Words high_product(Words words, Words factor) {
 }
 
 // Each round waits for a multiplication, so `InFlight` independent vectors go through the rounds together.
-template <int InFlight, class Numbers, class Emit>
-HWY_INLINE void run_philox(const Stream& stream, Index at, Numbers&& numbers, Emit&& emit) {
-  std::array<Blocks, InFlight> state;
-#pragma GCC unroll 4
-  for (int v = 0; v < InFlight; ++v) {
-    const Words lower = hn::BitCast(kWords, numbers(at + v * kBlocksPerVector));
-    const Words upper = hn::BitCast(kWords, numbers(at + v * kBlocksPerVector + kBlocksPerVector / 2));
-    state[v] = {hn::ConcatEven(kWords, upper, lower), hn::ConcatOdd(kWords, upper, lower),
-                hn::Set(kWords, stream.counter2), hn::Set(kWords, stream.counter3)};
-  }
+template <std::size_t InFlight>
+HWY_INLINE void philox_rounds(const Stream& stream, std::array<Blocks, InFlight>& state) {
   const Words first = hn::Set(kWords, PHILOX_M4x32_0);
   const Words second = hn::Set(kWords, PHILOX_M4x32_1);
 #pragma GCC unroll 10
@@ -90,8 +89,40 @@ HWY_INLINE void run_philox(const Stream& stream, Index at, Numbers&& numbers, Em
            hn::Xor3(high_product(s.w0, first), s.w3, key1), s.w0 * first};
     }
   }
+}
+
+template <int InFlight, class Numbers, class Emit>
+HWY_INLINE void run_philox(const Stream& stream, Index at, Numbers&& numbers, Emit&& emit) {
+  std::array<Blocks, InFlight> state;
+#pragma GCC unroll 4
+  for (int v = 0; v < InFlight; ++v) {
+    const Words lower = hn::BitCast(kWords, numbers(at + v * kBlocksPerVector));
+    const Words upper = hn::BitCast(kWords, numbers(at + v * kBlocksPerVector + kBlocksPerVector / 2));
+    state[v] = {hn::ConcatEven(kWords, upper, lower), hn::ConcatOdd(kWords, upper, lower),
+                hn::Set(kWords, stream.counter2), hn::Set(kWords, stream.counter3)};
+  }
+  philox_rounds(stream, state);
 #pragma GCC unroll 4
   for (int v = 0; v < InFlight; ++v) emit(at + v * kBlocksPerVector, state[v]);
+}
+
+void stream_words_kernel(const Stream stream, Index number, Index count, std::uint32_t* words) {
+  std::array<Blocks, 4> state;
+  for (Index i = 0; i < count; i += std::ssize(state) * kLanes) {
+    for (Index v = 0; v < std::ssize(state); ++v) {
+      state[v] = {hn::Set(kWords, low_word(number)), hn::Set(kWords, high_word(number)),
+                  hn::Iota(kWords, stream.counter2 + low_word(i + v * kLanes)),
+                  hn::Set(kWords, stream.counter3)};
+    }
+    philox_rounds(stream, state);
+    for (Index v = 0; v < std::ssize(state); ++v) {
+      std::uint32_t* to = words + i + v * kLanes;
+      hn::StoreU(state[v].w0, kWords, to);
+      hn::StoreU(state[v].w1, kWords, to + count);
+      hn::StoreU(state[v].w2, kWords, to + 2 * count);
+      hn::StoreU(state[v].w3, kWords, to + 3 * count);
+    }
+  }
 }
 
 // `convert(blocks, to)` writes the values of one vector of blocks.
@@ -253,6 +284,7 @@ HWY_AFTER_NAMESPACE();
 namespace fovea::simd {
 
 HWY_EXPORT(draw_listed);
+HWY_EXPORT(stream_words_kernel);
 HWY_EXPORT(draw_consecutive);
 HWY_EXPORT(draw_double_blocks);
 
@@ -314,6 +346,10 @@ void draw_uniform_doubles(const Stream& stream, Index first, Index count, double
   draw_elements(first, count, out, [&](Index block, Index blocks, double* to) {
     HWY_DYNAMIC_DISPATCH(draw_double_blocks)(stream, block, blocks, to);
   });
+}
+
+void words_of_streams(const Stream& first, Index number, Index count, std::uint32_t* words) {
+  HWY_DYNAMIC_DISPATCH(stream_words_kernel)(first, number, count, words);
 }
 
 void draw_truncated_groups(const Stream& stream, Index first_group, Index count, float* out) {

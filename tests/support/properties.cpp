@@ -31,12 +31,14 @@ std::string any_argument(const Param& param, const Dims& data) {
     case ParamKind::flag: return any_of(Lines{"true", "false"});
     case ParamKind::choice: return any_of(param.choices);
     case ParamKind::integer:
+      if (!param.named_values.empty()) return std::to_string(param.min * any_between(1, 4));
       return std::to_string(any_between(0, 9) == 0 ? any_between(30, 70) : any_between(-3, 6));
     case ParamKind::text: return any_index_text(data);
     case ParamKind::reals:
     case ParamKind::real: return any_of(Lines{"0.25", "0.5", "0.75", "1", "1.3", "2"});
     case ParamKind::size: return fmt::format("{},{}", any_between(1, 9), any_between(1, 9));
     case ParamKind::seed:
+      if (param.may_be_single && any_between(0, 2) > 0) return std::to_string(any_between(0, 1 << 30));
       return fmt::format("{},{}", *rc::gen::arbitrary<Index>(), *rc::gen::arbitrary<Index>());
     case ParamKind::dims: return param.integers_text(any_dims(0, 3, 3000));
     case ParamKind::free_dims: break;

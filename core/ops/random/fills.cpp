@@ -2,13 +2,19 @@
 
 #include <numbers>
 
+#include "core/base/error.h"
 #include "core/offers/density.h"
 #include "core/offers/python_code.h"
 #include "core/op/draw_steps.h"
 #include "core/op/run.h"
 #include "core/ops/random/descriptors.h"
 #include "core/ops/random/distribution.h"
+#include "core/ops/random/fill_code.h"
+#include "core/ops/random/generator_fills.h"
+#include "core/ops/random/generator_params.h"
+#include "core/ops/random/generators_simd.h"
 #include "core/ops/random/random.h"
+#include "core/ops/random/variations.h"
 #include "core/simd/draws.h"
 #include "core/tensor/values.h"
 
@@ -30,7 +36,15 @@ void fill_by_formula(Distribution distribution, const Stream& stream, Range rang
   write_values(out, {range.start, range.size()}, values.data());
 }
 
+// Nothing for TensorFlow's.
+std::optional<DrawPlan> other_generator(Distribution distribution, const Call& call) {
+  const DrawPlan plan = draw_plan(call, distribution == Distribution::normal);
+  return plan.generator == Generator::tf ? std::nullopt : std::optional(plan);
+}
+
 void fill_reference(Distribution distribution, const Call& call, TensorBuilder& out, const Context& context) {
+  if (const std::optional<DrawPlan> plan = other_generator(distribution, call))
+    return draw_one_by_one(*plan, out, context);
   const Stream stream = stream_of(call);
   const auto fill = out.dtype() == DType::float64 ? fill_by_formula<double> : fill_by_formula<float>;
   context.for_chunks(out.size(), kChunkElements,
@@ -46,14 +60,23 @@ void draw_truncated(const Stream& stream, Range range, float* out) {
   std::copy_n(last.data(), range.size() % 4, out + 4 * whole_groups);
 }
 
+void draw_doubles(Distribution distribution, const Stream& stream, Range range, double* out) {
+  simd::draw_uniform_doubles(stream, range.start, range.size(), out);
+  if (distribution == Distribution::uniform) return;
+  simd::pair_into_normals(out, range.size() / 2);
+  if (range.size() % 2 == 1) out[range.size() - 1] = normal_at<double>(stream, range.stop - 1);
+}
+
 void fill_cpu(Distribution distribution, const Call& call, TensorBuilder& out, const Context& context) {
+  if (const std::optional<DrawPlan> plan = other_generator(distribution, call))
+    return draw_in_bulk(*plan, out, context);
   const bool wide = out.dtype() == DType::float64;
-  if (wide && distribution != Distribution::uniform) return fill_reference(distribution, call, out, context);
+  if (wide && distribution == Distribution::truncated_normal)
+    return fill_reference(distribution, call, out, context);
   const Stream stream = stream_of(call);
   const simd::Draw uniform = out.dtype() == DType::float16 ? simd::Draw::uniform_half : simd::Draw::uniform;
   context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
-    if (wide)
-      return simd::draw_uniform_doubles(stream, chunk.start, chunk.size(), out.data<double>() + chunk.start);
+    if (wide) return draw_doubles(distribution, stream, chunk, out.data<double>() + chunk.start);
     FloatTarget target(out, {chunk.start, chunk.size()});
     if (distribution == Distribution::truncated_normal) {
       draw_truncated(stream, chunk, target.data());
@@ -95,66 +118,62 @@ Density density_of(Distribution distribution) {
           std::sqrt(1 - 2 * kTruncationBound * normal_density(kTruncationBound) / kept), -2.5, 2.5};
 }
 
-PythonCode fill_python(const Signature& signature, Framework framework, const std::string& raw_op) {
-  if (framework == Framework::pytorch)
-    return {.missing = "PyTorch's generators give other numbers for any seed."};
-  const auto& options = signature.options<RandomOptions>();
-  return {
-      .lines = {
-          fmt::format("output = tf.raw_ops.{}(", raw_op),
-          fmt::format("    shape=tf.constant({}, tf.int64), seed=tf.constant([{}, {}], tf.int64), dtype={})",
-                      index_text(options.shape), options.seed[0], options.seed[1],
-                      python_dtype(framework, options.dtype))}};
+Spec fill_shape(Distribution distribution, Signature& signature) {
+  auto& options = signature.options<RandomOptions>();
+  if (distribution == Distribution::truncated_normal && options.generator != Generator::tf)
+    refuse("generator", "got {}; the truncated normal has only tf", name_of(options.generator));
+  settle_generator(options);
+  return {options.dtype, Shape(options.shape)};
 }
 
-Op fill_op(Distribution distribution, std::string name, const std::string& raw_op) {
-  return {
-      .name = std::move(name),
-      .family = "random",
-      .example = "--shape=3,4 --seed=1,2",
-      .params = {bind_param(&RandomOptions::shape, {.name = "shape",
-                                                    .kind = ParamKind::dims,
-                                                    .help = "The output's shape.",
-                                                    .required = true,
-                                                    .may_be_unknown = true,
-                                                    .min = 0}),
-                 bind_param(&RandomOptions::seed, {.name = "seed",
-                                                   .kind = ParamKind::seed,
-                                                   .help = "The same seed always gives the same numbers."}),
-                 bind_param(&RandomOptions::dtype,
-                            dtype_param("dtype", {DType::float16, DType::float32, DType::float64}))},
-      .default_options = RandomOptions{},
-      .shape_rule =
-          [](Signature& signature) {
-            const auto& options = signature.options<RandomOptions>();
-            return Spec{options.dtype, Shape(options.shape)};
-          },
-      .sized_by = "shape",
-      .reference = std::bind_front(fill_reference, distribution),
-      .cpu = std::bind_front(fill_cpu, distribution),
-      .tolerance = {0, distribution == Distribution::uniform ? 0 : 4e-6},
-      .explain =
-          [distribution](const Call& call, const Dims& at, const Context&) {
-            return call.output.dtype == DType::float64 ? explain_fill<double>(distribution, call, at)
-                                                       : explain_fill<float>(distribution, call, at);
-          },
-      .starting_arguments =
-          [](const Spec&) {
-            return Arguments{{"shape", "128,128"}};
-          },
-      .offers = {PythonOffer{[raw_op](const Signature& signature, Framework framework) {
-                   return fill_python(signature, framework, raw_op);
-                 }},
-                 identify_fill(distribution),
-                 DensityOffer{[distribution](const Signature&) { return density_of(distribution); }}}};
+Op fill_op(Distribution distribution, std::string name) {
+  return {.name = std::move(name),
+          .family = "random",
+          .example = "--shape=3,4 --seed=1,2",
+          .params = {bind_param(&RandomOptions::shape, {.name = "shape",
+                                                        .kind = ParamKind::dims,
+                                                        .help = "The output's shape.",
+                                                        .required = true,
+                                                        .may_be_unknown = true,
+                                                        .min = 0}),
+                     fill_seed_param(distribution != Distribution::truncated_normal),
+                     bind_param(&RandomOptions::dtype,
+                                dtype_param("dtype", {DType::float16, DType::float32, DType::float64}))},
+          .default_options = RandomOptions{},
+          .shape_rule = std::bind_front(fill_shape, distribution),
+          .sized_by = "shape",
+          .reference = std::bind_front(fill_reference, distribution),
+          .cpu = std::bind_front(fill_cpu, distribution),
+          .tolerance = {0, distribution == Distribution::uniform ? 0 : 4e-6},
+          .explain =
+              [distribution](const Call& call, const Dims& at, const Context& context) {
+                if (const std::optional<DrawPlan> plan = other_generator(distribution, call))
+                  return explain_draw(*plan, flat_index(call.output.shape.dims(), at), context);
+                return call.output.dtype == DType::float64 ? explain_fill<double>(distribution, call, at)
+                                                           : explain_fill<float>(distribution, call, at);
+              },
+          .starting_arguments =
+              [](const Spec&) {
+                return Arguments{{"shape", "128,128"}};
+              },
+          .offers = {fill_code(distribution), identify_fill(distribution),
+                     DensityOffer{[distribution](const Signature&) { return density_of(distribution); }}}};
+}
+
+Op with_generators(Op op) {
+  for (const Param& param : generator_params()) op.params.push_back(param);
+  op.follow_change = follow_generator;
+  op.offers.emplace_back(generators_offer());
+  return op;
 }
 
 }  // namespace
 
 Op describe_stateless_random_uniform() {
-  Op op = fill_op(Distribution::uniform, "stateless_random_uniform", "StatelessRandomUniform");
-  op.summary = "Draws uniform numbers in [0, 1), bit for bit as TensorFlow does.";
+  Op op = with_generators(fill_op(Distribution::uniform, "stateless_random_uniform"));
+  op.summary = "Draws uniform numbers in [0, 1), bit for bit as TensorFlow, PyTorch, NumPy or JAX does.";
   op.definition =
+      "With `tf`, "
       "float32 takes the low 23 bits of one Philox word and float16 the low 10. float64 takes the low 20 "
       "bits of "
       "one word above all 32 of the next. The output is shaped as `shape`.";
@@ -162,17 +181,22 @@ Op describe_stateless_random_uniform() {
 }
 
 Op describe_stateless_random_normal() {
-  Op op = fill_op(Distribution::normal, "stateless_random_normal", "StatelessRandomNormal");
-  op.summary = "Draws standard normal numbers.";
+  Op op = with_generators(fill_op(Distribution::normal, "stateless_random_normal"));
+  op.summary = "Draws standard normal numbers, as TensorFlow, PyTorch, NumPy or JAX does.";
+  op.special_tolerance = [](const Signature& signature) {
+    const bool is_tf = signature.options<RandomOptions>().generator == Generator::tf;
+    return is_tf ? std::nullopt : std::optional(scaled_tolerance({1e-6, 3e-6}, signature.output.dtype));
+  };
   op.definition =
-      "Consecutive uniforms `a` and `b` give `r·sin(t)` and then `r·cos(t)`, with `r = sqrt(-2·ln(max(a, "
+      "With `tf`, consecutive uniforms `a` and `b` give `r·sin(t)` and then `r·cos(t)`, with `r = "
+      "sqrt(-2·ln(max(a, "
       "1e-7)))` "
       "and `t = 2π·b`. float16 rounds the float32 result. The output is shaped as `shape`.";
   return op;
 }
 
 Op describe_stateless_truncated_normal() {
-  Op op = fill_op(Distribution::truncated_normal, "stateless_truncated_normal", "StatelessTruncatedNormal");
+  Op op = fill_op(Distribution::truncated_normal, "stateless_truncated_normal");
   op.summary = "Draws standard normal numbers and keeps those within two deviations.";
   op.definition =
       "Group `k` of four outputs draws normals from block `256·k` on, and keeps those with magnitude below "

@@ -1,16 +1,23 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "core/base/context.h"
 #include "core/tensor/tensor.h"
 
 namespace fovea {
 
+enum class Generator { tf, torch, torch_cuda, numpy, numpy_legacy, jax };
+
 struct RandomOptions {
   Dims shape;
-  std::array<Index, 2> seed{};
+  std::array<Index, 2>
+      seed{};  ///< Every generator but tf takes only the first, and numpy reads it as unsigned.
   DType dtype = DType::float32;
+  Generator generator = Generator::tf;  ///< The truncated normal has only tf.
+  std::optional<Index> card_threads;
+  std::string written_seed;  ///< Set by the parser, since the generators differ in what they take.
 };
 
 enum class Algorithm { inverse_cdf, gumbel };
