@@ -56,6 +56,11 @@ class DeviceBackend final : public Backend {
     return reason.empty() ? device_facts().unavailable_reason : reason;
   }
 
+  std::optional<NamedValue> own_value(std::string_view parameter) const override {
+    if (parameter != "card_threads" || device_facts().threads == 0) return std::nullopt;
+    return NamedValue{device_facts().description, device_facts().threads};
+  }
+
   std::string breakdown() const override {
     const std::scoped_lock lock(mutex_);
     return breakdown_;

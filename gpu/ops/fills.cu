@@ -1,4 +1,6 @@
+#include "core/ops/random/counted_draws.h"
 #include "core/ops/random/distribution.h"
+#include "core/ops/random/generator_fills.h"
 #include "core/ops/random/random.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/launch.h"
@@ -49,8 +51,46 @@ void fill_in(const Launch& call) {
   });
 }
 
+template <class Real>
+void fill_as_jax(const Launch& call, const DrawPlan& plan) {
+  launch_each(ceil_div(plan.count, 4), [plan, out = Floats(call.out)] FOVEA_LAMBDA(Index quad) {
+    Quad<Real> values;
+    FOVEA_UNROLL
+    for (int i = 0; i < 4; ++i) values[i] = jax_value<Real>(plan.seed, 4 * quad + i, plan.is_normal);
+    out.put_quad(4 * quad, plan.count - 4 * quad, values);
+  });
+}
+
+// One thread stands for one round of a thread of PyTorch's, whichever card this is.
+void fill_as_card(const Launch& call, const DrawPlan& plan) {
+  const Index threads = plan.threads();
+  launch_each(ceil_div(plan.count, 4 * threads) * threads,
+              [plan, threads, out = call.out.data<float>()] FOVEA_LAMBDA(Index i) {
+                const auto round = static_cast<Index>(low_word(i) / low_word(threads));
+                const Block words = card_words(plan.seed, round, i - round * threads);
+                FOVEA_UNROLL
+                for (int lane = 0; lane < 4; ++lane) {
+                  if (const Index element = i + (3 * round + lane) * threads; element < plan.count)
+                    store(out + element, card_value<float>(words, lane, plan.is_normal));
+                }
+              });
+}
+
+void launch_generator(const Launch& call, const DrawPlan& plan) {
+  if (plan.generator == Generator::torch_cuda) return fill_as_card(call, plan);
+  if (plan.generator == Generator::jax)
+    return plan.is_wide ? fill_as_jax<double>(call, plan) : fill_as_jax<float>(call, plan);
+  // The others are sequential by nature.
+  TensorBuilder drawn(call.signature.output, "shape");
+  draw_in_bulk(plan, drawn, call.context);
+  upload(call.out.memory.get(), drawn.bytes(), plan.count * size_of(call.out.dtype));
+}
+
 template <Distribution Kind>
 void launch_fill(const Launch& call) {
+  if (const DrawPlan plan = draw_plan(call.signature, Kind == Distribution::normal);
+      plan.generator != Generator::tf)
+    return launch_generator(call, plan);
   call.out.dtype == DType::float64 ? fill_in<Kind, double>(call) : fill_in<Kind, float>(call);
 }
 

@@ -46,6 +46,7 @@ Card find_card() {
     card.facts.description = fmt::format("{} · {}", properties.name,
                                          byte_size_text(static_cast<double>(properties.totalGlobalMem)));
     card.multiprocessors = properties.multiProcessorCount;
+    card.facts.threads = Index{properties.multiProcessorCount} * properties.maxThreadsPerMultiProcessor;
     card.has_pools = properties.memoryPoolsSupported != 0;
   } catch (const Error& error) {
     card.facts.unavailable_reason = error.what();

@@ -13,6 +13,7 @@ namespace fovea::gpu {
 struct DeviceFacts {
   std::string description;
   std::string unavailable_reason;
+  Index threads = 0;  ///< How many its multiprocessors hold at once.
 };
 
 /// The backend's name.
