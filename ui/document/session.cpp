@@ -2,7 +2,8 @@
 
 namespace fovea::ui {
 
-Session::Session(const Backend& backend) : results(document, backend) {
+Session::Session(const Backend& backend, const std::vector<const Backend*>& offered)
+    : backends(offered), results(document, backend) {
   QObject::connect(&document, &Document::changed, &prompts, [this] { prompts.follow(document.workspace()); });
 }
 

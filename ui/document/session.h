@@ -21,8 +21,9 @@ struct Snapshot {
 
 /// The state that the panels of one window share. They talk to it, never to each other.
 struct Session {
-  explicit Session(const Backend& backend);
+  explicit Session(const Backend& backend, const std::vector<const Backend*>& offered = {});
 
+  std::vector<const Backend*> backends;  ///< Those that the window offers.
   ViewState view;
   Prompts prompts;
   Document document;

@@ -3,6 +3,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QGuiApplication>
+#include <QMenu>
 #include <QRandomGenerator>
 
 #include "ui/forms/free_dims_field.h"
@@ -63,7 +64,8 @@ class ChoiceField final : public ParamField {
 // One number, a pair of them, or a whole list in one box.
 class NumbersField final : public ParamField {
  public:
-  explicit NumbersField(const Param& param) : is_seed_(param.kind == ParamKind::seed) {
+  NumbersField(const Param& param, const std::vector<const Backend*>& backends)
+      : param_(param), backends_(backends) {
     auto* row = make_layout<QHBoxLayout>(this, {}, 5);
     const QStringList parts = param.kind == ParamKind::size
                                   ? QStringList{"h", "w"}
@@ -80,6 +82,11 @@ class NumbersField final : public ParamField {
       connect(edit, &ValueEdit::entered, this, &NumbersField::send);
       row->addWidget(edits_.emplace_back(edit));
     }
+    if (!param.named_values.empty()) {
+      row->addWidget(names_ = make_menu_button({}, new QMenu(this)));
+      describe(names_, tr("%1 by name").arg(qs(param.name)));
+      connect(names_->menu(), &QMenu::aboutToShow, this, &NumbersField::list_names);
+    }
     if (param.kind != ParamKind::seed) return;
     auto* die = new QToolButton;
     die->setIcon(QIcon(":/icons/die.svg"));
@@ -90,9 +97,14 @@ class NumbersField final : public ParamField {
   }
 
   void show_value(const QString& text, const std::optional<Spec>& /*data*/) override {
+    const bool is_seed = param_.kind == ParamKind::seed;
+    if (is_seed) edits_[1]->setHidden(param_.may_be_single && !text.contains(','));
+    if (names_) {
+      const auto named = std::ranges::find(param_.named_values, text.toLongLong(), &NamedValue::value);
+      names_->setText(named == param_.named_values.end() ? "" : qs(named->name));
+    }
     // Long seeds need a line each.
-    const bool stacked =
-        is_seed_ && std::max(text.section(',', 0, 0).size(), text.section(',', 1).size()) > 8;
+    const bool stacked = is_seed && std::max(text.section(',', 0, 0).size(), text.section(',', 1).size()) > 8;
     static_cast<QBoxLayout*>(layout())->setDirection(stacked ? QBoxLayout::TopToBottom
                                                              : QBoxLayout::LeftToRight);
     for (int i = 0; i < std::ssize(edits_); ++i)
@@ -102,8 +114,24 @@ class NumbersField final : public ParamField {
  private:
   void send() {
     QStringList parts;
-    for (const ValueEdit* edit : edits_) parts << edit->text().trimmed();
+    for (const ValueEdit* edit : edits_) {
+      if (!edit->isHidden()) parts << edit->text().trimmed();
+    }
     emit edited(parts.join(','));
+  }
+
+  // Only now, since asking a backend may wake its driver.
+  void list_names() {
+    QMenu& menu = *names_->menu();
+    const auto add = [&](const QString& name, Index value) {
+      menu.addAction(name, this, [=, this] { emit edited(QString::number(value)); });
+    };
+    menu.clear();
+    for (const Backend* backend : backends_) {
+      if (const std::optional<NamedValue> own = backend->own_value(param_.name))
+        add(tr("This machine: %1").arg(qs(own->name)), own->value);
+    }
+    for (const NamedValue& named : param_.named_values) add(qs(named.name), named.value);
   }
 
   void roll() {
@@ -112,21 +140,24 @@ class NumbersField final : public ParamField {
     const auto seed = [&] {
       return wide ? static_cast<qint64>(random.generate64()) : random.bounded(100000);
     };
-    emit edited(QString("%1,%2").arg(seed()).arg(seed()));
+    emit edited(edits_[1]->isHidden() ? QString::number(static_cast<quint64>(seed()))
+                                      : QString("%1,%2").arg(seed()).arg(seed()));
   }
 
-  bool is_seed_;
+  const Param& param_;
+  const std::vector<const Backend*>& backends_;
+  QToolButton* names_ = nullptr;
   std::vector<ValueEdit*> edits_;
 };
 
 }  // namespace
 
-ParamField* ParamField::make(const Op& op, const Param& param) {
+ParamField* ParamField::make(const Op& op, const Param& param, const std::vector<const Backend*>& backends) {
   switch (param.kind) {
     case ParamKind::flag: return new FlagField(param);
     case ParamKind::choice: return new ChoiceField(param);
     case ParamKind::free_dims: return new FreeDimsField(op, param);
-    default: return new NumbersField(param);
+    default: return new NumbersField(param, backends);
   }
 }
 

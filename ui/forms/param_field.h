@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "core/op/backend.h"
 #include "core/op/op.h"
 
 namespace fovea::ui {
@@ -12,7 +13,7 @@ class ParamField : public QWidget {
 
  public:
   /// The editor for the parameter's kind.
-  static ParamField* make(const Op& op, const Param& param);
+  static ParamField* make(const Op& op, const Param& param, const std::vector<const Backend*>& backends);
 
   /// `data` is the spec of the step's data input, where it is known.
   virtual void show_value(const QString& text, const std::optional<Spec>& data) = 0;

@@ -66,7 +66,7 @@ void StepForm::build(const Op& op) {
     });
   }
   for (const Param& param : op.params) {
-    ParamField* field = ParamField::make(op, param);
+    ParamField* field = ParamField::make(op, param, session_.backends);
     add_row(param.name, param.help, field, param.kind != ParamKind::flag, param.kind == ParamKind::free_dims);
     connect(field, &ParamField::edited, this, [&param, this](const QString& text) {
       const GlimpseEditor& glimpses = session_.glimpses;

@@ -11,9 +11,12 @@ namespace {
 constexpr int kNeighboursEachSide = 2;
 constexpr QSize kNeighbourSize{56, 56};
 
-// The same op on the first rows of the field, which are the first numbers of the stream.
+constexpr Index kNeighbourCells = 28;
+
+// The same op on the first rows of the field, which are the first numbers of the stream. There are more than
+// are shown, since PyTorch draws a tensor's last 16 values apart.
 Arguments first_rows(const Call& call) {
-  constexpr Index kMostRows = 28;
+  constexpr Index kMostRows = kNeighbourCells + 16;
   constexpr Index kLongestRow = 4096;
   const Dims& dims = call.output.shape.dims();
   const Index width = dims.empty() ? 1 : std::min(dims.back(), kLongestRow);
@@ -22,6 +25,23 @@ Arguments first_rows(const Call& call) {
   Arguments arguments = call.arguments();
   arguments[call.op->param_of(ParamKind::dims)->name] = fmt::format("{},{}", rows, width);
   return arguments;
+}
+
+// Empty where the generator takes no such seed.
+std::string neighbouring_seed(const Op& op, Arguments arguments, int offset) {
+  const Param& param = *op.param_of(ParamKind::seed);
+  std::string& text = arguments[param.name];
+  Dims seed = param.parse_integers(text, Unknowns::refused);
+  const std::uint64_t moved = static_cast<std::uint64_t>(seed.back()) + offset;
+  const bool is_unsigned = seed.back() < 0 && text.find('-') == std::string::npos;
+  seed.back() = static_cast<Index>(moved);
+  text = is_unsigned ? std::to_string(moved) : param.integers_text(seed);
+  try {
+    make_call(op, {}, arguments);
+  } catch (const Error&) {
+    return {};
+  }
+  return text;
 }
 
 }  // namespace
@@ -66,18 +86,21 @@ SeedPanel::Study SeedPanel::study(const StepResult& result, QSize thumbnail, con
   Study study{density, statistics_of(result.output, context),
               histogram_of(result.output, density.lo, density.hi, bins, context)};
   if (result.output.size() == 0) return study;
-  const Param& seed_param = *call.op->param_of(ParamKind::seed);
-  Arguments arguments = first_rows(call);
-  const Dims seed = seed_param.parse_integers(arguments[seed_param.name], Unknowns::refused);
+  const Arguments own = first_rows(call);
   const Colouring colouring = fitted_colouring(result.output.spec(), {.lo = density.lo, .hi = density.hi}, 1);
   for (int i = -kNeighboursEachSide; i <= kNeighboursEachSide; ++i) {
-    const std::string text = arguments[seed_param.name] =
-        fmt::format("{},{}", seed[0], static_cast<Index>(static_cast<std::uint64_t>(seed[1]) + i));
+    const std::string text = neighbouring_seed(*call.op, own, i);
+    if (text.empty()) {
+      study.neighbours.emplace_back();
+      continue;
+    }
+    Arguments arguments = own;
+    arguments[call.op->param_of(ParamKind::seed)->name] = text;
     const Tensor field = run(make_call(*call.op, {}, arguments), context);
     const Picture picture{.tensor = field,
                           .plane = Plane(field.dims(), image_arrangement(field.spec(), "hw")),
                           .colouring = colouring};
-    const auto cells = static_cast<double>(std::max(field.dims()[0], std::min<Index>(field.dims()[1], 28)));
+    const auto cells = static_cast<double>(std::min(std::ranges::max(field.dims()), kNeighbourCells));
     study.neighbours.push_back(
         {qs(text),
          render_image(picture, {thumbnail.width() / cells, 0, 0, thumbnail.width(), thumbnail.height()},
@@ -100,7 +123,7 @@ void SeedPanel::refresh() {
 
 void SeedPanel::present(const Study& study) {
   for (std::size_t i = 0; i < strip_.size(); ++i) {
-    strip_[i]->setVisible(i < study.neighbours.size());
+    strip_[i]->setVisible(i < study.neighbours.size() && !study.neighbours[i].seed.isEmpty());
     if (i >= study.neighbours.size()) continue;
     strip_[i]->setText(study.neighbours[i].seed);
     strip_[i]->setIcon(QPixmap::fromImage(study.neighbours[i].picture));
