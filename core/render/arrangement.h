@@ -15,6 +15,7 @@ struct Arrangement {
   Dims position;  ///< Where each slider stands; 0 for the other axes.
   /// Makes a grid of one axis a contact sheet this many tiles wide; with 0 it wraps to fit the view.
   Index sheet_columns = 0;
+  double caption_room = 0.2;  ///< Under each tile of a grid, as a share of its longer side.
 
   int axis_with(AxisRole role) const;
 

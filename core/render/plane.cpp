@@ -58,7 +58,7 @@ Plane::Plane(Dims dims, Arrangement arrangement, double aspect, const Plane* str
   if (const Index side = std::max(down_.extent, across_.extent); side > 1) {
     // The taller gap leaves room for a caption under each tile.
     across_.gap = std::max<Index>(1, side / 12);
-    down_.gap = std::max<Index>(1, side / 5);
+    down_.gap = std::max<Index>(1, static_cast<Index>(static_cast<double>(side) * arrangement_.caption_room));
   }
   const int last = grid_axes_.back();
   const bool wrapped = grid_axes_.size() == 1;

@@ -42,6 +42,7 @@ struct StepView {
   bool shows_unread = false;
   bool shows_moves = false;
   std::optional<double> least_score;
+  bool shows_changes = false;  ///< Which of a fill's two special views it is.
 
   bool operator==(const StepView&) const = default;
 };

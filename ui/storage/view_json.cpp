@@ -169,6 +169,7 @@ void add_view_json(const Snapshot& snapshot, WrittenJson& root) {
     if (step.special) json["special"] = *step.special;
     if (step.shows_unread) json["unread"] = true;
     if (step.shows_moves) json["moves"] = true;
+    if (step.shows_changes) json["changes"] = true;
     if (step.least_score) json["least_score"] = *step.least_score;
     view["steps"].push_back(json);
   }
@@ -212,7 +213,8 @@ void read_view(const Field& root, const std::vector<const Backend*>& backends, S
         step["output"].word<OutputMode>(saved_names::kOutputModes, OutputMode::patches),
         step["unread"].flag(),
         step["moves"].flag(),
-        step["least_score"] ? std::optional(step["least_score"].number(-DBL_MAX, DBL_MAX)) : std::nullopt};
+        step["least_score"] ? std::optional(step["least_score"].number(-DBL_MAX, DBL_MAX)) : std::nullopt,
+        step["changes"].flag()};
   }
   for (const Field& overlay : view["overlays"].items()) {
     state.overlays[read_node_id(overlay["id"], snapshot.workspace)] = {

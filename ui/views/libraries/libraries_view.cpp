@@ -1,69 +1,14 @@
 #include "ui/views/libraries/libraries_view.h"
 
-#include <QMouseEvent>
-#include <QPainter>
-
 #include "core/analysis/library_sheet.h"
 #include "core/base/update.h"
 #include "core/engine/new_step.h"
 #include "core/offers/libraries.h"
+#include "ui/tools/sheet_labels.h"
 #include "ui/tools/view_switch.h"
-#include "ui/widgets/theme.h"
 
 namespace fovea::ui {
 namespace {
-
-/// Names each tile of a sheet, in the gap below it or else on it.
-class GroupLabels final : public Layer {
- public:
-  GroupLabels(Canvas& canvas, std::function<void(Index)> clicked)
-      : canvas_(canvas), clicked_(std::move(clicked)) {}
-
-  void show(const Tensor& sheet, const QStringList& labels) {
-    sheet_ = sheet;
-    labels_ = labels;
-    canvas_.update();
-  }
-
-  void paint(QPainter& painter) override {
-    if (!is_shown()) return;
-    const Plane& plane = canvas_.plane();
-    for (const CellBlock& tile : plane.blocks_of(Box::of_all(plane.dims()), canvas_.visible_cells())) {
-      const Index group =
-          unflatten(plane.dims(), plane.flat_at(tile.rows.start, tile.columns.start).value())[0];
-      paint_label(painter, canvas_.camera().rect_of(tile), labels_[group]);
-    }
-  }
-
-  bool press(const QMouseEvent& event) override {
-    const std::optional<Dims> index = is_shown() ? canvas_.element_at(event.position()) : std::nullopt;
-    if (index) clicked_(index->at(0));
-    return index.has_value();
-  }
-
- private:
-  bool is_shown() const { return sheet_ && canvas_.picture().tensor == sheet_; }
-
-  void paint_label(QPainter& painter, const QRectF& tile, const QString& text) const {
-    constexpr int kFlags = Qt::AlignLeft | Qt::AlignTop | Qt::TextWordWrap;
-    const PlaneSide& down = canvas_.plane().down();
-    QRectF label = painter.boundingRect(QRectF(tile.bottomLeft() + QPointF(0, 1), QSizeF(tile.width(), 200)),
-                                        kFlags, text);
-    const bool fits_below =
-        label.height() <= (down.tiles > 1 ? static_cast<double>(down.gap) * canvas_.camera().scale : 22);
-    if (!fits_below) {
-      label.moveBottomLeft(tile.bottomLeft() + QPointF(2, 0));
-      painter.fillRect(label.adjusted(-2, 0, 3, 0), QColor(0, 0, 0, 170));
-    }
-    painter.setPen(fits_below ? theme().text : Qt::white);
-    painter.drawText(label.adjusted(0, 0, 1, 0), kFlags, text);
-  }
-
-  Canvas& canvas_;
-  std::function<void(Index)> clicked_;
-  Tensor sheet_;
-  QStringList labels_;
-};
 
 class LibrariesView final : public OfferView {
  public:
@@ -137,8 +82,8 @@ class LibrariesView final : public OfferView {
     return arrangement;
   }
 
-  GroupLabels* add_labels(Canvas& canvas) {
-    auto* labels = new GroupLabels(canvas, [this](Index group) { choose(group); });
+  SheetLabels* add_labels(Canvas& canvas) {
+    auto* labels = new SheetLabels(canvas, [this](Index group) { choose(group); });
     canvas.add_layer(labels);
     return labels;
   }
@@ -181,8 +126,8 @@ class LibrariesView final : public OfferView {
 
   Session& session_;
   Segments* switch_;
-  GroupLabels* names_;
-  GroupLabels* differences_;
+  SheetLabels* names_;
+  SheetLabels* differences_;
   bool shows_sheet_ = false;
   NodeId step_ = 0;
   std::pair<Tensor, Arguments> compared_;
