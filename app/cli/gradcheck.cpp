@@ -33,7 +33,8 @@ Call gradient_call(const Invocation& invocation) {
 }
 
 int gradcheck(const Invocation& invocation) {
-  const double tolerance = number_flag(invocation, "tolerance", kDefaultGradientTolerance);
+  const std::optional<double> tolerance =
+      invocation.has("tolerance") ? std::optional(number_flag(invocation, "tolerance", 0)) : std::nullopt;
   const Call call = gradient_call(invocation);
   const Tensor supplied = invocation.has("gradient")
                               ? load_flag("gradient", invocation.flags.at("gradient"), invocation.context)
@@ -71,7 +72,9 @@ Command gradcheck_command() {
           .flags = {{"grad", "TENSOR", "The upstream gradient, shaped as the op's output. [random]"},
                     {"wrt", "INPUT", "The input to differentiate for. [the first that has a gradient]"},
                     {"gradient", "TENSOR", "Your own gradient for that input, to check in place of Fovea's."},
-                    {"tolerance", "T", "The allowed error, as a share of the largest gradient. [1e-6]"},
+                    {"tolerance", "T",
+                     "The allowed error, as a share of the largest gradient. [1e-6, or the rounding of your "
+                     "gradient's precision]"},
                     json_flag(),
                     backend_flag()},
           .run = gradcheck};

@@ -11,6 +11,7 @@
 #include "core/op/gradient.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
+#include "core/tensor/precision.h"
 #include "core/tensor/statistics.h"
 #include "core/tensor/values.h"
 
@@ -24,6 +25,14 @@ constexpr Index kLeastChecked = 16;
 double largest_magnitude(const Tensor& tensor, const Context& context) {
   const Statistics s = statistics_of(tensor, context);
   return std::max(std::abs(s.lo), std::abs(s.hi));
+}
+
+// A small gradient is often the difference of terms as large as the upstream one, and carries their rounding.
+// In 16 bits that could hide any fault, so it is capped there.
+double rounding_of_gradient(DType precision, double largest, double upstream) {
+  const double unit = rounding_unit(precision);
+  const double of_terms = std::max(largest, upstream) * unit;
+  return size_of(precision) == 2 ? std::min(8 * of_terms, 0.04 * largest) : 32 * of_terms;
 }
 
 // Fill counts as a constant, but noise follows the image's statistics; and a given forward output would bring
@@ -134,7 +143,7 @@ Call gradient_call_of(const Call& forward, const Tensor& grad, const std::string
   return make_call(*op, inputs, arguments_taken_by(*op, arguments));
 }
 
-GradientCheck check_gradient(const Call& gradient, const Tensor& supplied, double tolerance,
+GradientCheck check_gradient(const Call& gradient, const Tensor& supplied, std::optional<double> tolerance,
                              const Context& context) {
   const Call call = in_float64(gradient, context);
   const Tensor own = run(call, context);
@@ -144,8 +153,13 @@ GradientCheck check_gradient(const Call& gradient, const Tensor& supplied, doubl
   const Tensor analytic = supplied ? cast(supplied, DType::float64, context) : own;
   const Differences differences(call);
   // Where the true gradient is 0 throughout, differences still carry rounding in proportion to `grad`.
-  const double floor = 1e-4 * largest_magnitude(call.inputs[upstream_input(*call.op)], context);
-  const double expected_allowance = tolerance * std::max(floor, largest_magnitude(own, context));
+  const double upstream = largest_magnitude(call.inputs[upstream_input(*call.op)], context);
+  const DType precision = supplied && !tolerance ? precision_of(supplied, context) : DType::float64;
+  const auto allowance = [&](double largest) {
+    return std::max(tolerance.value_or(kDefaultGradientTolerance) * std::max(1e-4 * upstream, largest),
+                    rounding_of_gradient(precision, largest, upstream));
+  };
+  const double expected_allowance = allowance(largest_magnitude(own, context));
   const Dims chosen = elements_to_check(differences, own, analytic, expected_allowance, context);
   if (chosen.empty()) fail("there is no finite element to check the gradient at");
 
@@ -162,7 +176,7 @@ GradientCheck check_gradient(const Call& gradient, const Tensor& supplied, doubl
   });
   GradientCheck check{shown.finish(), numeric.finish(), std::ssize(chosen)};
   check.largest = largest_magnitude(check.numeric, context);
-  check.allowed = tolerance * std::max(floor, check.largest);
+  check.allowed = allowance(check.largest);
   check.difference = compare(check.analytic, check.numeric, {0, check.allowed}, context);
   return check;
 }

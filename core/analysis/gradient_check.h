@@ -25,8 +25,8 @@ Call gradient_call_of(const Call& forward, const Tensor& grad = {}, const std::s
 
 /// Checks a gradient op's result, or `supplied` in its place, to `tolerance` of the largest gradient. Of a
 /// large tensor it checks a spread of elements, and those where `supplied` is farthest from the op's own
-/// result.
-GradientCheck check_gradient(const Call& gradient, const Tensor& supplied, double tolerance,
+/// result. Without a tolerance, it allows the default and the rounding of the precision that `supplied` has.
+GradientCheck check_gradient(const Call& gradient, const Tensor& supplied, std::optional<double> tolerance,
                              const Context& context = {});
 
 }  // namespace fovea

@@ -93,8 +93,8 @@ PairSource variant_pair(Operand step, Variant variant) {
 
 PairSource gradient_pair(Call call, const Backend& backend, Operand supplied) {
   return [call = std::move(call), &backend, supplied = std::move(supplied)](const Context& context) {
-    const GradientCheck check = check_gradient(gradient_call_of(call), supplied.tensor,
-                                               kDefaultGradientTolerance, on_backend(context, &backend));
+    const GradientCheck check =
+        check_gradient(gradient_call_of(call), supplied.tensor, std::nullopt, on_backend(context, &backend));
     return Pair{{supplied.tensor ? supplied.label : QObject::tr("analytic gradient"), check.analytic},
                 {QObject::tr("central differences"), check.numeric},
                 {0, rounded_to_digits(check.allowed, kToleranceDigits)},
