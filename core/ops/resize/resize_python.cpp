@@ -6,6 +6,7 @@
 
 #include "core/op/op.h"
 #include "core/ops/resize/resize_plan.h"
+#include "core/ops/resize/settings.h"
 
 namespace fovea {
 namespace {
@@ -29,7 +30,18 @@ class ResizeSnippet {
       return {.missing = "TensorFlow has no gradient for its area resize."};
     PythonCode code = is_tensorflow ? tensorflow_call() : torch_call();
     wrap(code, !is_tensorflow, is_tensorflow ? Dialect::tensorflow : Dialect::pytorch);
-    return is_gradient_ ? python_gradient(framework, code, "input", "grad") : code;
+    return is_gradient_ ? python_gradient(framework, code, "input", "grad") : with_equals(code);
+  }
+
+  PythonCode with_equals(PythonCode code) const {
+    constexpr Index kLongestCompared = 8192;
+    if (std::max({options_.size[0], options_.size[1], images_.height, images_.width}) > kLongestCompared)
+      return code;
+    const Lines equals = equal_settings(signature_);
+    code.lines.insert(code.lines.begin(),
+                      equals.empty() ? "# No other library gives exactly these values at this size and type."
+                                     : "# The same values come from " + one_of(equals) + ".");
+    return code;
   }
 
   PythonCode with_arrays() const {
@@ -55,7 +67,7 @@ class ResizeSnippet {
     wrap(code,
          options_.convention == ResizeConvention::torch || options_.convention == ResizeConvention::onnx,
          Dialect::numpy);
-    return code;
+    return with_equals(code);
   }
 
  private:
