@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/offers/identification.h"
 #include "core/offers/sizing.h"
 #include "core/offers/taps.h"
 #include "core/op/gradient.h"
@@ -75,7 +76,8 @@ Op patch_gradient_op(Op forward, const Lines& wrt) {
   op.special_tolerance = nullptr;
   op.keeps_batch = nullptr;
   std::erase_if(op.offers, [](const std::any& offer) {
-    return offer.type() == typeid(TapsOffer) || offer.type() == typeid(SizingOffer);
+    return offer.type() == typeid(TapsOffer) || offer.type() == typeid(SizingOffer) ||
+           offer.type() == typeid(Identification);
   });
   op.shape_rule = [patches_rule = op.shape_rule](Signature& signature) {
     const Spec patches = patches_rule(signature);

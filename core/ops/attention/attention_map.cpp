@@ -1,6 +1,7 @@
 #include "core/ops/attention/attention_map.h"
 
 #include "core/base/error.h"
+#include "core/offers/identification.h"
 #include "core/offers/python_code.h"
 #include "core/op/op.h"
 #include "core/op/run.h"
@@ -174,6 +175,34 @@ std::vector<Param> attention_params() {
                "Follows the attention back through all layers up to this one (Abnar and Zuidema 2020)."})};
 }
 
+namespace {
+
+// The grid is the observed tensor's own, and the query the first token.
+std::vector<Candidate> attention_candidates(const Clues& clues) {
+  constexpr Index kMostPrefix = 8;
+  const Dims& weights = clues.inputs[0].dims();
+  const Dims& seen = clues.observed.dims();
+  if (weights.size() < 3 || seen.size() < 2) return {};
+  const Index prefix = weights.back() - seen.back() * seen[seen.size() - 2];
+  if (prefix < 0 || prefix > kMostPrefix) return {};
+  Lines layers;
+  for (Index back = 1; back <= (weights.size() == 5 ? weights[0] : 1); ++back)
+    layers.push_back(std::to_string(-back));
+  const Candidate grid{{{"grid", fmt::format("{},{}", seen[seen.size() - 2], seen.back())},
+                        {"prefix", std::to_string(prefix)}}};
+  return with_each(with_each(with_each({grid}, "rollout", {"false", "true"}), "layer", layers), "heads",
+                   {"mean", "each", "max", "min"});
+}
+
+std::string attention_summary(const Call& call) {
+  Arguments arguments = call.arguments();
+  return fmt::format("attention_map of query {} {} layer {}, with heads={}", arguments["query"],
+                     arguments["rollout"] == "true" ? "rolled out to" : "in", arguments["layer"],
+                     arguments["heads"]);
+}
+
+}  // namespace
+
 Op describe_attention_map() {
   PythonOffer python = no_python("No framework has this as one op.");
   python.with_arrays = attention_python;
@@ -197,7 +226,9 @@ Op describe_attention_map() {
           .explain = explain_attention,
           .feeds = attention_feeds,
           .trial_data = {PatternKind::ramp, {1, 4, 50, 50}},
-          .offers = {python, attention_offer()}};
+          .offers = {python, attention_offer(),
+                     Identification{attention_candidates, attention_summary,
+                                    "weights of several layers and heads that all differ"}}};
 }
 
 }  // namespace

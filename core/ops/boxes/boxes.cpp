@@ -7,6 +7,7 @@
 #include "core/ops/boxes/box_python.h"
 #include "core/ops/boxes/box_samples.h"
 #include "core/ops/boxes/explain.h"
+#include "core/ops/boxes/identify.h"
 #include "core/ops/boxes/kernels.h"
 #include "core/placement/patch_op.h"
 
@@ -109,6 +110,7 @@ Op describe_crop_and_resize() {
       "`[K,h,w,C]`, and `[N,K,4]` "
       "gives `[N,K,h,w,C]`. Integer input gives float32.";
   op.example = "--input=@ramp:1,8,8,1 --boxes='[[0,0,0.5,1]]' --size=3,3";
+  op.offers.emplace_back(identify_crop_and_resize());
   return op;
 }
 
@@ -137,6 +139,7 @@ Op describe_roi_align() {
       "box is at least one pixel each way. `[K,4]` and `[K,5]` give `[K,h,w,C]`, and `[N,K,4]` gives "
       "`[N,K,h,w,C]`. Integer input gives float32.";
   op.example = "--input=@ramp:1,8,8,1 --boxes='[[1,1,7,5]]' --size=2,3 --aligned=true";
+  op.offers.emplace_back(identify_roi_align());
   return op;
 }
 

@@ -6,6 +6,7 @@
 #include "core/op/layout_param.h"
 #include "core/op/run.h"
 #include "core/ops/grids/explain.h"
+#include "core/ops/grids/identify.h"
 #include "core/ops/grids/kernels.h"
 #include "core/ops/grids/theta_placement.h"
 #include "core/placement/patch_op.h"
@@ -129,6 +130,7 @@ Op describe_grid_sample() {
   op.default_options = GridSampleOptions{};
   op.shape_rule = grid_sample_shape;
   op.sized_by = "grid";
+  op.offers.emplace_back(identify_sampling(false));
   op.starting_arguments = starting_layout;
   return op;
 }
@@ -152,6 +154,7 @@ Op describe_spatial_transformer() {
   op.sized_by = "size";
   op.starting_arguments = [](const Spec& data) { return starting_patch_size(data, 112); };
   add_placement(op, theta_placement());
+  op.offers.emplace_back(identify_sampling(true));
   return op;
 }
 

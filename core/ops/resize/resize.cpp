@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/offers/identification.h"
 #include "core/offers/libraries.h"
 #include "core/offers/settings.h"
 #include "core/offers/sizing.h"
@@ -157,10 +158,14 @@ Op describe_resize() {
   op.example = "--input=@zone_plate:1,32,32,1 --size=12,12 --convention=pillow --method=cubic";
   op.shape_rule = resize_shape;
   op.sized_by = "size";
-  op.offers.insert(op.offers.end(),
-                   {resize_taps_offer(),
-                    SizingOffer{"size", [](const Signature& signature) { return resized_images(signature); }},
-                    LibrariesOffer{"convention", resize_of_first_image, resized_image}});
+  op.offers.insert(
+      op.offers.end(),
+      {resize_taps_offer(),
+       SizingOffer{"size", [](const Signature& signature) { return resized_images(signature); }},
+       LibrariesOffer{"convention", resize_of_first_image, resized_image},
+       // Its search, with the steps around it, is core/identify/pipelines.cpp.
+       Identification{.telling_input =
+                          "noise in uint8, resized down and up by ratios that are no whole numbers"}});
   return op;
 }
 

@@ -5,6 +5,7 @@
 #include "core/offers/profile.h"
 #include "core/offers/python_code.h"
 #include "core/op/run.h"
+#include "core/ops/softmax/identify.h"
 #include "core/ops/softmax/kernels.h"
 
 namespace fovea {
@@ -105,20 +106,6 @@ PythonCode softmax_python(const Signature& signature, Framework framework) {
   return op.forward.empty() ? code : python_gradient(framework, code, "logits", "grad");
 }
 
-Identification identify_softmax() {
-  return {
-      .candidates =
-          [](const Clues& clues) {
-            std::vector<Candidate> candidates;
-            for (int axis = clues.inputs[0].rank() - 1; axis >= 0; --axis)
-              candidates.push_back({{{"axis", std::to_string(axis)}}});
-            return candidates;
-          },
-      .summary =
-          [](const Call& call) { return fmt::format("{} along axis {}", call.op->name, softmax_axis(call)); },
-      .telling_input = "logits that all differ, with at least two along every axis"};
-}
-
 Profile softmax_profile(const Call& call, const Tensor& output, const Dims& at) {
   const Run row = row_through(call, at);
   const int axis = softmax_axis(call);
@@ -156,7 +143,7 @@ Op softmax_op(SoftmaxKind kind, std::string name, std::string summary, const std
           },
       .trial_data = {PatternKind::random, {4, 10}},
       .offers = {PythonOffer{softmax_python}, ProfileOffer{softmax_profile}}};
-  if (!is_gradient(kind)) op.offers.emplace_back(identify_softmax());
+  if (!is_gradient(kind)) op.offers.emplace_back(identify_softmax(kind == SoftmaxKind::log_softmax));
   if (is_gradient(kind)) {
     op.forward = kind == SoftmaxKind::softmax_grad ? "softmax" : "log_softmax";
     op.wrt = {"logits"};
