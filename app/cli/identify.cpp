@@ -21,6 +21,9 @@ std::vector<Flag> clue_flags() {
       if (named.insert(input.name).second)
         flags.push_back({input.name, "TENSOR", &input == op.inputs.data() ? "As --input." : input.help});
     }
+  }
+  for (const Op& op : all_ops()) {
+    if (!op.offer<Identification>()) continue;
     for (const Param& param : op.params) {
       if (named.insert(param.name).second)
         flags.push_back({param.name, "VALUE", "Kept fixed; see fovea run " + op.name + " --help."});
@@ -43,6 +46,7 @@ Question read_question(const Invocation& invocation) {
     return tensor;
   };
   if (invocation.has("op")) mystery.op = &op_named(invocation.flags.at("op"));
+  if (invocation.has("seeds")) mystery.seeds = parse_seeds(invocation.flags.at("seeds"));
   mystery.observed = load("observed");
   if (invocation.has("input")) mystery.input = load("input");
   for (const Flag& flag : clue_flags()) {
@@ -58,26 +62,31 @@ Question read_question(const Invocation& invocation) {
   return question;
 }
 
-Chain chain_of(const Call& call, const Question& question) {
-  Link link{call.op, {}, call.arguments()};
-  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
-    const auto given = question.arguments_by_tensor.find(call.inputs[i].id());
-    link.inputs[call.op->inputs[i].name] =
-        given == question.arguments_by_tensor.end() ? literal_text(call.inputs[i]) : given->second;
+Chain chain_of(const Recipe& steps, const Question& question) {
+  Chain chain;
+  for (const Move& move : steps) {
+    Link link{move.op, {}, move.arguments};
+    for (std::size_t i = chain.empty() ? 0 : 1; i < move.op->inputs.size(); ++i) {
+      const Tensor& input = i == 0 ? question.mystery.input : move.inputs.at(i);
+      const auto given = question.arguments_by_tensor.find(input.id());
+      link.inputs[move.op->inputs[i].name] =
+          given == question.arguments_by_tensor.end() ? literal_text(input) : given->second;
+    }
+    chain.push_back(link);
   }
-  return {link};
+  return chain;
 }
 
 int run_identify(const Invocation& invocation) {
   const Question question = read_question(invocation);
   const Verdict verdict = identify(question.mystery, invocation.context);
-  Lines lines = verdict.notes;
+  Lines lines;
   const auto describe = [&](const std::vector<Finding>& findings, const std::string& heading) {
     Json list = Json::array();
     if (!heading.empty()) lines.push_back(heading);
     for (const Finding& finding : findings) {
-      Lines argv = chain_words(chain_of(finding.call, question));
-      list.push_back({{"op", finding.call.op->name},
+      Lines argv = chain_words(chain_of(finding.steps, question));
+      list.push_back({{"op", finding.main().op->name},
                       {"summary", finding.summary},
                       {"max_abs_error", json_number(finding.difference.max_abs_error)},
                       {"mismatches", finding.difference.mismatches},
@@ -89,8 +98,10 @@ int run_identify(const Invocation& invocation) {
     }
     return list;
   };
-  const Json matches = describe(verdict.matches, verdict.matches.empty() ? "No op reproduces it." : "");
+  const Json matches =
+      describe(verdict.matches, verdict.matches.empty() ? "No chain of ops reproduces it." : "");
   const Json nearest = describe(verdict.nearest, verdict.nearest.empty() ? "" : "The nearest:");
+  lines.insert(lines.end(), verdict.notes.begin(), verdict.notes.end());
   if (!verdict.advice.empty()) lines.push_back(verdict.advice);
   invocation.has("json") ? print_json({{"matches", matches},
                                        {"nearest", nearest},
@@ -103,14 +114,16 @@ int run_identify(const Invocation& invocation) {
 }  // namespace
 
 Command identify_command() {
-  Command command{.name = "identify",
-                  .summary = "Find the op, convention and parameters that give an observed result.",
-                  .flags = {{"observed", "TENSOR", "The result from elsewhere.", true},
-                            {"input", "TENSOR",
-                             "The first input of whichever op is tried; leave it out for a random fill."},
-                            {"op", "OP", "Try only this op."},
-                            json_flag()},
-                  .run = run_identify};
+  Command command{
+      .name = "identify",
+      .summary = "Find the ops, conventions and parameters that give an observed result.",
+      .flags = {{"observed", "TENSOR", "The result from elsewhere.", true},
+                {"input", "TENSOR",
+                 "The first input of whichever op is tried; leave it out for a random fill."},
+                {"op", "OP", "Try only this op, with the usual steps around it."},
+                {"seeds", "LO,HI", "The seeds to search for a random fill, up to 2^32. [0,1048576]"},
+                json_flag()},
+      .run = run_identify};
   for (const Flag& flag : clue_flags()) command.flags.push_back(flag);
   return command;
 }

@@ -1,30 +1,31 @@
 #include "core/identify/identify.h"
 
-#include <set>
-
 #include "core/base/error.h"
-#include "core/identify/plain_differences.h"
-#include "core/offers/identification.h"
-#include "core/op/run.h"
+#include "core/identify/jury.h"
+#include "core/identify/op_trials.h"
+#include "core/identify/pipelines.h"
 #include "core/ops/registry.h"
-#include "core/tensor/statistics.h"
+#include "core/tensor/pattern.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
 namespace {
-
-constexpr std::size_t kMostNearest = 3;
 
 // Throws the reason why the op cannot be the one.
 Clues clues_for(const Op& op, const Mystery& mystery, const Context& context) {
   if (!op.offer<Identification>()) refuse("op", "{} cannot be identified", op.name);
   if (op.inputs.empty() != !mystery.input)
     refuse("input", "{} {}", op.name, mystery.input ? "takes none" : "needs one");
-  Clues clues{mystery.observed, std::vector<Tensor>(op.inputs.size()), mystery.fixed, context};
+  Clues clues{.observed = mystery.observed,
+              .inputs = std::vector<Tensor>(op.inputs.size()),
+              .fixed = mystery.fixed,
+              .context = context,
+              .seeds = mystery.seeds};
   if (mystery.input) clues.inputs[0] = mystery.input;
   for (const auto& [name, tensor] : mystery.others) {
-    if (op.input_named(name) < 0) refuse(name, "{} has no such input", op.name);
-    clues.inputs[op.input_named(name)] = tensor;
+    const int input = name.empty() && op.inputs.size() > 1 ? 1 : op.input_named(name);
+    if (input < 0) refuse(name.empty() ? "places" : name, "{} has no such input", op.name);
+    clues.inputs[input] = tensor;
   }
   std::any options = op.default_options;
   for (const auto& [name, text] : mystery.fixed) {
@@ -34,122 +35,118 @@ Clues clues_for(const Op& op, const Mystery& mystery, const Context& context) {
   return clues;
 }
 
-// The other framework rounds too, so the op's own tolerance is doubled. Its absolute part shrinks with small
-// values, or any two rows of a million probabilities would match.
-Tolerance tolerance_for(const Call& call, const Tensor& observed, const Statistics& seen) {
-  const DType made = call.output.dtype;
-  const DType rougher =
-      is_floating(observed.dtype()) && (!is_floating(made) || size_of(observed.dtype()) < size_of(made))
-          ? observed.dtype()
-          : made;
-  const Tolerance own = scaled_tolerance(call.op->tolerance, rougher);
-  const double typical = std::hypot(static_cast<double>(seen.mean), seen.deviation());
-  const double factor = call.output.shape.rank() == 0 ? 20 : 2;
-  return {factor * own.rtol, std::max(factor * own.atol * std::min(1.0, 10 * typical),
-                                      rougher == DType::float16 && own.atol > 0 ? 0x1p-23 : 0)};
+std::vector<std::pair<const Op*, Clues>> suspects_of(const Mystery& mystery, const Context& context) {
+  std::vector<std::pair<const Op*, Clues>> suspects;
+  std::optional<Error> objection;
+  for (const Op& op : all_ops()) {
+    if (mystery.op && mystery.op != &op) continue;
+    try {
+      suspects.emplace_back(&op, clues_for(op, mystery, context));
+    } catch (const Error& error) {
+      // A bad value says more than an op's lack of the parameter does.
+      if (!objection || op.param_named(error.culprit())) objection = error;
+    }
+  }
+  if (suspects.empty()) throw Error(objection.value());
+  return suspects;
 }
 
-class Search {
- public:
-  Search(const Mystery& mystery, const Context& context)
-      : observed_(mystery.observed), context_(context), seen_(statistics_of(observed_, context)) {}
-
-  void try_op(const Op& op, const Clues& clues) {
-    const Identification& how = *op.offer<Identification>();
-    std::set<std::pair<Arguments, std::string>> tried;
-    for (const Candidate& candidate : how.candidates(clues)) {
-      Arguments arguments = clues.fixed;
-      arguments.insert(candidate.arguments.begin(), candidate.arguments.end());
-      try {
-        const Call call =
-            make_call(op, candidate.inputs.empty() ? clues.inputs : candidate.inputs, arguments);
-        const bool fits = without_unit_axes(call.output.shape.dims()) == without_unit_axes(observed_.dims());
-        if (fits && tried.emplace(call.arguments(), candidate.remark).second) judge(call, candidate.remark);
-      } catch (const Error&) {
-        // A guess that the op refuses is simply wrong.
-      }
+void try_without_op(Jury& jury, const Tensor& input) {
+  if (input.size() != jury.seen().tensor.size()) return;
+  std::vector<std::optional<Layout>> layouts;
+  for (const Layout layout : possible_layouts(input.spec())) layouts.emplace_back(layout);
+  if (layouts.empty()) layouts.emplace_back();
+  for (int reversed = -1; reversed < input.rank() && !jury.is_convinced(); ++reversed) {
+    if (reversed >= 0 && input.dims()[reversed] == 1) continue;
+    Recipe steps;
+    if (reversed >= 0) {
+      Lines index(reversed + 1, ":");
+      index.back() = "::-1";
+      steps = {slicing_move(
+          index, fmt::format("reverse axis {}{}", reversed,
+                             input.dims()[reversed] == 3 ? ", as between RGB and BGR channels" : ""))};
     }
-    if (how.notes) {
-      for (const std::string& note : how.notes(clues)) verdict_.notes.push_back(note);
-    }
+    for (const std::optional<Layout> layout : layouts)
+      jury.hear({.steps = steps, .layout = layout, .kind = "plain"});
   }
+}
 
-  Verdict finish() {
-    std::ranges::stable_sort(verdict_.matches, {}, [this](const Finding& finding) {
-      return std::pair(finding.call.output.shape.dims() != observed_.dims(),
-                       finding.difference.max_abs_error);
-    });
-    std::ranges::stable_sort(verdict_.nearest, {}, [](const Finding& finding) {
-      return std::pair(finding.difference.mismatches, finding.difference.max_abs_error);
-    });
-    verdict_.nearest.resize(verdict_.matches.empty() ? std::min(verdict_.nearest.size(), kMostNearest) : 0);
-    if (!verdict_.matches.empty()) verdict_.notes.clear();
-    if (verdict_.matches.size() > 1)
-      verdict_.advice = fmt::format("To tell these apart, try {}.",
-                                    verdict_.matches[0].call.op->offer<Identification>()->telling_input);
-    return verdict_;
-  }
+// Whether the first two give different results on noise.
+bool noise_separates(const std::vector<Finding>& matches, const Tensor& input, const Context& context) {
+  const Tensor normal = make_pattern({PatternKind::random, input.dims()});
+  const Tensor noise = cast(is_floating(input.dtype())
+                                ? normal
+                                : follow(scaling_moves({1.0 / 60, {-128}}, std::nullopt), normal, context),
+                            input.dtype(), context);
+  const Tensor first = follow(matches[0].steps, noise, context);
+  return std::ranges::any_of(std::span(matches).subspan(1), [&](const Finding& other) {
+    return compare(follow(other.steps, noise, context), first, {1e-3, 1e-3}, context).mismatches > 0;
+  });
+}
 
- private:
-  void judge(const Call& call, const std::string& remark) {
-    const Identification& how = *call.op->offer<Identification>();
-    const Tolerance tolerance = tolerance_for(call, observed_, seen_);
-    Tensor result = run(call, context_);
-    const bool moved_and_narrowed = tolerance.rtol == 0 && is_floating(observed_.dtype()) &&
-                                    size_of(observed_.dtype()) < size_of(result.dtype());
-    if (moved_and_narrowed) result = cast(result, observed_.dtype(), context_);
-    Finding finding{call, how.summary(call) + (remark.empty() ? "" : ", " + remark),
-                    compare(result, observed_, tolerance, context_)};
-    if (finding.difference.mismatches > 0 && how.with_observed_noise) {
-      const Difference excused =
-          compare(how.with_observed_noise(call, result, observed_), observed_, tolerance, context_);
-      if (excused.mismatches == 0)
-        finding = {
-            call,
-            finding.summary + "; the fill is unseeded noise, so those cells were judged by their range alone",
-            excused, true};
-    }
-    finding.summary += ".";
-    (finding.difference.mismatches == 0 ? verdict_.matches : verdict_.nearest).push_back(finding);
-  }
-
-  Tensor observed_;
-  Context context_;
-  Statistics seen_;
-  Verdict verdict_;
-};
+std::string advice_on(const std::vector<Finding>& matches, const Tensor& input, const Context& context) {
+  const auto* how = matches[0].main().op->offer<Identification>();
+  const std::string telling =
+      how ? how->telling_input
+          : "an input whose values all differ, and whose axes all have different lengths";
+  if (!input) return fmt::format("To tell these apart, try {}.", telling);
+  return noise_separates(matches, input, context)
+             ? "To tell these apart, try noise of the same shape and type as the input."
+             : fmt::format("To tell these apart, try {}. On noise of this shape they agree too.", telling);
+}
 
 }  // namespace
 
 Verdict identify(const Mystery& mystery, const Context& context) {
   if (mystery.observed.size() == 0) refuse("observed", "is empty, and so could come from anything");
-  Search search(mystery, context);
-  std::optional<Error> objection;
-  bool any_tried = false;
-  for (const Op& op : all_ops()) {
-    if (mystery.op && mystery.op != &op) continue;
-    std::optional<Clues> clues;
-    try {
-      clues = clues_for(op, mystery, context);
-    } catch (const Error& error) {
-      // A bad value says more than an op's lack of the parameter does.
-      if (!objection || op.param_named(error.culprit())) objection = error;
-      continue;
-    }
-    any_tried = true;
-    search.try_op(op, *clues);
+  // A search for a seed reports its own progress, and is nearly all of the work.
+  auto suspects = suspects_of(mystery, mystery.input ? context.unreported() : context);
+  Jury jury(mystery, context);
+  const bool is_open = mystery.input && !mystery.op && mystery.fixed.empty();
+  for (auto& [op, clues] : suspects) {
+    clues.precision = jury.seen().precision;
+    if (jury.is_convinced())
+      clues.seeds.stop = std::min(clues.seeds.stop, clues.seeds.start + kUsualSeeds.size());
+    try_op(jury, *op, clues);
   }
-  if (!any_tried) throw Error(objection.value());
-  Verdict verdict = search.finish();
-  // A plain difference accounts for every element, so it beats a match that has to call some of them noise.
-  if (mystery.input && std::ranges::all_of(verdict.matches, &Finding::excuses_noise)) {
-    if (const auto note = plain_difference(mystery.input, mystery.observed, context)) {
-      verdict.notes.insert(verdict.notes.begin(), *note);
-      verdict.matches.clear();
-      verdict.advice.clear();
+  if (mystery.input) context.report(0.1);
+  if (is_open) try_without_op(jury, mystery.input);
+  const auto resize =
+      std::ranges::find(suspects, &op_named("resize"), [](const auto& suspect) { return suspect.first; });
+  if (resize != suspects.end()) try_pipelines(jury, mystery.input, mystery.fixed, context);
+  for (const auto& [op, clues] : suspects) {
+    if (!jury.is_convinced()) try_op_on_other_orders(jury, *op, clues);
+  }
+
+  Verdict verdict = jury.verdict();
+  if (verdict.matches.size() > 1)
+    verdict.advice = advice_on(verdict.matches, mystery.input, context.unreported());
+  for (const auto& [op, clues] : suspects) {
+    const Identification& how = *op->offer<Identification>();
+    for (const std::string& note : verdict.matches.empty() && how.notes ? how.notes(clues) : Lines()) {
+      if (std::ranges::count(verdict.notes, note) == 0) verdict.notes.push_back(note);
     }
   }
   return verdict;
+}
+
+Range parse_seeds(std::string_view text) {
+  constexpr Index kLastSeed = (Index{1} << 32) - 1;
+  const std::vector<std::string_view> entries = list_entries(text);
+  const Index lo = entries.size() == 2 ? parse_integer(entries[0]).value_or(-1) : -1;
+  const Index hi = entries.size() == 2 ? parse_integer(entries[1]).value_or(-1) : -1;
+  if (lo < 0 || hi < lo || hi > kLastSeed + 1 || lo > kLastSeed)
+    refuse("seeds", "got '{}'; it takes LO,HI, from 0 to 2^32, with LO no more than HI", text);
+  return {lo, std::min(hi, kLastSeed) + 1};
+}
+
+std::optional<std::string> plain_difference(const Tensor& input, const Tensor& observed,
+                                            const Context& context) {
+  if (observed.size() == 0) return std::nullopt;
+  Jury jury({observed, input}, context);
+  try_without_op(jury, input);
+  const std::vector<Finding> matches = jury.is_convinced() ? jury.verdict().matches : std::vector<Finding>();
+  return matches.empty() ? std::nullopt : std::optional(matches[0].summary);
 }
 
 }  // namespace fovea

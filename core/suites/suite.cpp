@@ -6,7 +6,6 @@
 
 #include "core/base/error.h"
 #include "core/identify/identify.h"
-#include "core/identify/plain_differences.h"
 #include "core/io/files_read.h"
 #include "core/io/resources.h"
 #include "core/io/streams.h"
@@ -192,7 +191,7 @@ std::string judge_output(const SuiteCase& test, const std::filesystem::path& out
   std::string fault = shortfall(got, want, test.tolerance, context);
   if (fault.empty() || got.size() == 0) return fault;
   if (const auto note = plain_difference(want, got, context))
-    return fault + ". " + replace_all(*note, "the input", "the expected output");
+    return fault + ". It is the expected output after this: " + *note;
   const std::vector<Tensor> inputs = load_inputs(test, context);
   Mystery mystery{got, inputs.empty() ? Tensor() : inputs[0]};
   for (std::size_t i = 1; i < inputs.size(); ++i) {

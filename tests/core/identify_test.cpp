@@ -52,8 +52,9 @@ class IdentifyTest : public QObject {
           continue;
         if (call.inputs.size() > 1) mystery.others["offsets"] = call.inputs[1];
         const std::vector<Finding> matches = identify(mystery).matches;
-        QVERIFY2(std::ranges::any_of(matches, [&](const Finding& match) { return match.call.op == test.op; }),
-                 test.name.c_str());
+        QVERIFY2(
+            std::ranges::any_of(matches, [&](const Finding& match) { return match.main().op == test.op; }),
+            test.name.c_str());
         ++named;
       }
     }
@@ -68,7 +69,7 @@ class IdentifyTest : public QObject {
       if (observed.size() < 4 || size_of(observed.dtype()) < 4) continue;
       const Verdict verdict = identify({observed});
       QVERIFY2(!verdict.matches.empty(), test.name.c_str());
-      QCOMPARE(verdict.matches[0].call.arguments().at("seed"), "1,2");
+      QCOMPARE(verdict.matches[0].main().arguments.at("seed"), "1,2");
       ++found;
     }
     QVERIFY(found >= 6);
@@ -103,7 +104,7 @@ class IdentifyTest : public QObject {
     QVERIFY(verdict.advice.starts_with("To tell these apart"));
   }
 
-  void plain_differences_are_notes() {
+  void plain_differences_are_chains() {
     const Tensor x = noise("6,7", 3);
     std::vector<float> transposed;
     std::vector<float> scaled;
@@ -116,8 +117,8 @@ class IdentifyTest : public QObject {
                                                {"bfloat16", cast(cast(x, DType::bfloat16), DType::float32)}};
     for (const auto& [word, observed] : by_word) {
       const Verdict verdict = identify({observed, x});
-      QVERIFY(verdict.matches.empty());
-      QVERIFY2(first_of(verdict.notes).contains(word), qPrintable(first_of(verdict.notes)));
+      QVERIFY2(best_of(verdict).contains(word), qPrintable(best_of(verdict)));
+      QCOMPARE(verdict.matches[0].steps.size(), 1);
     }
   }
 
@@ -126,8 +127,8 @@ class IdentifyTest : public QObject {
     std::vector<float> bgr(rgb.size());
     for (Index i = 0; i < rgb.size(); ++i) bgr[i] = rgb.data<float>()[i + 2 - 2 * (i % 3)];
     const Verdict verdict = identify({Tensor::from(rgb.dims(), bgr), rgb});
-    QCOMPARE(best_of(verdict), "nothing");
-    QVERIFY(first_of(verdict.notes).contains("BGR"));
+    QVERIFY(best_of(verdict).contains("BGR"));
+    QVERIFY(std::ranges::none_of(verdict.matches, &Finding::excuses_noise));
   }
 
   void a_blank_margin_is_no_evidence() {
@@ -149,7 +150,9 @@ class IdentifyTest : public QObject {
     };
     QVERIFY(!matches_for(1).empty());
     QVERIFY(std::ranges::none_of(matches_for(1), &Finding::excuses_noise));
-    QVERIFY(matches_for(0.7F).empty());
+    QVERIFY(std::ranges::all_of(matches_for(0.7F), [](const Finding& match) {
+      return !match.excuses_noise && match.summary.find("multiply by 0.7") != std::string::npos;
+    }));
   }
 
   void unrelated_data_never_matches() {

@@ -31,6 +31,11 @@ CodePanel::CodePanel(Document& document)
   connect(&document, &Document::changed, this, &CodePanel::refresh);
 }
 
+void CodePanel::show_language(Language language) {
+  languages_->set_current(static_cast<int>(language));
+  refresh();
+}
+
 void CodePanel::showEvent(QShowEvent* /*event*/) { refresh(); }
 
 void CodePanel::refresh() {

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "core/code/snippets.h"
 #include "ui/document/document.h"
 
 class QPlainTextEdit;
@@ -16,6 +17,8 @@ class CodePanel : public QWidget {
 
  public:
   explicit CodePanel(Document& document);
+
+  void show_language(Language language);
 
  protected:
   void showEvent(QShowEvent* event) override;

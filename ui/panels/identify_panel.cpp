@@ -20,7 +20,8 @@ Mystery with_fixed(Mystery mystery, const QString& text) {
     const std::string name = word.section('=', 0, 0).replace('-', '_').toStdString();
     const std::string value = word.section('=', 1).toStdString();
     if (name == "op") mystery.op = &op_named(value);
-    if (name != "op") mystery.fixed[name] = value;
+    if (name == "seeds") mystery.seeds = parse_seeds(value);
+    if (name != "op" && name != "seeds") mystery.fixed[name] = value;
   }
   return mystery;
 }
@@ -37,10 +38,11 @@ IdentifyPanel::IdentifyPanel(Session& session)
   describe(input_, tr("Known input"),
            tr("The first input of whichever op is tried. A random fill has none."));
   describe(observed_, tr("Observed"), tr("The result from elsewhere."));
-  describe(offsets_, tr("Known offsets"),
-           tr("For glimpses. Without them, Fovea looks for where each window lies."));
+  describe(offsets_, tr("Known places"),
+           tr("Offsets, boxes, a grid or a theta. Without offsets, Fovea looks for where each window lies."));
   describe(fixed_, tr("Kept fixed"),
-           tr("Parameters that you know, and the op, as name=value with spaces between."));
+           tr("Parameters that you know, and the op, as name=value with spaces between. seeds=LO,HI takes "
+              "other seeds."));
   fixed_->setPlaceholderText("op=lrn beta=0.75");
   auto* go = new QPushButton(tr("Identify"));
   describe(go, tr("Identify"));
@@ -92,6 +94,16 @@ void IdentifyPanel::list_nodes() {
   observed_->setCurrentIndex(loaded);
 }
 
+void IdentifyPanel::ask(NodeId input, NodeId observed) {
+  input_->setCurrentIndex(input_->findData(input));
+  observed_->setCurrentIndex(observed_->findData(observed));
+  offsets_->setCurrentIndex(0);
+  fixed_->clear();
+  chosen_by_user_ = true;
+  hold_chosen();
+  start();
+}
+
 void IdentifyPanel::hold_chosen() {
   session_.results.hold(this, {input_->currentData().toInt(), observed_->currentData().toInt(),
                                offsets_->currentData().toInt()});
@@ -112,7 +124,8 @@ void IdentifyPanel::start() {
                  "error");
   }
   Mystery mystery{tensor_in(observed_), tensor_in(input_)};
-  if (const Tensor offsets = tensor_in(offsets_)) mystery.others["offsets"] = offsets;
+  if (const Tensor offsets = tensor_in(offsets_)) mystery.others[""] = offsets;
+  asked_ = mystery;
   say(tr("Searching…"), "muted");
   job_.start([mystery, fixed = fixed_->text()](
                  const Context& context) { return identify(with_fixed(mystery, fixed), context); },
@@ -121,43 +134,51 @@ void IdentifyPanel::start() {
 
 void IdentifyPanel::present(const Verdict& verdict) {
   clear_layout(answers_);
-  for (const std::string& note : verdict.notes) say(qs(note), "");
-  for (const Finding& match : verdict.matches) say(qs(match.summary), "", &match.call);
+  for (const Finding& match : verdict.matches) say(qs(match.summary), "", match.steps);
   if (!verdict.advice.empty()) say(qs(verdict.advice), "muted");
   if (verdict.matches.empty())
-    say(verdict.nearest.empty() ? tr("No op reproduces it.") : tr("No op reproduces it. The nearest:"),
+    say(verdict.nearest.empty() ? tr("No chain of ops reproduces it.")
+                                : tr("No chain of ops reproduces it. The nearest:"),
         "muted");
   for (const Finding& near : verdict.nearest)
-    say(qs(near.summary + " " +
-           difference_text(near.difference, element_count(near.call.output.shape.dims()))),
-        "muted", &near.call);
+    say(qs(near.summary + " " + difference_text(near.difference, asked_.observed.size())), "muted",
+        near.steps);
+  for (const std::string& note : verdict.notes) say(qs(note), "");
 }
 
-void IdentifyPanel::say(const QString& text, const char* role, const Call* call) {
+void IdentifyPanel::say(const QString& text, const char* role, const Recipe& steps) {
   auto* line = new QWidget;
   auto* row = make_layout<QHBoxLayout>(line, {}, 10);
   QLabel* note = make_note(role);
   describe(note, tr("Answer"));
   row->addWidget(note, 1);
   set_note(note, text);
-  if (call) {
-    auto* open = new QPushButton(tr("Open as step"));
+  if (!steps.empty()) {
+    auto* open = new QPushButton(steps.size() > 1 ? tr("Open as steps") : tr("Open as step"));
     describe(open, open->text());
-    connect(open, &QPushButton::clicked, this, [this, call = *call] { open_as_step(call); });
+    connect(open, &QPushButton::clicked, this, [this, steps] { open_as_steps(steps); });
     row->addWidget(open);
   }
   answers_->addWidget(line);
 }
 
-void IdentifyPanel::open_as_step(const Call& call) {
-  Step step{.op = call.op, .arguments = call.arguments()};
-  const std::vector<NodeId> nodes = session_.document.workspace().nodes();
-  for (const Tensor& input : call.inputs) {
+void IdentifyPanel::open_as_steps(const Recipe& steps) {
+  Workspace workspace = session_.document.workspace();
+  const auto binding_of = [&, nodes = workspace.nodes()](const Tensor& tensor) {
     const auto source =
-        std::ranges::find_if(nodes, [&](NodeId id) { return session_.results.tensor_of(id) == input; });
-    step.inputs.push_back(source == nodes.end() ? Binding(input) : Binding(*source));
+        std::ranges::find_if(nodes, [&](NodeId id) { return session_.results.tensor_of(id) == tensor; });
+    return source == nodes.end() ? Binding(tensor) : Binding(*source);
+  };
+  NodeId last = 0;
+  for (const Move& move : steps) {
+    Step step{.op = move.op, .arguments = move.arguments};
+    for (std::size_t i = 0; i < move.op->inputs.size(); ++i)
+      step.inputs.push_back(i == 0 && last != 0 ? Binding(last)
+                                                : binding_of(i == 0 ? asked_.input : move.inputs.at(i)));
+    last = workspace.add(step);
   }
-  session_.document.add_step(step);
+  session_.document.edit(tr("Open as steps"), workspace, last);
+  emit opened();
 }
 
 }  // namespace fovea::ui

@@ -11,12 +11,18 @@ class QLineEdit;
 
 namespace fovea::ui {
 
-/// Asks what made an observed tensor, and opens any answer as a step.
+/// Asks what made an observed tensor, and opens any answer as steps.
 class IdentifyPanel : public QWidget {
   Q_OBJECT
 
  public:
   explicit IdentifyPanel(Session& session);
+
+  void ask(NodeId input, NodeId observed);
+
+ signals:
+  /// An answer has become steps.
+  void opened();
 
  private:
   void list_nodes();
@@ -24,8 +30,8 @@ class IdentifyPanel : public QWidget {
   void hold_chosen();
   void start();
   void present(const Verdict& verdict);
-  void say(const QString& text, const char* role, const Call* call = nullptr);
-  void open_as_step(const Call& call);
+  void say(const QString& text, const char* role, const Recipe& steps = {});
+  void open_as_steps(const Recipe& steps);
 
   Session& session_;
   QComboBox* input_;
@@ -35,6 +41,7 @@ class IdentifyPanel : public QWidget {
   QBoxLayout* answers_;
   std::vector<std::pair<NodeId, QString>> listed_;
   bool chosen_by_user_ = false;
+  Mystery asked_;
   Job job_{tr("Identifying")};
 };
 
