@@ -125,6 +125,22 @@ Lines batch_files(const std::filesystem::path& folder) {
   return files;
 }
 
+Lines tensor_files_in(const std::filesystem::path& folder) {
+  Lines files;
+  std::error_code error;
+  for (const auto& item : std::filesystem::directory_iterator(folder, error)) {
+    if (std::error_code unknown;
+        item.path().filename().string().starts_with('.') || item.is_directory(unknown))
+      continue;
+    if (format_of(item.path())) files.push_back(item.path());
+  }
+  if (error) refuse(folder.string(), "{}", error.message());
+  std::ranges::sort(files, {}, [](const std::string& path) {
+    return std::pair(natural_key(std::filesystem::path(path).stem()), path);
+  });
+  return files;
+}
+
 std::vector<Entry> folder_entries(const std::filesystem::path& folder) {
   const Lines files = batch_files(folder);
   const std::set<std::string> taken(files.begin(), files.end());

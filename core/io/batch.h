@@ -17,6 +17,9 @@ bool is_image_file(const std::filesystem::path& path);
 /// out.
 Lines batch_files(const std::filesystem::path& folder);
 
+/// Every file of a folder that is of a known format, in the same order.
+Lines tensor_files_in(const std::filesystem::path& folder);
+
 /// Those files as one batch, and what the folder holds besides.
 std::vector<Entry> folder_entries(const std::filesystem::path& folder);
 

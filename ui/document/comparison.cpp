@@ -1,7 +1,7 @@
 #include "ui/document/comparison.h"
 
 #include "core/base/update.h"
-#include "core/identify/plain_differences.h"
+#include "core/identify/axis_orders.h"
 #include "core/op/run.h"
 #include "ui/widgets/controls.h"
 
@@ -10,17 +10,23 @@ namespace {
 
 constexpr Index kMostRinged = 64;
 
-Contrast contrast_of(const Pair& pair, Metric metric, const Context& context) {
+Contrast contrast_of(Pair pair, Metric metric, const Context& context) {
+  const Aligned aligned = pair.a.tensor.dims() == pair.b.tensor.dims() && pair.a.call
+                              ? Aligned()
+                              : aligned_with(pair.a.tensor, pair.b.tensor, context);
+  // Its explanations go by its own indices.
+  if (aligned.tensor && aligned.tensor != pair.a.tensor) pair.a = {pair.a.label, aligned.tensor};
   const Tensor& a = pair.a.tensor;
   const Tensor& b = pair.b.tensor;
   Contrast contrast{.pair = pair, .values = statistics_of(a, context)};
   contrast.values.merge(statistics_of(b, context));
   if (a.dims() != b.dims()) {
-    contrast.summary = {shape_disagreement(a, b)};
+    contrast.summary = {aligned.remark};
     return contrast;
   }
   contrast.difference = compare(a, b, pair.tolerance, context);
   contrast.summary = {difference_text(contrast.difference, pair.checked.value_or(a.size()))};
+  if (!aligned.remark.empty()) contrast.summary.push_back(aligned.remark);
   if (pair.checked.value_or(a.size()) < a.size())
     contrast.summary.emplace_back("The others were not checked, and show as 0.");
   contrast.errors = error_map(a, b, metric, context);
