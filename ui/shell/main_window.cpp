@@ -14,6 +14,7 @@
 #include "ui/panels/explain_panel.h"
 #include "ui/panels/histogram_panel.h"
 #include "ui/panels/identify_panel.h"
+#include "ui/panels/layers_panel.h"
 #include "ui/panels/shapes_panel.h"
 #include "ui/panels/tests_panel.h"
 #include "ui/panels/values_panel.h"
@@ -42,7 +43,7 @@ QScrollArea* scrolling(QWidget* content) {
 }  // namespace
 
 MainWindow::MainWindow(const std::vector<const Backend*>& backends, const Backend& backend)
-    : session_(backend),
+    : session_(backend, backends),
       importer_(session_, this),
       exporter_(session_, this),
       saver_(session_, backends, this),
@@ -122,6 +123,12 @@ void MainWindow::connect_reports() {
   });
 }
 
+void MainWindow::compare_dumps() {
+  auto* layers = findChild<LayersPanel*>();
+  rows_->findChild<QTabWidget*>()->setCurrentWidget(layers);
+  layers->ask_for_dumps();
+}
+
 void MainWindow::listen() {
   listener_.emplace([this](const Message& message) { show_message(session_, message); },
                     [this] { return !session_.results.is_computing(); });
@@ -175,15 +182,27 @@ QWidget* MainWindow::make_tabs(const std::vector<const Backend*>& backends) {
   session_.on_change(tabs, [this, panels = QList{tabs->widget(0), tabs->widget(1), tabs->widget(2)}] {
     for (QWidget* panel : panels) set_dimmed(panel, session_.results.looks_stale());
   });
-  add("code", tr("CODE"), new CodePanel(session_.document));
+  auto* code = new CodePanel(session_.document);
+  add("code", tr("CODE"), code);
   add("shapes", tr("SHAPES"), scrolling(new ShapesPanel(session_.document)));
   const int compare_tab = add("compare", tr("COMPARE"), new ComparePanel(session_.comparison));
-  add("identify", tr("IDENTIFY"), scrolling(new IdentifyPanel(session_)));
+  auto* identify = new IdentifyPanel(session_);
+  const int identify_tab = add("identify", tr("IDENTIFY"), scrolling(identify));
+  connect(identify, &IdentifyPanel::opened, code, [code] { code->show_language(Language::library); });
   auto* tests = new TestsPanel(session_.comparison, backends);
   add("tests", tr("TESTS"), tests);
   connect(tests, &TestsPanel::report_asked, &exporter_, &Exporter::export_report);
 
-  connect(&session_.comparison, &Comparison::opened, tabs, [=] { tabs->setCurrentIndex(compare_tab); });
+  auto* layers = new LayersPanel(session_);
+  add("layers", tr("LAYERS"), layers);
+  connect(layers, &LayersPanel::identify_asked, identify, [=](NodeId input, NodeId observed) {
+    tabs->setCurrentIndex(identify_tab);
+    identify->ask(input, observed);
+  });
+  // Going through the layers keeps their table in view.
+  connect(&session_.comparison, &Comparison::opened, tabs, [=] {
+    if (tabs->currentWidget() != layers) tabs->setCurrentIndex(compare_tab);
+  });
   connect(tabs, &QTabWidget::currentChanged, this,
           [=, this](int tab) { session_.view.panel = tabs->widget(tab)->objectName(); });
   connect(&session_.document, &Document::replaced, tabs, [=, this] {

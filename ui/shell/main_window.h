@@ -40,6 +40,8 @@ class MainWindow : public QMainWindow {
   Canvas& canvas_for_zoom() const;
 
   void reset_layout();
+  /// Asks for two dumps of a model, and shows them layer by layer.
+  void compare_dumps();
 
  protected:
   void closeEvent(QCloseEvent* event) override;

@@ -75,6 +75,7 @@ QMenu* add_test_menu(MainWindow& window, const std::vector<const Backend*>& back
   enable();
   QObject::connect(comparison, &Comparison::changed, menu, enable);
   menu->addSeparator();
+  menu->addAction(QObject::tr("Compare two &dumps of a model…"), &window, &MainWindow::compare_dumps);
   menu->addAction(QObject::tr("&Save as test case…"), &window.exporter(), &Exporter::save_test_case);
   menu->addAction(QObject::tr("Write &revealing cases…"), &window.exporter(),
                   &Exporter::write_revealing_cases);
