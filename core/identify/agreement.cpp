@@ -38,9 +38,13 @@ ErrorSums error_sums(const Tensor& a, const Tensor& b, Range chunk) {
 }  // namespace
 
 Agreement agreement_of(const Tensor& a, const Tensor& b, Tolerance tolerance, const Context& context) {
-  Agreement agreement{aligned_with(a, b, context)};
+  Agreement agreement{{a, axis_orders(a.dims(), a.dims())[0]}};
+  if (a.dims() == b.dims()) agreement.difference = compare(a, b, tolerance, context);
+  // What agrees as it is, or does in most elements, is never reordered.
+  if (a.dims() != b.dims() || 2 * agreement.difference.mismatches > b.size())
+    agreement.a = aligned_with(a, b, context);
   if (!agreement.a.tensor) return agreement;
-  agreement.difference = compare(agreement.a.tensor, b, tolerance, context);
+  if (agreement.a.tensor != a) agreement.difference = compare(agreement.a.tensor, b, tolerance, context);
   if (agreement.difference.max_abs_error == 0) return agreement;
   std::vector<ErrorSums> parts(ceil_div(b.size(), kChunkElements));
   context.for_chunks(b.size(), kChunkElements, [&](Range chunk) {

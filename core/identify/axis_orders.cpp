@@ -31,12 +31,15 @@ std::vector<Dims> orders_where(const Dims& from, const std::function<bool(const 
 
 double sampled_distance(const Tensor& a, const Tensor& b, const Dims& order) {
   constexpr Index kSampled = 600;
+  constexpr double kFarApart = 1e12;
   const IndexMap map = transposed_map(a.dims(), order);
   double distance = 0;
   for (Index i = 0; i < std::min(b.size(), kSampled); ++i) {
     const Index flat = scattered_position(i, b.size());
-    const double gap = std::abs(a.flat_at(map.source(flat)).to_double() - b.flat_at(flat).to_double());
-    distance += std::isfinite(gap) ? gap : 0;
+    const double first = a.flat_at(map.source(flat)).to_double();
+    const double second = b.flat_at(flat).to_double();
+    if (std::isfinite(first) != std::isfinite(second)) distance += kFarApart;
+    if (std::isfinite(first - second)) distance += std::min(kFarApart, std::abs(first - second));
   }
   return distance;
 }

@@ -44,7 +44,7 @@ class EndingSearch {
     if (element_count(dims_) != seen_.tensor.size() || !choose_order()) return {};
     pairs_ = sample(order_, kPairsForFit);
     for (const Rounding& rounding : roundings()) {
-      if (add({}, rounding)) continue;
+      if (add({}, rounding, true)) continue;
       ChannelPairs fitted = pairs_;
       if (rounding.is_to_integers()) undo_rounding(fitted, rounding);
       if (!add_fitted(fitted, rounding, false)) add_fitted(without_outliers(fitted), rounding, true);
@@ -112,8 +112,8 @@ class EndingSearch {
       return own == DType::boolean ? std::vector<Rounding>(1)
                                    : std::vector<Rounding>{{}, {own, false}, {own, true}};
     const DType made = calculated_type(result_.dtype());
-    if (rounding_unit(seen_.precision) <= rounding_unit(made) || seen_.precision == DType::float32)
-      return {{}};
+    if (rounding_unit(seen_.precision) <= rounding_unit(made)) return {{}};
+    if (seen_.precision == DType::float32) return {{DType::float32}};
     return {{}, {seen_.precision}};
   }
 
@@ -136,22 +136,24 @@ class EndingSearch {
   bool add_fitted(const ChannelPairs& pairs, const Rounding& rounding, bool is_rough) {
     // Without a cast, integers come only from integers.
     if (!rounding.dtype && !is_floating(seen_.tensor.dtype()) && is_floating(result_.dtype())) return false;
-    const bool is_narrow = size_of(seen_.precision) == 2 && is_floating(seen_.precision);
-    if (is_narrow && !rounding.dtype && size_of(calculated_type(result_.dtype())) > 2 &&
-        roundings().size() > 1)
-      return false;
-    for (const ChannelPairs& channels :
-         pairs.size() > 1 ? std::vector{pooled(pairs), pairs} : std::vector(1, pairs)) {
-      for (const double constants :
-           is_narrow && !is_rough ? std::vector{std::min(unit(), 0x1p-24), rounding_unit(seen_.precision) / 2}
-                                  : std::vector{unit()}) {
-        const std::optional<Scaling> scaling = roundest_scaling(
-            channels, seen_.is_from_photo, constants, is_rough || rounding.is_to_integers() ? 0.1 : 0);
-        if (scaling && *scaling != Scaling() && add(*scaling, rounding)) return true;
+    if (is_narrow() && !rounding.dtype && roundings().size() > 1) return false;
+    std::vector<Latitude> latitudes = {{unit()}};
+    if (rounding.is_to_integers()) latitudes = {{unit(), 0.1}, {unit()}};
+    // Rounded only at the end, or else throughout.
+    if (is_narrow())
+      latitudes = {{0x1p-24, 0.05, true}, {0x1p-24, 0, true}, {rounding_unit(seen_.precision) / 3}};
+    if (is_rough) latitudes = {{unit(), 0.1}};
+    for (const Latitude& latitude : latitudes) {
+      for (const ChannelPairs& channels :
+           pairs.size() > 1 ? std::vector{pooled(pairs), pairs} : std::vector(1, pairs)) {
+        const std::optional<Scaling> scaling = roundest_scaling(channels, seen_.is_from_photo, latitude);
+        if (scaling && *scaling != Scaling() && add(*scaling, rounding, !latitude.relative)) return true;
       }
     }
     return false;
   }
+
+  bool is_narrow() const { return size_of(seen_.precision) == 2 && is_floating(seen_.precision); }
 
   Tolerance tolerance_after(const Scaling& scaling, const Rounding& rounding, double gain,
                             double reach) const {
@@ -163,13 +165,13 @@ class EndingSearch {
     // Results that differ at all can round to neighbouring values.
     const bool is_inexact = tolerance.rtol + tolerance.atol > 0;
     if (is_inexact && rounding.dtype)
-      tolerance = {tolerance.rtol + 2 * rounding_unit(*rounding.dtype), tolerance.atol + 0x1p-24};
-    if (result_.dtype() == DType::float64 && seen_.precision == DType::float32) tolerance.rtol += 0x1p-23;
+      tolerance = {tolerance.rtol + 2 * rounding_unit(*rounding.dtype),
+                   tolerance.atol + (rounding.dtype == DType::float16 ? 0x1p-24 : 0)};
     return tolerance;
   }
 
   // Whether the sample agrees with it.
-  bool add(const Scaling& scaling, const Rounding& rounding) {
+  bool add(const Scaling& scaling, const Rounding& rounding, bool may_sum_in_16_bits) {
     double gain = 0;
     double reach = 0;
     double largest_seen = 0;
@@ -186,12 +188,12 @@ class EndingSearch {
                    transposing_moves(order_) + reshaping_moves(permuted(dims_, order_), seen_.tensor.dims());
     if (rounding.dtype) ending.steps.push_back(casting_move(*rounding.dtype, rounding.truncates));
     // A line that may miss by much of the values' spread proves nothing.
-    if (scaling != Scaling() &&
-        !(ending.tolerance.atol + ending.tolerance.rtol * largest_seen < deviation / 8))
+    const double most = deviation / (seen_.tensor.size() < 100 ? 8 : 3);
+    if (scaling != Scaling() && !(ending.tolerance.atol + ending.tolerance.rtol * largest_seen < most))
       return false;
     endings_.push_back(ending);
     const bool calculates = scaling != Scaling() || trial_.tolerance.rtol > 0;
-    const double in_16_bits = size_of(seen_.precision) == 2 && calculates
+    const double in_16_bits = is_narrow() && calculates && may_sum_in_16_bits
                                   ? 2.5 * rounding_unit(seen_.precision) * (largest_seen + reach)
                                   : 0;
     if (ending.missed > 0 && ending.largest <= in_16_bits && in_16_bits < deviation / 8) {
@@ -199,7 +201,7 @@ class EndingSearch {
       endings_.back().leniency = Leniency::sums_in_16_bits;
       endings_.back().missed = 0;
     }
-    return ending.missed == 0;
+    return endings_.back().missed == 0;
   }
 
   // Gives the observed values' deviation.
@@ -229,7 +231,7 @@ class EndingSearch {
   }
 
   // The scaling and the border, in whichever order gives the border one value.
-  Recipe value_moves(Scaling scaling, double doubt) const {
+  Recipe value_moves(const Scaling& scaling, double doubt) const {
     if (!trial_.border) return scaling_moves(scaling, trial_.layout);
     const auto& [before, after, values] = *trial_.border;
     const auto roundest_near = [](double value, double reach) {

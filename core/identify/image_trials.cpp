@@ -11,6 +11,7 @@ namespace {
 struct Cut {
   std::map<char, std::string> index;
   std::map<char, std::pair<Index, Index>> padding;
+  Lines kept_parts;
   Lines phrases;
 
   void take(int axis, Range wanted, Index extent, bool is_reversed) {
@@ -25,9 +26,14 @@ struct Cut {
                                              kept.start == 0 ? "" : std::to_string(kept.start - 1));
     if (!is_reversed && !is_whole) index[letter] = fmt::format("{}:{}", kept.start, kept.stop);
     if (!is_whole)
-      phrases.push_back(
-          fmt::format("keep {} {} to {}", axis == 0 ? "rows" : "columns", kept.start, kept.stop - 1));
+      kept_parts.push_back(
+          fmt::format("{} {} to {}", axis == 0 ? "rows" : "columns", kept.start, kept.stop - 1));
     if (is_reversed) phrases.emplace_back(axis == 0 ? "flip upside down" : "flip left to right");
+  }
+
+  void widen(int axis, Index before, Index after) {
+    auto& held = padding[axis == 0 ? 'h' : 'w'];
+    held = {held.first + before, held.second + after};
   }
 
   void take_channels(const Dims& order, Index extent, Index wanted) {
@@ -36,16 +42,18 @@ struct Cut {
     index['c'] = is_reversed ? fmt::format("{}::-1", wanted == extent ? "" : std::to_string(order[0]))
                              : fmt::format("{}:{}", order[0], order[0] + wanted);
     if (wanted < extent)
-      phrases.push_back(wanted == 1 ? fmt::format("keep channel {}", order[0])
-                                    : fmt::format("keep the first {} channels", wanted));
-    if (is_reversed) phrases.emplace_back("reverse the channels, as between RGB and BGR");
+      kept_parts.push_back(wanted == 1 ? fmt::format("channel {}", order[0])
+                                       : fmt::format("the first {} channels", wanted));
+    if (is_reversed) phrases.emplace_back("reverse the channels (RGB and BGR)");
   }
 
   Recipe slice(const std::string& letters) const {
     Lines parts;
     for (const char letter : letters) parts.push_back(index.contains(letter) ? index.at(letter) : ":");
     while (!parts.empty() && parts.back() == ":") parts.pop_back();
-    return parts.empty() ? Recipe() : Recipe{slicing_move(parts, join(phrases, " and "))};
+    Lines all = phrases;
+    if (!kept_parts.empty()) all.insert(all.begin(), "keep " + listed(kept_parts));
+    return parts.empty() ? Recipe() : Recipe{slicing_move(parts, join(all, ", and "))};
   }
 
   std::optional<Border> border(const std::string& letters, const std::vector<double>& colour) const {
@@ -125,7 +133,8 @@ std::optional<Recipe> back_to_uint8(const Tensor& input) {
 
 class TrialMaker {
  public:
-  TrialMaker(const ResizeFit& fit, const ImageReading& reading, const Tensor& input)
+  // The border is padding as far as it lies outside the image, or else throughout.
+  TrialMaker(const ResizeFit& fit, const ImageReading& reading, const Tensor& input, bool pads_whole_border)
       : fit_(fit),
         reading_(reading),
         input_(input),
@@ -138,13 +147,16 @@ class TrialMaker {
       const auto in_source = [&](Index start, Index length) {
         return is_mirrored ? Range{extent - start - length, extent - start} : Range{start, start + length};
       };
+      const Range kept = pads_whole_border ? reading.inner[axis] : Range{0, reading.size[axis]};
+      const Index offset =
+          plan.offset + (plan.is_flipped && !is_mirrored ? reading.size[axis] - kept.stop : kept.start);
       if (geometry.resizes()) {
         before_.take(axis, in_source(plan.start, plan.length), extent, is_mirrored);
-        after_.take(axis, {plan.offset, plan.offset + reading.size[axis]}, plan.outputs,
-                    plan.is_flipped && !is_mirrored);
+        after_.take(axis, {offset, offset + kept.size()}, plan.outputs, plan.is_flipped && !is_mirrored);
       } else {
-        after_.take(axis, in_source(plan.start + plan.offset, reading.size[axis]), extent, plan.is_flipped);
+        after_.take(axis, in_source(plan.start + offset, kept.size()), extent, plan.is_flipped);
       }
+      after_.widen(axis, kept.start, reading.size[axis] - kept.stop);
     }
     // It joins a slice that is there anyway.
     const bool is_early = before_.border("hw", {}) || (!before_.index.empty() && after_.index.empty());
@@ -160,8 +172,10 @@ class TrialMaker {
     const auto& [down, across] = fit_.geometry.axes;
     const Recipe resize = {resizing_move(
         *fit_.setting, {{"size", fmt::format("{},{}", down.outputs, across.outputs)}, {"layout", own}}, "")};
-    const Trial blank{.layout = images_.channels_first ? Layout::nchw : Layout::nhwc,
-                      .kind = fit_.setting->arguments.at("convention")};
+    const Trial blank{
+        .layout = images_.channels_first ? Layout::nchw : Layout::nhwc,
+        .oddness = fit_.setting->options.convention <= ResizeConvention::tf2 ? 1 : 1.15,
+        .kind = fit_.setting->arguments.at("convention") + (before_.border(own, {}) ? " after padding" : "")};
     std::vector<Trial> all;
     const auto add = [&](const Recipe& steps, Tolerance tolerance, double tie_reach = 0,
                          const Recipe& unrounded = {}) {
@@ -187,6 +201,8 @@ class TrialMaker {
       add(start + *as_photo + resize, {}, own_tie_reach(), widened);
     }
     add(as_floats, in_floats);
+    // Unrounded values come nearer to noisy ones, even where those were plainly rounded.
+    if (reading_.has_few_values) all.back().oddness *= 2;
     for (const bool truncates :
          reading_.has_few_values&& is_photo ? std::vector{false, true} : std::vector<bool>())
       add(as_floats + Recipe{casting_move(DType::uint8, truncates)}, {},
@@ -225,7 +241,10 @@ class TrialMaker {
 
 std::vector<Trial> image_trials(const ResizeFit& fit, const ImageReading& reading, const Tensor& input,
                                 const Context& context) {
-  return TrialMaker(fit, reading, input).trials(context);
+  std::vector<Trial> trials = TrialMaker(fit, reading, input, false).trials(context);
+  if (!reading.border.empty())
+    std::ranges::copy(TrialMaker(fit, reading, input, true).trials(context), std::back_inserter(trials));
+  return trials;
 }
 
 Trial lone_resize_trial(const ResizeSetting& setting, const Arguments& arguments, const Tensor& input,

@@ -12,6 +12,7 @@ struct ImageReading {
   std::array<Index, 2> size;    ///< The observed height and width.
   Index channels;               ///< And its channels.
   std::vector<double> border;   ///< Its border's colour, if it has one.
+  std::array<Range, 2> inner;   ///< What lies within that border.
   bool has_few_values = false;  ///< As it has if it was uint8 on the way.
 };
 

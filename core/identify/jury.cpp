@@ -1,7 +1,6 @@
 #include "core/identify/jury.h"
 
 #include <atomic>
-#include <ranges>
 #include "core/base/error.h"
 #include "core/identify/axis_orders.h"
 #include "core/identify/leftover.h"
@@ -147,15 +146,16 @@ std::vector<Finding> Jury::ranked_matches() const {
   // Where rounding hides much, one that fits clearly worse is no match.
   const double least =
       std::ranges::min(matches_, {}, [](const Heard& heard) { return heard.ending.error; }).ending.error;
+  const double fine = seen_.precision == DType::float64 ? 1e-12 : 1e-6;
   const double most = leniency_ == Leniency::none
-                          ? 30 * least + 1e-5
+                          ? 30 * least + 10 * fine
                           : (leniency_ == Leniency::unseeded_noise ? INFINITY : 1.1 * least + 1e-4);
   std::vector<std::pair<Finding, const Heard*>> ranked;
   for (const Heard& heard : matches_) {
     if (heard.ending.error <= most) ranked.emplace_back(finding_of(heard), &heard);
   }
   std::ranges::stable_sort(ranked, {}, [&](const auto& entry) {
-    return std::pair(entry.first.steps.size(), entry.second->ending.error > 3 * least + 1e-6);
+    return std::pair(entry.first.steps.size(), entry.second->ending.error > 3 * least + fine);
   });
   std::map<std::string, std::size_t> shortest;
   std::set<std::string> said;
@@ -165,9 +165,8 @@ std::vector<Finding> Jury::ranked_matches() const {
     const auto [held, is_new] =
         shortest.try_emplace(kind.empty() ? main_move(finding.steps).op->name : kind, finding.steps.size());
     const bool is_wanted = is_new || (kind.empty() && held->second == finding.steps.size());
-    const std::string words =
-        finding.summary + main_move(finding.steps).op->name +
-        fmt::format("{}", fmt::join(std::views::values(main_move(finding.steps).arguments), " "));
+    std::string words = finding.summary + main_move(finding.steps).op->name;
+    for (const auto& [name, text] : main_move(finding.steps).arguments) words += " " + text;
     if (is_wanted && findings.size() < kMostMatches &&
         finding.steps.size() <= ranked[0].first.steps.size() + 1 && said.insert(words).second)
       findings.push_back(finding);
@@ -185,6 +184,7 @@ std::string Jury::leftover_of(const Heard& heard) const {
     const auto named = std::ranges::find(layout_names(), letters);
     if (named != layout_names().end()) hints.layout = static_cast<Layout>(named - layout_names().begin());
   }
+  if (heard.recipe().empty()) hints.layout = guess_layout(whole.spec());
   return describe_leftover(whole, seen_.tensor.view(whole.dims()), hints, context_);
 }
 
@@ -193,7 +193,7 @@ void Jury::add_nearest(Verdict& verdict) const {
   constexpr double kMostLeft = 0.3;
   // A step more must earn its place.
   const auto cost = [](const Heard* heard) {
-    return heard->ending.distance() * std::pow(1.03, heard->recipe().size());
+    return heard->ending.distance() * heard->trial.oddness * std::pow(1.03, heard->recipe().size());
   };
   std::vector<const Heard*> near;
   double plain = 1;
@@ -222,6 +222,8 @@ void Jury::add_nearest(Verdict& verdict) const {
     measured.difference =
         compare(follow(heard->recipe(), input_, context_), seen_.tensor, heard->ending.tolerance, context_);
     verdict.nearest.push_back(finding_of(measured));
+    // Where much is left, the others are no more than ways to bend towards it.
+    if (heard->ending.distance() > 0.02) break;
   }
 }
 

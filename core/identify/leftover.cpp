@@ -24,22 +24,26 @@ class Leftover {
   }
 
   std::string text() const {
-    for (const auto kind :
-         {&Leftover::in_flat_rows, &Leftover::in_one_place, &Leftover::as_shift, &Leftover::as_noise}) {
-      if (const std::string found = (this->*kind)(); !found.empty()) return found;
+    for (const auto kind : {&Leftover::in_flat_rows, &Leftover::in_one_place, &Leftover::as_resampling,
+                            &Leftover::as_curve, &Leftover::as_noise}) {
+      if (std::string found = (this->*kind)(); !found.empty()) return found;
     }
     return fmt::format("What is left has no plain pattern: {} of the elements, by up to {}.", share(),
                        amount());
   }
 
  private:
+  static constexpr Index kSampled = 20000;
+
   std::string share() const {
     return fmt::format(
         "{:.2g}%", std::min(99.0, 100 * static_cast<double>(count_) / static_cast<double>(guessed_.size())));
   }
   std::string amount() const {
-    return hints_.level > 0 && std::isfinite(largest_) ? fmt::format("{:.3g} levels", largest_ / hints_.level)
-                                                       : fmt::format("{:.3g}", largest_);
+    return hints_.level > 0 && std::isfinite(largest_)
+               ? fmt::format("{:.3g} level{}", std::round(10 * largest_ / hints_.level) / 10,
+                             std::abs(largest_ / hints_.level - 1) < 0.05 ? "" : "s")
+               : fmt::format("{:.3g}", largest_);
   }
 
   // The one value of a line of elements, if it has only one.
@@ -76,7 +80,7 @@ class Leftover {
 
   std::string in_flat_rows() const {
     for (int axis = guessed_.rank() - 1; axis >= 0 && 10 * count_ < 9 * guessed_.size(); --axis) {
-      const std::string found = guessed_.dims()[axis] > 3 ? flat_rows_along(axis) : "";
+      std::string found = guessed_.dims()[axis] > 3 ? flat_rows_along(axis) : "";
       if (!found.empty()) return found;
     }
     return {};
@@ -105,24 +109,68 @@ class Leftover {
                        rows.start, rows.stop - 1, columns.start, columns.stop - 1, amount());
   }
 
-  // A small shift leaves a difference in proportion to the slope.
-  std::string as_shift() const {
-    constexpr Index kSampled = 20000;
-    std::array<std::vector<ValuePair>, 2> slopes;
+  // A small shift leaves a difference in proportion to the slope, another scale one that grows from the
+  // middle too, and a blur one in proportion to the curvature.
+  std::string as_resampling() const {
+    enum { kDown, kAcross, kTaller, kWider, kCurvature, kTerms };
+    std::array<std::vector<ValuePair>, kTerms> terms;
     for (Index i = 0; images_ && i < std::min(kSampled, guessed_.size()); ++i) {
       const Index flat = scattered_position(i, guessed_.size());
       const Pixel at = images_->pixel(flat);
       if (at.y == 0 || at.x == 0 || at.y + 1 == images_->height || at.x + 1 == images_->width) continue;
-      for (int way = 0; const Index stride : {images_->y_stride(), images_->x_stride()})
-        slopes[way++].push_back({(operand(guessed_, flat - stride) - operand(guessed_, flat + stride)) / 2,
-                                 operand(observed_, flat) - operand(guessed_, flat)});
+      const auto value = [&](Index by) { return operand(guessed_, flat + by); };
+      const Index row = images_->y_stride();
+      const Index column = images_->x_stride();
+      const double down = (value(-row) - value(row)) / 2;
+      const double across = (value(-column) - value(column)) / 2;
+      const auto from_middle = [](Index position, Index extent) {
+        return static_cast<double>(position) / static_cast<double>(extent) - 0.5;
+      };
+      const std::array own = {down, across, down * from_middle(at.y, images_->height),
+                              across * from_middle(at.x, images_->width),
+                              value(-row) + value(row) + value(-column) + value(column) - 4 * value(0)};
+      for (int term = 0; term < kTerms; ++term)
+        terms[term].push_back({own[term], operand(observed_, flat) - value(0)});
     }
-    const LineFit down(slopes[0]);
-    const LineFit across(slopes[1]);
-    const double explained = 2 - (down.squares_left + across.squares_left) / down.squares_out;
-    if (!(explained > 0.5)) return {};
-    return fmt::format("What is left is a shift of about {:.2f} pixels down and {:.2f} to the right.",
-                       down.slope, across.slope);
+    const std::vector<LineFit> lines(terms.begin(), terms.end());
+    const auto explained = [&](int term) { return 1 - lines[term].squares_left / lines[term].squares_out; };
+    const double by_scale = explained(kTaller) + explained(kWider);
+    if (by_scale > 0.15 && by_scale + explained(kDown) + explained(kAcross) > 0.5)
+      return fmt::format(
+          "What is left is a slightly other scale, by {:.2f} pixels over the height and {:.2f} over the "
+          "width, as when a library is given a factor and not a size.",
+          lines[kTaller].slope, lines[kWider].slope);
+    // A shift by part of a pixel is interpolated, which blurs too.
+    if (const double by_shift = explained(kDown) + explained(kAcross);
+        by_shift > 0.2 && by_shift + explained(kCurvature) > 0.5)
+      return fmt::format("What is left is a shift of about {:.2f} pixels down and {:.2f} to the right.",
+                         lines[kDown].slope, lines[kAcross].slope);
+    if (!(explained(kCurvature) > 0.4)) return {};
+    return lines[kCurvature].slope > 0 ? "The observed image is smoother, as after a blur or a second resize."
+                                       : "The observed image is sharper.";
+  }
+
+  // Then the difference depends on the value alone, so neighbours by value have the same.
+  std::string as_curve() const {
+    ChannelPairs channels(images_ ? images_->channels : 1);
+    for (Index i = 0; i < std::min(kSampled, guessed_.size()); ++i) {
+      const Index flat = scattered_position(i, guessed_.size());
+      const ValuePair pair{operand(guessed_, flat), operand(observed_, flat) - operand(guessed_, flat)};
+      if (std::isfinite(pair.out)) channels[images_ ? images_->pixel(flat).channel : 0].push_back(pair);
+    }
+    double steps = 0;
+    double squares = 0;
+    for (std::vector<ValuePair>& pairs : channels) {
+      std::ranges::stable_sort(pairs, {}, &ValuePair::in);
+      for (std::size_t i = 1; i < pairs.size(); ++i)
+        steps += std::pow(pairs[i].out - pairs[i - 1].out, 2) / 2;
+      squares += LineFit(pairs).squares_out;
+    }
+    if (guessed_.size() < 200 || !(steps < 0.15 * squares)) return {};
+    return fmt::format(
+        "What is left depends on the value alone, by up to {}: it went through a curve, such as a gamma or a "
+        "clip.",
+        amount());
   }
 
   std::string as_noise() const {

@@ -21,9 +21,10 @@ std::pair<double, int> roundest(double value, double plainest, Passes passes) {
 
 class ScalingSearch {
  public:
-  ScalingSearch(const ChannelPairs& channels, double unit, double slack) {
+  ScalingSearch(const ChannelPairs& channels, Latitude latitude) {
+    const auto [unit, slack, relative] = latitude;
     for (const std::vector<ValuePair>& pairs : channels) {
-      const LineFit& line = lines_.emplace_back(pairs);
+      const LineFit& line = lines_.emplace_back(pairs, relative);
       const double reach =
           std::abs(line.slope) * (std::abs(line.mean_in) + std::sqrt(line.squares_in / line.count));
       // The constants themselves were rounded.
@@ -84,7 +85,7 @@ class ScalingSearch {
 std::vector<Scaling> well_known_scalings(std::size_t channels, bool is_photo) {
   std::vector<Scaling> known = {Scaling()};
   for (const double divisor : is_photo ? std::array{255.0, 1.0} : std::array{1.0, 255.0}) {
-    known.insert(known.end(), {{divisor}, {divisor, {0.5}, {0.5}}});
+    known.insert(known.end(), {{divisor}, divisor == 1 ? Scaling{0.5, {1}} : Scaling{divisor, {0.5}, {0.5}}});
     for (const Normalisation& way : std::span(kNormalisations).subspan(1, channels == 3 ? 2 : 0)) {
       known.push_back(
           {divisor, {way.mean.begin(), way.mean.end()}, {way.deviation.begin(), way.deviation.end()}});
@@ -97,29 +98,34 @@ std::vector<Scaling> well_known_scalings(std::size_t channels, bool is_photo) {
 
 }  // namespace
 
-LineFit::LineFit(std::span<const ValuePair> pairs) {
+LineFit::LineFit(std::span<const ValuePair> pairs, bool relative) {
+  std::vector<std::pair<ValuePair, double>> weighted;
+  double typical = 0;
   for (const ValuePair& pair : pairs) {
-    if (!is_finite_pair(pair)) continue;
-    ++count;
-    mean_in += pair.in;
-    mean_out += pair.out;
+    if (is_finite_pair(pair)) typical += std::abs(weighted.emplace_back(pair, 1).first.out);
   }
+  count = static_cast<double>(weighted.size());
   if (count == 0) return;
+  double total = 0;
+  for (auto& [pair, weight] : weighted)
+    total += weight = relative ? std::pow(std::abs(pair.out) * count / typical + 0.02, -2) : 1;
+  for (auto& [pair, weight] : weighted) {
+    weight *= count / total;
+    mean_in += weight * pair.in;
+    mean_out += weight * pair.out;
+  }
   mean_in /= count;
   mean_out /= count;
   double products = 0;
-  for (const ValuePair& pair : pairs) {
-    if (!is_finite_pair(pair)) continue;
-    squares_in += (pair.in - mean_in) * (pair.in - mean_in);
-    squares_out += (pair.out - mean_out) * (pair.out - mean_out);
-    products += (pair.in - mean_in) * (pair.out - mean_out);
+  for (const auto& [pair, weight] : weighted) {
+    squares_in += weight * (pair.in - mean_in) * (pair.in - mean_in);
+    squares_out += weight * (pair.out - mean_out) * (pair.out - mean_out);
+    products += weight * (pair.in - mean_in) * (pair.out - mean_out);
   }
   slope = squares_in > 0 ? products / squares_in : 0;
   // Apart, since the short way cancels just where the fit is good.
-  for (const ValuePair& pair : pairs) {
-    const double left = pair.out - mean_out - slope * (pair.in - mean_in);
-    if (is_finite_pair(pair)) squares_left += left * left;
-  }
+  for (const auto& [pair, weight] : weighted)
+    squares_left += weight * std::pow(pair.out - mean_out - slope * (pair.in - mean_in), 2);
 }
 
 double LineFit::excess(double other_slope, double other_shift) const {
@@ -161,15 +167,15 @@ ChannelPairs without_outliers(ChannelPairs channels) {
   return channels;
 }
 
-std::optional<Scaling> roundest_scaling(ChannelPairs channels, bool is_photo, double unit, double slack) {
+std::optional<Scaling> roundest_scaling(ChannelPairs channels, bool is_photo, Latitude latitude) {
   for (std::vector<ValuePair>& pairs : channels) {
     // A value that repeats is rounded alike each time, and is no new evidence.
     std::erase_if(pairs, std::not_fn(is_finite_pair));
     std::ranges::sort(pairs);
-    pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
     if (pairs.size() < kLeastPairs || !std::isnormal(LineFit(pairs).slope)) return std::nullopt;
   }
-  const ScalingSearch search(channels, unit, slack);
+  const ScalingSearch search(channels, latitude);
   for (const Scaling& known : well_known_scalings(channels.size(), is_photo)) {
     if (search.fits(known)) return known;
   }

@@ -11,6 +11,7 @@ struct ValuePair {
   double in = 0;
   double out = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is in the comparison that the compiler writes.
   auto operator<=>(const ValuePair&) const = default;
 };
 
@@ -27,7 +28,8 @@ struct LineFit {
   double slope = 0;
   double squares_left = 0;
 
-  explicit LineFit(std::span<const ValuePair> pairs);
+  /// If the errors are `relative`, as those of a final rounding are, small values count for more.
+  explicit LineFit(std::span<const ValuePair> pairs, bool relative = false);
 
   double shift() const { return mean_out - slope * mean_in; }
   /// How much more another line leaves.
@@ -40,8 +42,14 @@ double unexplained_share(const ChannelPairs& channels);
 /// Without the pairs that lie far from the line through most.
 ChannelPairs without_outliers(ChannelPairs channels);
 
-/// The roundest scaling that fits about as well as the best. `unit` is the rounding of its arithmetic, and
-/// `slack` the share by which its squared error may pass the least. Nothing if the pairs are too few.
-std::optional<Scaling> roundest_scaling(ChannelPairs channels, bool is_photo, double unit, double slack);
+/// How far a scaling may be from the best, and still fit.
+struct Latitude {
+  double unit = 0;   ///< The rounding of its constants.
+  double slack = 0;  ///< The share by which its squared error may pass the least.
+  bool relative = false;
+};
+
+/// The roundest scaling that fits about as well as the best. Nothing if the pairs are too few.
+std::optional<Scaling> roundest_scaling(ChannelPairs channels, bool is_photo, Latitude latitude);
 
 }  // namespace fovea

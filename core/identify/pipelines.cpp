@@ -1,5 +1,7 @@
 #include "core/identify/pipelines.h"
 
+#include <bit>
+#include <map>
 #include <numeric>
 
 #include "core/base/cache.h"
@@ -70,14 +72,20 @@ std::array<Range, 2> inside_border(const Planes& image, std::vector<double>& col
   return whole;
 }
 
+// Whether nearly all values are among a photo's levels and a border's. A damaged part may hold others.
 bool has_few_values(const Planes& image) {
   constexpr Index kSampled = 4096;
+  constexpr std::size_t kLevels = 257;
   const Index size = image.height * image.width;
-  std::set<float> values;
-  for (Index i = 0; i < std::min(size, kSampled); ++i)
-    values.insert(image.values[scattered_position(i, size)]);
-  // The levels, and a border.
-  return values.size() <= 257;
+  const Index sampled = std::min(size, kSampled);
+  std::map<std::uint32_t, Index> tally;
+  for (Index i = 0; i < sampled; ++i)
+    ++tally[std::bit_cast<std::uint32_t>(image.values[scattered_position(i, size)])];
+  Dims counts;
+  for (const auto& entry : tally) counts.push_back(entry.second);
+  std::ranges::sort(counts, std::greater());
+  counts.resize(kLevels);
+  return 100 * std::reduce(counts.begin(), counts.end()) >= 95 * sampled;
 }
 
 std::vector<Dims> channel_orders(Index source, Index target) {
@@ -96,6 +104,15 @@ std::vector<ImageReading> readings_under(Layout layout, const Tensor& input, con
   const ImageGeometry in = image_geometry(input.spec().shape, layout);
   const Dims dims = without_unit_axes(observed.dims());
   std::vector<ImageReading> readings;
+  // A square image that was flattened.
+  const auto side =
+      dims.size() == (in.images > 1 ? 2U : 1U) ? std::llround(std::sqrt(dims.back() / in.channels)) : 0;
+  if (side > 3 && in.images * side * side * in.channels == observed.size() &&
+      std::min(in.height, in.width) > 1) {
+    for (const char* order : in.channels > 1 ? std::vector{"hwc", "chw"} : std::vector{"hw"})
+      readings.push_back(
+          {layout, (in.images > 1 ? "n" : "") + std::string(order), {side, side}, in.channels});
+  }
   for (const char* order : {"hwc", "chw", "hw", "whc", "cwh", "wh", "hcw"}) {
     const std::string letters = (in.images > 1 ? "n" : "") + std::string(order);
     if (letters.size() != dims.size() || (in.images > 1 && dims[0] != in.images) ||
@@ -125,6 +142,7 @@ class ImageSearch {
         target_(target_planes()),
         inner_(inside_border(target_, reading_.border)) {
     reading_.has_few_values = has_few_values(target_);
+    reading_.inner = inner_;
     // Only the first few channels were looked at.
     if (reading_.channels > kMostPlanes && !reading_.border.empty())
       reading_.border.resize(reading_.channels, reading_.border[0]);
@@ -157,7 +175,10 @@ class ImageSearch {
   }
 
   Planes target_planes() const {
-    const Dims strides = strides_of(without_unit_axes(jury_.seen().tensor.dims()));
+    Dims dims;
+    for (const char letter : reading_.observed)
+      dims.push_back(letter == 'c' ? reading_.channels : reading_.size[letter == 'h' ? 0 : 1]);
+    const Dims strides = strides_of(dims);
     const auto stride = [&](char letter) {
       return reading_.observed.find(letter) == std::string::npos ? 0
                                                                  : strides[reading_.observed.find(letter)];
@@ -284,9 +305,10 @@ void try_pipelines(Jury& jury, const Tensor& input, const Arguments& fixed, cons
       std::ranges::copy(readings_under(layout, input, jury.seen().tensor), std::back_inserter(readings));
   }
   // Rows and columns are seldom exchanged, so those readings wait until the others have failed.
-  const auto exchanged = std::ranges::stable_partition(
-      readings, [](const ImageReading& reading) { return reading.observed.find("hw") != std::string::npos; });
-  const Index usual = exchanged.begin() - readings.begin();
+  const auto exchanged = std::stable_partition(
+      readings.begin(), readings.end(),
+      [](const ImageReading& reading) { return reading.observed.find("hw") != std::string::npos; });
+  const Index usual = exchanged - readings.begin();
   std::vector<std::unique_ptr<ImageSearch>> searches(readings.size());
   Index done = 0;
   for (const Range group : {Range{0, usual}, Range{usual, std::ssize(readings)}}) {

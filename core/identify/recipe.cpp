@@ -14,10 +14,16 @@ std::string numbers_phrase(const std::vector<double>& values) {
 std::string scaling_phrase(const Scaling& scaling) {
   Lines parts;
   const double factor = rounded_to_digits(1 / scaling.divisor, 12);
-  const bool factor_is_rounder = fmt::format("{}", factor).size() < fmt::format("{}", scaling.divisor).size();
-  if (scaling.divisor != 1)
-    parts.push_back(factor_is_rounder ? fmt::format("multiply by {}", factor)
-                                      : fmt::format("divide by {:.9g}", scaling.divisor));
+  const double square = rounded_to_digits(scaling.divisor * scaling.divisor, 12);
+  if (factor == rounded_to_digits(factor, 9) &&
+      fmt::format("{}", factor).size() < fmt::format("{}", scaling.divisor).size()) {
+    parts.push_back(fmt::format("multiply by {}", factor));
+  } else if (scaling.divisor > 1 && square == std::round(square) &&
+             scaling.divisor != std::round(scaling.divisor)) {
+    parts.push_back(fmt::format("divide by √{}", square));
+  } else if (scaling.divisor != 1) {
+    parts.push_back(fmt::format("divide by {:.9g}", scaling.divisor));
+  }
   for (const Normalisation& way : std::span(kNormalisations).subspan(1)) {
     for (const bool is_reversed : {false, true}) {
       const auto is = [&](const std::vector<double>& found, std::array<double, 3> known) {
@@ -30,13 +36,14 @@ std::string scaling_phrase(const Scaling& scaling) {
       return join(parts, " and ");
     }
   }
-  if (scaling.mean.size() == 1 && scaling.mean[0] < 0)
-    parts.push_back("add " + numbers_phrase({-scaling.mean[0]}));
-  if (scaling.mean.size() > 1 || scaling.mean[0] > 0)
-    parts.push_back("subtract " + numbers_phrase(scaling.mean));
+  std::vector<double> added = scaling.mean;
+  for (double& value : added) value = 0 - value;
+  if (scaling.mean != std::vector{0.0})
+    parts.push_back(std::ranges::min(added) >= 0 ? "add " + numbers_phrase(added)
+                                                 : "subtract " + numbers_phrase(scaling.mean));
   if (scaling.deviation != std::vector{1.0})
     parts.push_back("divide by " + numbers_phrase(scaling.deviation));
-  return join(parts, " and ");
+  return listed(parts);
 }
 
 std::vector<Tensor> inputs_of(const Move& move, const Tensor& first) {
@@ -47,6 +54,11 @@ std::vector<Tensor> inputs_of(const Move& move, const Tensor& first) {
 }
 
 }  // namespace
+
+std::string listed(const Lines& phrases) {
+  return phrases.size() < 2 ? join(phrases, "")
+                            : join({phrases.begin(), phrases.end() - 1}, ", ") + " and " + phrases.back();
+}
 
 Recipe operator+(Recipe first, const Recipe& second) {
   first.insert(first.end(), second.begin(), second.end());

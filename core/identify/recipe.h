@@ -24,6 +24,9 @@ Tensor follow(const Recipe& recipe, Tensor input, const Context& context);
 /// With every default written out.
 Recipe spelled_out(Recipe recipe, const Tensor& input);
 
+/// "a, b and c".
+std::string listed(const Lines& phrases);
+
 std::string summary_of(const Recipe& recipe);
 
 /// The main step, or else the first.

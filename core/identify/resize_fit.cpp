@@ -32,7 +32,8 @@ class SettingFitter {
     const Index side = std::min(extent(0), extent(1));
     for (const bool flips_first : has_flip ? std::vector{false, true} : std::vector{false}) {
       const auto plans = [&](const auto& plan) { return Geometry{{plan(0), plan(1)}, flips_first}; };
-      consider(plans([&](int axis) { return cropped_first(axis, view[axis], flips_first); }));
+      for (const bool pads_last : {false, true})
+        consider(plans([&](int axis) { return cropped_first(axis, view[axis], flips_first, pads_last); }));
       consider(plans([&](int axis) {
         return resized_first(axis, view[axis], flips_first, {0, extent(axis)});
       }));
@@ -45,12 +46,24 @@ class SettingFitter {
   }
 
   // Moves each whole number by one while that helps.
-  void descend(Geometry geometry) {
+  void descend(const Geometry& geometry) {
+    const auto holds = [&](const auto& test) {
+      return test(0, geometry.axes[0]) && test(1, geometry.axes[1]);
+    };
+    if (holds([&](int axis, const AxisPlan& plan) {
+          return plan.outputs == target_extent(axis) || plan.outputs == problem_.inner[axis].size();
+        }))
+      descend(geometry, true);
+    if (holds([&](int axis, const AxisPlan& plan) {
+          return plan.length == extent(axis) || plan.length == extent(1 - axis);
+        }))
+      descend(geometry, false);
+  }
+
+  void descend(Geometry geometry, bool crops_first) {
     constexpr int kMostRounds = 8;
     constexpr std::array<std::array<Index, 2>, 4> kMoves = {{{1, 0}, {0, 1}, {1, -1}, {1, 1}}};
-    const bool crops_first = std::ranges::all_of(std::array{0, 1}, [&](int axis) {
-      return geometry.axes[axis].offset == 0 && geometry.axes[axis].outputs == target_extent(axis);
-    });
+
     double least = consider(geometry);
     for (int round = 0; round < kMostRounds && least > 1e-5; ++round) {
       const Geometry from = geometry;
@@ -132,10 +145,19 @@ class SettingFitter {
             -step};
   }
 
-  AxisPlan cropped_first(int axis, Span span, bool flips_first) {
-    const AxisLine line = line_of(axis, span, flips_first);
-    AxisPlan plan{.outputs = target_extent(axis), .is_flipped = span.to < span.from};
-    const auto [before, after] = borders(axis, plan.is_flipped && !flips_first);
+  // The target's inner part, in the same direction.
+  Range inner_of(int axis, bool is_reversed) const {
+    const Range inner = problem_.inner[axis];
+    return is_reversed ? Range{target_extent(axis) - inner.stop, target_extent(axis) - inner.start} : inner;
+  }
+
+  AxisPlan cropped_first(int axis, Span span, bool flips_first, bool pads_last) {
+    AxisLine line = line_of(axis, span, flips_first);
+    const bool is_reversed = span.to < span.from && !flips_first;
+    const Range resized = pads_last ? inner_of(axis, is_reversed) : Range{0, target_extent(axis)};
+    line.start += line.step * static_cast<double>(resized.start);
+    AxisPlan plan{.outputs = resized.size(), .offset = -resized.start, .is_flipped = span.to < span.from};
+    const auto [before, after] = pads_last ? std::array{false, false} : borders(axis, is_reversed);
     for (int round = 0; round < 2; ++round) {
       const auto [early, late] = edge_errors(plan.length, plan.outputs);
       const Index stop = std::llround(line.start + line.step * static_cast<double>(plan.outputs) - late);
@@ -155,10 +177,8 @@ class SettingFitter {
       plan.outputs = std::clamp<Index>(std::llround(std::min(covered / line.step, 1e9)),
                                        before || after ? 1 : target_extent(axis), kMaxIndex);
       // Measured at the middle of the target, where an error in the step counts least.
-      const double middle = static_cast<double>(problem_.inner[axis].size()) / 2 +
-                            static_cast<double>(plan.is_flipped && !flips_first
-                                                    ? target_extent(axis) - problem_.inner[axis].stop
-                                                    : problem_.inner[axis].start);
+      const Range inner = inner_of(axis, plan.is_flipped && !flips_first);
+      const double middle = static_cast<double>(inner.start + inner.stop) / 2;
       plan.offset = std::llround((line.start + line.step * middle - static_cast<double>(part.start) - early) *
                                      static_cast<double>(plan.outputs) / covered -
                                  middle);
@@ -211,13 +231,22 @@ class SettingFitter {
     }
     for (const Dims& order : problem_.channel_orders) {
       ChannelPairs pairs(order.size());
+      ChannelPairs inner(order.size());
       for (Index c = 0; c < std::ssize(order); ++c) {
-        for (std::size_t i = 0; i < values[0].size(); ++i)
-          pairs[c].push_back({values[order[c]][i], problem_.target.at(c, rows[i / columns.size()].first,
-                                                                      columns[i % columns.size()].first)});
+        for (std::size_t i = 0; i < values[0].size(); ++i) {
+          const std::size_t y = i / columns.size();
+          const std::size_t x = i % columns.size();
+          pairs[c].push_back({values[order[c]][i], problem_.target.at(c, rows[y].first, columns[x].first)});
+          if (y > 0 && x > 0 && y + 1 < rows.size() && x + 1 < columns.size())
+            inner[c].push_back(pairs[c].back());
+        }
       }
+      double misfit = unexplained_share(pairs);
+      // An edge that is treated in another way must not hide how well the rest fits.
+      if (const double inside = inner[0].size() >= 36 ? unexplained_share(inner) : 1; inside < misfit / 4)
+        misfit = inside + misfit / 20;
       // In a grey photo every order fits alike, and the plainest comes first.
-      if (const double misfit = unexplained_share(pairs); misfit < fit.misfit * 0.99 - 1e-7)
+      if (misfit < fit.misfit * 0.99 - 1e-7)
         fit = {&setting_, fit.geometry, misfit, order, {pairs.begin(), pairs.end()}};
     }
   }
@@ -258,7 +287,9 @@ std::vector<ResizeFit> finalists(const std::vector<SettingFitter>& fitters, doub
   }
   // Those that are as good keep their order, in which a library's defaults come first.
   std::ranges::stable_sort(all, {}, [&](const ResizeFit& fit) {
-    return std::floor(std::log(std::max(fit.misfit, 1e-5) / std::max(least, 1e-5)) / 0.02);
+    const bool pads_first = std::min(fit.geometry.axes[0].start, fit.geometry.axes[1].start) < 0;
+    return std::pair(pads_first,
+                     std::floor(std::log(std::max(fit.misfit, 1e-5) / std::max(least, 1e-5)) / 0.02));
   });
   std::map<ResizeConvention, std::size_t> counts;
   std::erase_if(all,

@@ -14,6 +14,7 @@ struct AxisPlan {
   Index offset = 0;   ///< Where the target starts among those.
   bool is_flipped = false;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is in the comparison that the compiler writes.
   auto operator<=>(const AxisPlan&) const = default;
 };
 
@@ -22,6 +23,7 @@ struct Geometry {
   bool flips_first = false;  ///< If so, `start` counts in the flipped source.
 
   bool resizes() const { return axes[0].length != axes[0].outputs || axes[1].length != axes[1].outputs; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is in the comparison that the compiler writes.
   auto operator<=>(const Geometry&) const = default;
 };
 

@@ -23,7 +23,8 @@ struct Trial {
   /// same steps with that rounding as a cast, if it is none already.
   double tie_reach = 0;
   Recipe unrounded;
-  std::string kind;  ///< Of matches of one kind, only the best is kept.
+  double oddness = 1;  ///< How much nearer than others it must be, to be named as the nearest.
+  std::string kind;    ///< Of matches of one kind, only the best is kept.
   /// Takes cells that are unseeded noise from the observed tensor. Optional.
   std::function<Tensor(const Tensor& result)> excuse_noise;
 };
