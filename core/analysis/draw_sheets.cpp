@@ -1,6 +1,8 @@
 #include "core/analysis/draw_sheets.h"
 
+#include <fmt/format.h>
 #include <atomic>
+#include <cmath>
 
 #include "core/offers/density.h"
 #include "core/op/run.h"

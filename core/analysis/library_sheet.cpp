@@ -72,8 +72,9 @@ LibrarySheet compare_libraries(const Call& call, const Arguments& given, const C
   const LibrariesOffer& offer = *call.op->offer<LibrariesOffer>();
   const Call own = offer.on_first_image(call);
   Lines libraries = call.op->param_named(offer.parameter)->choices;
-  std::ranges::stable_partition(libraries, [chosen = own.arguments()[offer.parameter]](
-                                               const std::string& library) { return library == chosen; });
+  std::stable_partition(
+      libraries.begin(), libraries.end(),
+      [chosen = own.arguments()[offer.parameter]](const std::string& library) { return library == chosen; });
   LibrarySheet sheet;
   std::vector<Tensor> images;
   for (const std::string& library : libraries) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <numeric>
 
 #include "core/io/box_names.h"
 
@@ -35,10 +35,11 @@ std::shared_ptr<const BoxNotes> box_notes_of(const TableHead& head, const std::v
     return all;
   };
   notes->images = texts(head.locations->image);
-  const auto label =
-      std::ranges::min(std::views::iota(std::size_t{0}, head.width), {}, [&](std::size_t column) {
-        return std::pair(!is_label_name(head.names[column]), !head.is_label[column]);
-      });
+  std::vector<std::size_t> columns(head.width);
+  std::iota(columns.begin(), columns.end(), 0);
+  const std::size_t label = std::ranges::min(columns, {}, [&](std::size_t column) {
+    return std::pair(!is_label_name(head.names[column]), !head.is_label[column]);
+  });
   if (is_label_name(head.names[label])) notes->labels = texts(label);
   const auto score =
       static_cast<std::size_t>(std::ranges::find_if(head.names, is_score_name) - head.names.begin());

@@ -79,7 +79,7 @@ Tensor parse_table(std::string_view text, const Context& context) {
 
 Tensor parse_pasted_text(std::string_view text, const Context& context) {
   constexpr std::size_t kLongestPreamble = 200;
-  if (const Tensor boxes =
+  if (Tensor boxes =
           reading_of(context).choices.empty() && may_be_box_text(text) ? parse_box_text(text) : Tensor())
     return boxes;
   std::string_view lists = trim(text);

@@ -4,6 +4,7 @@
 
 #include "core/base/memory.h"
 #include "core/io/box_columns.h"
+#include "core/io/box_names.h"
 #include "core/io/large_integers.h"
 #include "core/io/table_images.h"
 

@@ -105,7 +105,7 @@ Dims positions_in_batch(const Spec& stored, const Reading& reading, const Spec& 
   const TableColumns table = table_of(stored, placing);
   if (!table.names || reading.ignores_names) return {};
   if (table.names_are_numbers && !are_numbered(data.files)) return {};
-  const Dims order = positions_of_names(*table.names, table.names_are_numbers, data.files, "offsets");
+  Dims order = positions_of_names(*table.names, table.names_are_numbers, data.files, "offsets");
   const Lines& files = *data.files;
   std::vector<bool> taken(files.size());
   for (std::size_t i = 0; i < order.size(); ++i) {

@@ -83,7 +83,7 @@ struct Lanes {
   /// row. Bytes are turned while they are still packed, which takes far fewer shuffles.
   template <class Stored>
   static HWY_INLINE void turn(const std::array<const Stored*, kCount>& rows, Index at, Lane* to) {
-    constexpr Index kPacked = sizeof(Lane) / sizeof(Stored);
+    constexpr Index kPacked = Index{sizeof(Lane)} / Index{sizeof(Stored)};
     const Square square = turned_words(rows, at);
 #pragma GCC unroll 16
     for (Index k = 0; k < kCount; ++k) {

@@ -70,9 +70,8 @@ class TapsBuilder {
 
   void add_windowed(double centre) {
     const double reach = rule_.filter.radius * rule_.stretch;
-    const Range window =
-        Range{static_cast<Index>(centre - reach + 0.5), static_cast<Index>(centre + reach + 0.5)}.cut_to(
-            rule_.inputs);
+    const auto nearest = [](double position) { return static_cast<Index>(std::floor(position + 0.5)); };
+    const Range window = Range{nearest(centre - reach), nearest(centre + reach)}.cut_to(rule_.inputs);
     for (Index source = window.start; source < window.stop; ++source)
       add(source, rule_.filter((static_cast<double>(source) - centre + 0.5) * (1 / rule_.stretch)));
   }

@@ -141,7 +141,7 @@ std::optional<Error> misfit_of(const std::string& name, const Spec& locations, c
   return Error(placing.input + ": " + cause, placing.input);
 }
 
-std::optional<Error> use_locations(Session& session, NodeId id, NodeId source, StatedReading stated) {
+std::optional<Error> use_locations(Session& session, NodeId id, NodeId source, const StatedReading& stated) {
   Document& document = session.document;
   session.prompts.withdraw("locations");
   session.prompts.withdraw(kReadingTopic);

@@ -32,7 +32,8 @@ struct StatedReading {
 
 /// Makes the step read its places from `source`, and shows the path. Where two readings fit it shows the
 /// likelier and asks, and where none does it gives the reason.
-std::optional<Error> use_locations(Session& session, NodeId step, NodeId source, StatedReading stated = {});
+std::optional<Error> use_locations(Session& session, NodeId step, NodeId source,
+                                   const StatedReading& stated = {});
 
 /// Gives loaded tensors new values, and reads locations anew where their shape has outgrown a step's reading.
 void refresh_tensors(Session& session, const std::vector<LoadedTensor>& fresh);

@@ -1,6 +1,7 @@
 #include "ui/files/loading.h"
 
 #include "core/io/batch.h"
+#include "core/io/streams.h"
 #include "core/io/table.h"
 #include "core/io/tensor_file.h"
 #include "ui/document/locating.h"

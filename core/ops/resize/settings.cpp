@@ -98,7 +98,7 @@ std::string setting_text(const ResizeOptions& options) {
       setting_arguments(settled({.convention = options.convention, .method = options.method}).value());
   Lines changed;
   for (const auto& [name, text] : setting_arguments(options)) {
-    if (!usual.contains(name) || usual.at(name) != text) changed.push_back(name + "=" + text);
+    if (!usual.contains(name) || usual.at(name) != text) changed.push_back(fmt::format("{}={}", name, text));
   }
   return fmt::format("{} {}{}", kOwners[static_cast<std::size_t>(options.convention)], usual.at("method"),
                      changed.empty() ? "" : " (" + join(changed, ", ") + ")");
