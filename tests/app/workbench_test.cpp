@@ -35,6 +35,39 @@ class WorkbenchTest : public QObject {
     QVERIFY2(QString(outcome.out).remove(' ').contains("2,0,1"), qPrintable(outcome.out));
   }
 
+  void diff_goes_across_axes_ports_and_dumps() {
+    QCOMPARE(shell("fovea convert @random:1,6,6,6 -o a.npy && fovea run transpose --input=a.npy "
+                   "--axes=0,2,3,1 -o b.npy && "
+                   "fovea run reshape --input=a.npy --shape=6,6,6 -o c.npy && fovea diff a.npy c.npy")
+                 .status,
+             0);
+    const Outcome turned = shell("fovea diff --json b.npy a.npy");
+    QVERIFY(turned.status == 1 && turned.out.contains(R"("mismatches":0)") &&
+            turned.out.contains(R"("axes":[0,3,1,2])"));
+    const Outcome ports = shell(
+        "for c in torch tf1; do fovea run resize --input=a.npy --size=9,9 --convention=$c then normalize "
+        "--mean=2 -o $c.npy; done\n"
+        "fovea diff tf1.npy torch.npy --input=a.npy");
+    QVERIFY2(ports.out.contains("2. both: subtract 2") && ports.out.contains("They part in step 1."),
+             qPrintable(ports.out));
+    const Outcome dumps = shell(
+        "mkdir -p p r && cp b.npy p/net_1.npy && cp tf1.npy p/net_2.npy && cp a.npy r/1.npy && cp torch.npy "
+        "r/2.npy && cp c.npy r/3.npy\n"
+        "fovea diff --json p r");
+    QVERIFY2(dumps.out.contains(R"("unpaired":["3"],"first_divergence":"2")"),
+             qPrintable(dumps.out + dumps.error));
+  }
+
+  void gradcheck_allows_a_supplied_gradient_its_own_rounding() {
+    const QString start =
+        "fovea run softmax_grad --logits=@random:4,9 --grad=@ramp:4,9 then normalize --divisor=%1 then cast "
+        "--dtype=float16 then cast --dtype=float32 -o g.npy\n"
+        "fovea gradcheck softmax --logits=@random:4,9 --grad=@ramp:4,9 --gradient=g.npy";
+    QCOMPARE(shell(start.arg(1)).status, 0);
+    QCOMPARE(shell(start.arg(1.1)).status, 1);
+    QCOMPARE(shell(start.arg(1) + " --tolerance=1e-6").status, 1);
+  }
+
   void the_command_that_identify_prints_gives_the_observed_tensor() {
     QCOMPARE(shell("fovea run depth_to_space --input=@ramp:1,2,3,12 --block-size=2 --order=crd -o seen.npy")
                  .status,

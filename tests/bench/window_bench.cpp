@@ -174,7 +174,7 @@ void drag_among_boxes() {
 
 void move_a_query() {
   FullScreen driver;
-  save_tensor(softmax(stateless_random_normal({.shape = {12, 1, 12, 197, 197}})),
+  save_tensor(softmax(stateless_random_normal({.shape = {12, 1, 12, 197, 197}}), {-1}),
               scratch_path("attention.npy"));
   driver.window.importer().open({source_path("resources/samples/coffee.png"), scratch_path("attention.npy")});
   Driver::settle();

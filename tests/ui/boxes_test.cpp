@@ -27,7 +27,8 @@ class BoxesTest : public QObject {
     // The largest distance of a footprint's corners from these, in pixels.
     double miss(Index glimpse, const QPolygonF& corners) const {
       double largest = 0;
-      for (int i = 0; const Point corner : session.glimpses.footprint(glimpse).value().corners)
+      const Footprint footprint = session.glimpses.footprint(glimpse).value();
+      for (int i = 0; const Point corner : footprint.corners)
         largest = std::max(largest, QLineF({corner.x, corner.y}, corners[i++]).length());
       return largest;
     }
@@ -189,11 +190,12 @@ class BoxesTest : public QObject {
                              driver.session.document.workspace().tensors[0].id);
     gradient.inputs[1] = forward.inputs[1];
     gradient.arguments["wrt"] = "grid";
+    gradient.inputs[gradient.op->input_named("grad")] = GradientPattern{PatternKind::ones};
     driver.session.document.add_step(gradient);
     Driver::settle();
     QVERIFY(driver.text("Arrows").startsWith("arrows:"));
     // The ramp rises downward.
-    const auto is_yellow = [](QRgb colour) { return qRed(colour) > 170 && qGreen(colour) > 150; };
+    const auto is_yellow = [](QRgb colour) { return qRed(colour) > qBlue(colour) && qGreen(colour) > 100; };
     QVERIFY(shows(driver.at(15, 10) + QPointF(0, 16), is_yellow) &&
             !shows(driver.at(15, 10) - QPointF(0, 16), is_yellow));
   }

@@ -91,7 +91,7 @@ class CompareTest : public QObject {
   void other_shapes_get_a_message() {
     Driver driver;
     driver.open(ramp({5, 6}), "a.npy");
-    driver.open(ramp({6, 5}), "b.npy");
+    driver.open(ramp({6, 7}), "b.npy");
     choose_comparison(driver, "With a.npy");
     QVERIFY(driver.canvas("Error map").message().contains("shapes differ"));
   }

@@ -138,7 +138,7 @@ class FiguresTest : public QObject {
                                                  {"9", "axes=0,3,1,2"},
                                                  {"10", "7 different results"},
                                                  {"11", "layout=tokens"},
-                                                 {"12", "class and register tokens"},
+                                                 {"12", "of the class token"},
                                                  {"13", "3 of 100 with a score"}};
     for (const QString& name :
          QDir(QString::fromStdString(source_path("resources/examples"))).entryList(QDir::Files))

@@ -12,7 +12,7 @@ class OverlaysTest : public QObject {
   Q_OBJECT
 
   // Three layers of two heads, on a class token and 4 by 6 patches.
-  static Tensor weights() { return softmax(stateless_random_normal({.shape = {3, 1, 2, 25, 25}})); }
+  static Tensor weights() { return softmax(stateless_random_normal({.shape = {3, 1, 2, 25, 25}}), {-1}); }
   static Tensor black() { return Tensor::from({1, 40, 60, 3}, std::vector<std::uint8_t>(7200)); }
 
   static void open_together(Driver& driver, const Tensor& other) {
@@ -25,7 +25,7 @@ class OverlaysTest : public QObject {
     return driver.canvas(canvas).camera().to_screen({x, y});
   }
   static Tensor map_with(Arguments arguments) {
-    arguments.insert({{"grid", "4,6"}, {"prefix", "1"}});
+    arguments.insert({{"grid", "4,6"}, {"prefix", "1"}, {"heads", "mean"}});
     return run(make_call(op_named("attention_map"), {weights()}, arguments), {});
   }
 
