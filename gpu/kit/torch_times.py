@@ -11,6 +11,8 @@ DEVICE = "cuda" if sys.argv[1] == "cuda" else "cpu"
 FEATURES = (128, 192, 56, 56)
 ROWS = (16384, 4096)
 SQUARE = (8192, 8192)
+MAPS = (16, 256, 64, 64)
+PHOTOS = (16, 3, 1200, 1200)
 
 Work = Callable[[], Any]
 
@@ -34,6 +36,28 @@ def lrn(x: Any) -> Any:
     return F.local_response_norm(x, 5, 5e-4, 0.75, 2.0)
 
 
+def on_two(shape: tuple, other: tuple, function: Callable[[Any, Any], Any]) -> Callable[[], Work]:
+    def prepare() -> Work:
+        x, y = torch.randn(shape, device=DEVICE), torch.randn(other, device=DEVICE)
+        return lambda: function(x, y)
+    return prepare
+
+
+def enlarged(x: Any) -> Any:
+    return F.interpolate(x, (128, 128), mode="bilinear")
+
+
+def enlarging_gradient() -> Work:
+    x = torch.randn(MAPS, device=DEVICE, requires_grad=True)
+    y = enlarged(x)
+    grad = torch.randn_like(y)
+    return lambda: torch.autograd.grad(y, x, grad, retain_graph=True)
+
+
+def transformed(x: Any, theta: Any) -> Any:
+    return F.grid_sample(x, F.affine_grid(theta, [16, 3, 1024, 1024], False), align_corners=False)
+
+
 WORKLOADS: Dict[str, Callable[[], Work]] = {
     "glimpse-copy": on((256, 384, 384, 3), lambda x: x[:, 1:321, 1:321].contiguous()),
     "pixel-shuffle": on((4, 48, 540, 960), lambda x: F.pixel_shuffle(x, 4)),
@@ -53,6 +77,15 @@ WORKLOADS: Dict[str, Callable[[], Work]] = {
     "softsign": on(SQUARE, F.softsign),
     "softsign-grad": gradient_on(SQUARE, F.softsign),
     "l2-loss": on(SQUARE, lambda x: torch.dot(x.view(-1), x.view(-1)) / 2),
+    "torch-uniform": on((), lambda _: torch.rand(SQUARE, device=DEVICE)),
+    "torch-normal": on((), lambda _: torch.randn(SQUARE, device=DEVICE)),
+    "resize-up": on(MAPS, enlarged),
+    "resize-antialias": on(PHOTOS, lambda x: F.interpolate(x, (224, 224), mode="bicubic", antialias=True)),
+    "resize-grad": enlarging_gradient,
+    "grid-sample": on_two(PHOTOS, (16, 512, 512, 2), lambda x, grid: F.grid_sample(x, grid, align_corners=False)),
+    "transformer": on_two(PHOTOS, (16, 2, 3), transformed),
+    "transpose": on((128, 56, 56, 192), lambda x: x.permute(0, 3, 1, 2).contiguous()),
+    "normalize": on_two(PHOTOS, (2, 3, 1, 1), lambda x, numbers: (x - numbers[0]) / numbers[1]),
 }
 
 
