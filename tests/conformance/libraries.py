@@ -58,6 +58,46 @@ def resize(x, size, convention, method, antialias=False, coordinates=None, round
     return op(images=x, size=size, **more).numpy()
 
 
+def roi_align(x, boxes, size, spatial_scale=1, sampling_ratio=0, aligned=False):
+    import torch
+    import torchvision
+    return from_torch(torchvision.ops.roi_align(to_torch(x), torch.from_numpy(boxes), size, spatial_scale, sampling_ratio, aligned))
+
+
+def crop_and_resize(x, boxes, size, method="linear", fill=0):
+    import tensorflow as tf
+    return tf.image.crop_and_resize(x, boxes[:, 1:], boxes[:, 0].astype("int32"), size, TORCH.get(method, method), fill).numpy()
+
+
+def sampled(x, where, size=None, method="linear", padding="zeros", align_corners=False, grad=None):
+    """`where` is a grid, or with `size` a theta. With `grad`: the gradients for x and for `where`."""
+    import torch
+    from torch.nn import functional
+    image, where = to_torch(x).requires_grad_(), torch.from_numpy(where).requires_grad_()
+    grid = functional.affine_grid(where, [len(where), 1, *size], align_corners) if size else where
+    out = functional.grid_sample(image.expand(len(where), -1, -1, -1), grid, TORCH.get(method, method), padding, align_corners)
+    if grad is None:
+        return from_torch(out)
+    out.backward(to_torch(grad))
+    return from_torch(image.grad), where.grad.numpy()
+
+
+def draw(op, shape, seed, generator, dtype="float32"):
+    normal = op.endswith("normal")
+    if generator == "torch":
+        import torch
+        return (torch.randn if normal else torch.rand)(shape, dtype=getattr(torch, dtype), generator=torch.manual_seed(seed)).numpy()
+    if generator == "numpy":
+        source = np.random.default_rng(seed)
+        return (source.standard_normal if normal else source.random)(shape, dtype=dtype)
+    if generator == "numpy_legacy":
+        source = np.random.RandomState(seed)
+        return (source.standard_normal if normal else source.random_sample)(shape).astype(dtype)
+    import jax
+    with jax.enable_x64():
+        return np.array((jax.random.normal if normal else jax.random.uniform)(jax.random.key(seed), shape, dtype))
+
+
 def version(name):
     import importlib
     module, title = dict(pillow=("PIL", "Pillow"), opencv=("cv2", "OpenCV"), torch=("torch", "PyTorch"), jax=("jax", "JAX"),

@@ -11,7 +11,7 @@ import numpy as np
 
 import libraries
 from check import difference
-from models import resize as resize_model
+from models import generators, resize as resize_model, sampling
 from record import f32, main, ramp
 
 BOTH = [False, True]
@@ -84,6 +84,80 @@ def resize_tf(s):
                  + variants("tf1", "nearest linear cubic", coordinates=["asymmetric", "align_corners", "half_pixel"]))
 
 
+def some_boxes(s, whole, snap):
+    """Five boxes [image, low corner, high corner], some over the edge and two on round numbers."""
+    points = np.sort(s.rng.uniform(-0.3, 1.3, (5, 2, 2)), 1) * whole
+    points[3:] = np.round(points[3:] * snap) / snap
+    return f32(np.c_[s.rng.randint(0, 2, 5), points.reshape(5, 4)])
+
+
+def roi_align(s):
+    for aligned, ratio, scale, _ in itertools.product(BOTH, [0, 1, 2], [1, 0.25], range(2 * s.scale)):
+        x = f32(s.rng.uniform(0, 1, (2, *s.ints(1, 14, 2), s.rng.choice([1, 3, 17]))))
+        boxes, p = some_boxes(s, np.array(x.shape[2:0:-1]) / scale, 1), dict(size=s.ints(1, 5, 2), spatial_scale=scale, sampling_ratio=ratio, aligned=aligned)
+        agreed(s, "boxes", "roi_align", dict(input=x, boxes=boxes), p, libraries.roi_align(x, boxes, **p), sampling.roi_align(x, boxes, **p), "torchvision", NEAR)
+    x, p = f32(s.rng.uniform(0, 1, (2, 10, 16, 3))), dict(size=[3, 4], sampling_ratio=2, aligned=True)
+    x1, y1, x2, y2 = (np.sort(s.rng.uniform(0, 1, (6, 2, 2)), 1).reshape(6, 4) * [16, 10, 16, 10]).T
+    real = libraries.roi_align(x, f32(np.c_[[0, 0, 0, 1, 1, 1], x1, y1, x2, y2]), **p).reshape(2, 3, 3, 4, 3)
+    for units, (across, down) in dict(pixels=(1, 1), fraction=(1 / 16, 1 / 10), thousandths=(1000 / 16, 100)).items():
+        a, b, c, d = x1 * across, y1 * down, x2 * across, y2 * down
+        for form, columns in dict(xyxy=(a, b, c, d), yxyx=(b, a, d, c), xywh=(a, b, c - a, d - b), cxcywh=((a + c) / 2, (b + d) / 2, c - a, d - b)).items():
+            boxes, q = f32(np.stack(columns, -1)).reshape(2, 3, 4), dict(p, box_format=form, box_units=units)
+            agreed(s, form + "-" + units, "roi_align", dict(input=x, boxes=boxes), q, real, sampling.roi_align(x, boxes, **q), "torchvision", NEAR)
+    boxes = f32(np.c_[x1, y1, x2, y2])
+    s.expect("one-image-nchw", "roi_align", dict(input=x[:1].transpose(0, 3, 1, 2), boxes=boxes[:3]), dict(p, layout="nchw"), real[0].transpose(0, 3, 1, 2),
+             libraries.version("torchvision"), NEAR)
+    s.expect("no-boxes", "roi_align", dict(input=x[:1], boxes=boxes[:0]), p, real[0, :0], "formula")
+    for label, bad in dict(nan=[[0, 0, np.nan, 2, 2]], index=[[2, 0, 0, 2, 2]], fraction=[[0.5, 0, 0, 2, 2]], width=[[0, 0, 1]]).items():
+        s.refuse(label, "roi_align", dict(input=x, boxes=f32(bad)), p, "boxes")
+
+
+def crop_and_resize(s):
+    for method, turn in itertools.product(["linear", "nearest"], range(8 * s.scale)):
+        x = f32(s.rng.uniform(0, 1, (2, *s.ints(1, 14, 2), s.rng.choice([1, 3, 17]))))
+        boxes, p = some_boxes(s, 1, 2), dict(size=s.ints(1, 7, 2), method=method, fill=-(turn % 2))
+        boxes[0, 1:] = boxes[0, [3, 4, 1, 2]]  # the wrong way round, which flips the crop
+        agreed(s, "boxes", "crop_and_resize", dict(input=x, boxes=boxes), p, libraries.crop_and_resize(x, boxes, **p), sampling.crop_and_resize(x, boxes, **p), "tf",
+               NEAR)
+    x, boxes = s.rng.randint(0, 256, (2, 9, 7, 3)).astype("uint8"), some_boxes(s, 1, 2)
+    agreed(s, "uint8", "crop_and_resize", dict(input=x, boxes=boxes), dict(size=[4, 5]), libraries.crop_and_resize(x, boxes, [4, 5]),
+           sampling.crop_and_resize(x, boxes, [4, 5]), "tf", (1e-5, 8e-3))
+
+
+def grids(s):
+    for method, padding, corners, turn in itertools.product(["linear", "nearest", "cubic"], ["zeros", "border", "reflection"], BOTH, range(s.scale)):
+        p, size = dict(method=method, padding=padding, align_corners=corners), s.ints(2, 6, 2)
+        x = f32(s.rng.uniform(0, 1, (s.ints(1, 2, 1)[0], *s.ints(2, 12, 2), s.rng.choice([1, 3, 17]))))
+        grid, theta, grad = f32(s.rng.uniform(-2.5, 2.5, (2, *size, 2))), s.normal((2, 2, 3), scale=0.7), s.normal((2, *size, x.shape[3]))
+        for op, name, where, q in [("grid_sample", "grid", grid, p), ("spatial_transformer", "theta", theta, dict(p, size=size))]:
+            inputs = {"input": x, name: where}
+            agreed(s, op, op, inputs, q, libraries.sampled(x, where, **q), getattr(sampling, op)(x, where, **q), "torch", NEAR)
+            for wrt, value in zip(("input", name), libraries.sampled(x, where, grad=grad, **q)):
+                s.expect("for-" + wrt, op + "_grad", dict(inputs, grad=grad), dict(q, wrt=wrt), value, libraries.version("torch"),
+                         (1e-4, 1e-4 * max(1, float(np.abs(value).max()))))
+        x, ties = f32(s.rng.uniform(0, 1, (2, 5, 8, 2))), np.round(grid * 4) / 4
+        agreed(s, "ties", "grid_sample", dict(input=x, grid=ties), p, libraries.sampled(x, ties, **p), sampling.grid_sample(x, ties, **p), "torch", NEAR)
+    s.expect("far", "grid_sample", dict(input=x, grid=np.full_like(grid, 1e30)), {}, np.zeros((2, *size, 2), "f"), "formula")
+    s.refuse("nan", "grid_sample", dict(input=x, grid=grid * np.nan), {}, "grid")
+    s.refuse("theta", "spatial_transformer", dict(input=x, theta=theta[..., :2]), dict(size=[3, 3]), "theta")
+
+
+def attention_maps(s):
+    for turn, heads, rollout in itertools.product(range(2 * s.scale), ["each", "mean", "max", "min"], BOTH):
+        grid, prefix = s.ints(2, 4, 2), [1, 5, 0][turn % 3]
+        tokens = prefix + grid[0] * grid[1]
+        weights = np.exp(s.normal((3, 2, 3, tokens, tokens), scale=2))
+        weights /= weights.sum(-1, keepdims=True)
+        p = dict(grid=grid, query=s.ints(0, tokens - 1, 1)[0], layer=s.ints(-3, 2, 1)[0], heads=heads, rollout=rollout)
+        s.expect("layers", "attention_map", dict(weights=weights), p, f32(sampling.attention_map(weights, **p)), "formula", (1e-5, 1e-7))
+    weights = weights[0, :, :, :2]
+    p = dict(grid=[2, 2], prefix=0, query=1)
+    s.expect("cross", "attention_map", dict(weights=weights), p, f32(sampling.attention_map(weights[None], **p)), "formula")
+    s.refuse("cross-rollout", "attention_map", dict(weights=weights), dict(p, rollout=True), "rollout")
+    s.refuse("grid", "attention_map", dict(weights=weights), dict(grid=[9, 9]), "grid")
+    s.refuse("query", "attention_map", dict(weights=weights), dict(p, query=2), "query")
+
+
 def glue(s):
     for dtype in ("uint8", "float32", "int64"):
         x = ramp(2, 5, 6, 3, dtype=dtype)
@@ -106,6 +180,22 @@ def glue(s):
         s.refuse(culprit, op, dict(input=x), p, culprit)
 
 
+def seeds(s):
+    for op, dtype, turn in itertools.product(["stateless_random_uniform", "stateless_random_normal"], ["float32", "float64"], range(s.scale)):
+        tolerance = (0, 0) if op.endswith("uniform") else (1e-5, 1e-5) if dtype == "float32" else (1e-11, 1e-12)
+        for generator, shape in itertools.product(["torch", "numpy", "numpy_legacy", "jax"], [[5], [4, 4], [3, 11], [2, 1501]]):
+            seed = int(s.rng.randint(2**32 if generator == "numpy_legacy" or shape != [3, 11] else 2**62))
+            p = dict(shape=shape, seed=seed, generator=generator, dtype=dtype)
+            agreed(s, generator, op, {}, p, libraries.draw(op, **p), generators.draw(op, **p), generator, tolerance)
+        for shape, threads in [([3, 100], 270336), ([4600], 1024), ([2000], 768)] * (dtype == "float32"):
+            p = dict(shape=shape, seed=int(s.rng.randint(2**62)), generator="torch_cuda", card_threads=threads)
+            s.expect("torch_cuda", op, {}, p, generators.draw(op, **p), "formula", tolerance)
+    s.expect("torch_cuda", op, {}, dict(shape=[8], seed=0, generator="torch_cuda"), f32([-0.9247, -0.4253, -2.6438, 0.1452, -0.1209, -0.5797, -0.6229, -0.3284]),
+             "values that public notebooks print", (0, 6e-5))
+    for p, culprit in [(dict(generator="torch", seed=[1, 2]), "seed"), (dict(generator="numpy_legacy", seed=2**32), "seed"), (dict(generator="numpy", seed=-1), "seed")]:
+        s.refuse(culprit, op, {}, dict(p, shape=[4]), culprit)
+
+
 if __name__ == "__main__":
-    main({resize: "vision", resize_tf: "tf",
-          glue: "vision"}, __doc__)
+    main({resize: "vision", resize_tf: "tf", roi_align: "vision", crop_and_resize: "tf", grids: "vision", attention_maps: "vision",
+          glue: "vision", seeds: "vision"}, __doc__)

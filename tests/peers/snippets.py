@@ -16,6 +16,8 @@ import numpy as np
 
 TESTS = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 PEERS = os.environ.get("PEERS", os.path.expanduser("~/.cache/fovea-peers"))
+# Where Fovea differs on purpose; see docs/normalisation.md.
+OTHERWISE_IN_TENSORFLOW = {"porting/083-lrn-cancellation", "porting/100-softmax-not-finite", "corpus-13"}
 sys.dont_write_bytecode = True
 sys.path.insert(0, TESTS)
 from conformance.check import flag, wrong_file  # noqa: E402
@@ -81,13 +83,13 @@ def main(build, suites=os.path.join(TESTS, "conformance")):
         for language in ("cpp", "tensorflow", "pytorch", "library"):
             code = snippet(case, language)
             # Left out: what a framework lacks, what needs a GPU, and code that says its result will differ.
-            if code.count("\n") == 1 or '"GPU"' in code or "will differ" in code:
+            if code.count("\n") == 1 or '"GPU"' in code or '"cuda"' in code or "will differ" in code:
                 continue
             peer = "cpp" if language == "cpp" else "tf114" if "tf.Session" in code else "tf" if "import tensorflow" in code else "vision"
             path = "%s-%s-%s" % (peer, language, case.name.replace("/", "-"))
             with open(path, "w") as file:
                 file.write(code)
-            if not (peer == "tf" and "lrn-cancellation" in path):  # TensorFlow's own fault; see docs/normalisation.md
+            if not (peer == "tf" and case.name in OTHERWISE_IN_TENSORFLOW):
                 jobs[peer][path] = case
     failed = 0
     for peer, cases in jobs.items():
