@@ -12,14 +12,17 @@ namespace fovea {
 /// Bad input. The message is complete and fit to show to the user.
 class Error : public std::runtime_error {
  public:
-  explicit Error(const std::string& message, std::string culprit = {})
-      : std::runtime_error(message), culprit_(std::move(culprit)) {}
+  explicit Error(const std::string& message, std::string culprit = {}, int entry = -1)
+      : std::runtime_error(message), culprit_(std::move(culprit)), entry_(entry) {}
 
   /// The input, parameter or file at fault; forms mark the field of this name.
   const std::string& culprit() const { return culprit_; }
+  /// Which entry of that list is at fault; -1 if it is no single one.
+  int entry() const { return entry_; }
 
  private:
   std::string culprit_;
+  int entry_;
 };
 
 /// Unwinds a job that is no longer wanted.

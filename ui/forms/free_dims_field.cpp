@@ -80,6 +80,16 @@ void FreeDimsField::show_suggestions(const QString& text) {
   }
 }
 
+void FreeDimsField::show_fault(bool at_fault, int entry) {
+  const auto unreadable = std::ranges::find_if(rows_, [](const AxisRow& row) {
+    return row.extent->isEnabled() &&
+           parse_integer(row.extent->text().trimmed().toStdString()).value_or(0) < 1;
+  });
+  if (unreadable != rows_.end()) entry = static_cast<int>(unreadable - rows_.begin());
+  for (int axis = 0; axis < std::ssize(rows_); ++axis)
+    set_invalid(rows_[axis].extent, at_fault && (entry < 0 || entry == axis));
+}
+
 void FreeDimsField::show_value(const QString& text, const std::optional<Spec>& data) {
   if (data && std::exchange(data_, *data).shape != data->shape) build_rows();
   const QStringList entries = text.split(',');

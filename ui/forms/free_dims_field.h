@@ -14,6 +14,7 @@ class FreeDimsField final : public ParamField {
  public:
   FreeDimsField(const Op& op, const Param& param);
   void show_value(const QString& text, const std::optional<Spec>& data) override;
+  void show_fault(bool at_fault, int entry) override;
 
  private:
   struct AxisRow {

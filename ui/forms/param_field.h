@@ -4,6 +4,7 @@
 
 #include "core/op/backend.h"
 #include "core/op/op.h"
+#include "ui/widgets/controls.h"
 
 namespace fovea::ui {
 
@@ -17,6 +18,8 @@ class ParamField : public QWidget {
 
   /// `data` is the spec of the step's data input, where it is known.
   virtual void show_value(const QString& text, const std::optional<Spec>& data) = 0;
+  /// `entry` is the one at fault, or -1.
+  virtual void show_fault(bool at_fault, int /*entry*/) { set_invalid(this, at_fault); }
 
  signals:
   void edited(const QString& text);

@@ -90,7 +90,8 @@ void StepForm::show_error(const std::optional<Error>& error) {
   QString unplaced = error ? QString::fromUtf8(error->what()) : QString();
   for (const Row& row : rows_) {
     const bool at_fault = error && error->culprit() == row.name && !row.field->isHidden();
-    set_invalid(row.field, at_fault);
+    auto* field = qobject_cast<ParamField*>(row.field);
+    field ? field->show_fault(at_fault, at_fault ? error->entry() : -1) : set_invalid(row.field, at_fault);
     set_note(row.error, at_fault ? std::exchange(unplaced, {}) : QString());
   }
   set_note(other_error_, unplaced);
@@ -114,6 +115,9 @@ void StepForm::refresh() {
   }
   const Op& op = *stored->op;
   heading_->setToolTip(qs(op.summary));
+  if (stored->follows != 0)
+    set_note(summary_, tr("Follows %1, until you change what they share.")
+                           .arg(qs(document.workspace().label(stored->follows))));
   const Step step = edited_step();
   const StepPlan& plan = document.plans().at(step.id);
   // What was typed stays as it was typed; defaults fill the rest.

@@ -107,6 +107,17 @@ std::vector<Dims> nearest_requests(const Dims& values, Dims wanted) {
   return candidates;
 }
 
+// The first that shrinks, or else the one that is farthest from a request that works.
+int axis_at_fault(const Dims& values, const Dims& request, const Dims& working) {
+  if (request.size() != values.size() || std::ranges::count(request, kFree) != 1) return -1;
+  int farthest = 0;
+  for (int i = 0; i < std::ssize(values); ++i) {
+    if (request[i] > 0 && request[i] < values[i]) return i;
+    if (std::abs(request[i] - working[i]) > std::abs(request[farthest] - working[farthest])) farthest = i;
+  }
+  return farthest;
+}
+
 }  // namespace
 
 Shape resampled_shape(const Shape& values, const Dims& request) {
@@ -119,13 +130,13 @@ Shape resampled_shape(const Shape& values, const Dims& request) {
   for (const Index dim : values.dims()) reach = multiply_dims(reach, dim, "values");
 
   if (const std::string reason = objection(values, request); !reason.empty()) {
+    const std::vector<Dims> others =
+        values.is_known() ? nearest_requests(values.dims(), request) : std::vector<Dims>();
     Lines nearest;
-    if (values.is_known()) {
-      for (const Dims& other : nearest_requests(values.dims(), request))
-        nearest.push_back("[" + request_text(other) + "]");
-    }
-    refuse("shape", "got [{}], but {}{}", request_text(request), reason,
-           nearest.empty() ? "" : "; the nearest that work are " + one_of(nearest));
+    for (const Dims& other : others) nearest.push_back("[" + request_text(other) + "]");
+    throw Error(fmt::format("shape: got [{}], but {}{}", request_text(request), reason,
+                            nearest.empty() ? "" : "; the nearest that work are " + one_of(nearest)),
+                "shape", others.empty() ? -1 : axis_at_fault(values.dims(), request, others[0]));
   }
   Dims out = request;
   const bool known = values.is_known() && std::ranges::count(request, kUnknown) == 0;
