@@ -5,6 +5,7 @@
 #include "core/base/cache.h"
 #include "core/op/backend.h"
 #include "core/op/run.h"
+#include "core/placement/padding.h"
 
 namespace fovea {
 namespace {
@@ -187,6 +188,7 @@ class Engine::Pass {
       result.call.inputs.push_back(input);
       patterns.push_back(pattern_of(step, signature, i));
     }
+    mask_padding(result.call);
     const auto start = std::chrono::steady_clock::now();
     if (!task.output)
       task.output = cached(context_, task.key, [&] { return fovea::run(result.call, context_); });

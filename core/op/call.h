@@ -38,6 +38,10 @@ struct Signature {
 /// A signature with the values to run it on. A left-out optional input is a null tensor.
 struct Call : Signature {
   std::vector<Tensor> inputs;
+  /// If set, the output is so many equal blocks, and those that are marked are zeros.
+  std::shared_ptr<const std::vector<bool>> blank;
+
+  bool is_blank(Index block) const { return blank && (*blank)[block]; }
 };
 
 }  // namespace fovea

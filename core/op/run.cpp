@@ -1,5 +1,6 @@
 #include "core/op/run.h"
 
+#include <cstring>
 #include "core/base/error.h"
 #include "core/op/backend.h"
 #include "core/tensor/layout.h"
@@ -34,6 +35,11 @@ Call checked_call(const Op& op, Specs specs, std::vector<Tensor> inputs, const A
   specs.resize(inputs.size());
   if (op.read_inputs) op.read_inputs(op, arguments, specs, inputs);
   return {plan(op, std::move(specs), arguments), std::move(inputs)};
+}
+
+bool is_blank_at(const Call& call, const Dims& at) {
+  const Dims& dims = call.output.shape.dims();
+  return call.blank && call.is_blank(flat_index(dims, at) / (element_count(dims) / std::ssize(*call.blank)));
 }
 
 void require_inside(const Tensor& tensor, const Dims& at, std::string_view culprit, std::string_view name) {
@@ -109,10 +115,20 @@ Tensor run(const Call& call, const Context& context) {
     Tensor output = out.size() == 0 ? out.finish() : backend.compute(call, out, context);
     for (std::size_t i = 0; i < call.inputs.size(); ++i)
       require_intact(call.inputs[i], call.op->inputs[i].name);
-    return output;
+    return call.blank ? with_blocks_zeroed(output, *call.blank) : output;
   } catch (const std::bad_alloc&) {
     refuse(size_culprit(*call.op), "the system has no memory left to calculate {}", spec_text(call.output));
   }
+}
+
+Tensor with_blocks_zeroed(const Tensor& tensor, const std::vector<bool>& marks) {
+  TensorBuilder copy(tensor.spec(), "the padded places");
+  const Index bytes = tensor.byte_size() / std::ssize(marks);
+  std::memcpy(copy.bytes(), tensor.bytes(), tensor.byte_size());
+  for (Index i = 0; i < std::ssize(marks); ++i) {
+    if (marks[i]) std::memset(copy.bytes() + i * bytes, 0, bytes);
+  }
+  return copy.finish();
 }
 
 Tensor run_with_options(const Op& op, std::vector<Tensor> inputs, std::any options, const Context& context) {
@@ -123,7 +139,9 @@ Tensor run_with_options(const Op& op, std::vector<Tensor> inputs, std::any optio
 
 Explanation explain(const Call& call, const Tensor& output, const Dims& at, const Context& context) {
   require_inside(output, at, "at", "the output");
-  Explanation explanation = call.op->explain(call, at, context);
+  Explanation explanation =
+      is_blank_at(call, at) ? Explanation{output.at(at), "since its place is padding after the path's end"}
+                            : call.op->explain(call, at, context);
   const Scalar actual = output.at(at);
   if (actual != explanation.value) {
     explanation.add({"", fmt::format("These steps round to {}; {} gave {}.", explanation.value.text(),
@@ -143,6 +161,7 @@ Influence trace_forward(const Call& call, int input, const Dims& at) {
   require_inside(call.inputs[input], at, "from", name);
   Influence influence;
   if (element_count(call.output.shape.dims()) > 0) influence.outputs = call.op->feeds(call, input, at);
+  std::erase_if(influence.outputs, [&](const Box& box) { return is_blank_at(call, box.start); });
   influence.steps = {fmt::format("{}{} = {} {}", name, index_text(at), call.inputs[input].at(at).text(),
                                  influence.outputs.empty() ? "feeds no output element." : "feeds")};
   for (std::size_t i = 0; i < std::min(influence.outputs.size(), kMostListed); ++i) {

@@ -25,6 +25,9 @@ Call make_call(const Op& op, std::vector<Tensor> inputs, const Arguments& argume
 Call make_call_after(const Spec& first, const Op& op, std::vector<Tensor> inputs, const Arguments& arguments);
 Tensor run(const Call& call, const Context& context = {});
 
+/// A copy, cut into as many equal blocks as there are marks, with zeros in those that are marked.
+Tensor with_blocks_zeroed(const Tensor& tensor, const std::vector<bool>& marks);
+
 /// For the typed C++ functions: `options` is the op's options struct.
 Tensor run_with_options(const Op& op, std::vector<Tensor> inputs, std::any options, const Context& context);
 

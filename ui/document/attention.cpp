@@ -21,7 +21,7 @@ AttentionPicture attention_picture(const StepResult& result, OutputMode mode, Ra
   const auto counts_it = [&](Index glimpse) {
     const bool is_hidden =
         least_score && notes && !notes->scores.empty() && notes->scores[glimpse] < *least_score;
-    return !is_hidden &&
+    return !is_hidden && !result.call.is_blank(glimpse) &&
            (mode == OutputMode::all_visits || placing.image_of(glimpse) == placing.image_of(glimpses.start));
   };
   if (mode == OutputMode::seen) {

@@ -2,6 +2,7 @@
 
 #include "core/base/update.h"
 #include "core/engine/new_step.h"
+#include "core/placement/padding.h"
 
 namespace fovea::ui {
 
@@ -84,7 +85,8 @@ void GlimpseEditor::set_least_score(std::optional<double> score) {
 }
 
 bool GlimpseEditor::is_shown(Index glimpse) const {
-  return notes().scores.empty() || !(notes().scores[glimpse] < least_score().value_or(-INFINITY));
+  return !is_padding(place(glimpse), placing_) &&
+         (notes().scores.empty() || !(notes().scores[glimpse] < least_score().value_or(-INFINITY)));
 }
 
 Dims GlimpseEditor::shown_of(Index image, Index most) const {

@@ -31,7 +31,7 @@ class GlimpseEditor : public QObject {
   std::optional<double> least_score() const { return view_.of(step_).least_score; }
   void set_least_score(std::optional<double> score);
   bool is_shown(Index glimpse) const;
-  /// The first `most` of an image's glimpses that their scores do not hide.
+  /// The first `most` of an image's glimpses that are no padding, and that their scores do not hide.
   Dims shown_of(Index image, Index most = kMaxIndex) const;
 
   /// Whether the user is being asked what the places' numbers mean.

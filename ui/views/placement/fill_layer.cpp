@@ -32,7 +32,7 @@ std::optional<FillLayer::Patch> FillLayer::patch_of(const StepResult& result, co
       placing.footprint(place_at(result.call.inputs[places_input(*result.call.op)], placing, glimpse), level);
   // The patch is laid down as square cells.
   const double cell = footprint.width() / static_cast<double>(placing.patches.width);
-  if (!footprint.is_finite() || !footprint.is_upright() || cell == 0 ||
+  if (result.call.is_blank(glimpse) || !footprint.is_finite() || !footprint.is_upright() || cell == 0 ||
       cell != footprint.height() / static_cast<double>(placing.patches.height))
     return std::nullopt;
   const Window window = footprint.bounds();

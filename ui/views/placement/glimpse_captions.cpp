@@ -63,17 +63,17 @@ void GlimpseCaptions::paint(QPainter& painter) {
     const Index number = glimpse - placing.places_of(placing.image_of(glimpse)).start;
     const QRectF rect = canvas_.camera().rect_of(tile.cells);
     if ((attention.input_mode() != InputMode::windows && number >= attention.steps_taken()) ||
-        (is_current && !editor.is_shown(glimpse))) {
-      // Still to come, or hidden.
-      painter.fillRect(rect.adjusted(-1, -1, 1, 1),
-                       with_alpha(theme().dark ? theme().canvas : Qt::white, 215));
+        result->call.is_blank(glimpse) || (is_current && !editor.is_shown(glimpse))) {
+      // Still to come, padding or hidden.
+      painter.fillRect(rect.adjusted(-1, -1, 1, 1), with_alpha(theme().dark ? theme().canvas : Qt::white,
+                                                               result->call.is_blank(glimpse) ? 255 : 215));
       continue;
     }
     const Footprint footprint = placing.footprint(place_at(places, placing, glimpse), level);
     if (!footprint.is_finite()) continue;
     paint_image_edge(painter, rect, footprint, placing.in);
     draw_frame(painter, rect, glimpse_colour(is_current ? editor.colour_of(glimpse) : number),
-               glimpse == editor.selected() ? 3 : 2);
+               (glimpse == editor.selected() ? 3 : 2) * (rect.width() < 30 ? 0.5 : 1));
     QStringList& names =
         captions.emplace_back(TileCaption{rect, glimpse_names(placing, glimpse, level, footprint.bounds())})
             .texts;

@@ -5,8 +5,16 @@
 
 #include "ui/tools/pick_tool.h"
 #include "ui/views/placement/footprint_painter.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/theme.h"
 
 namespace fovea::ui {
+
+namespace {
+
+constexpr std::size_t kMostNamed = 100;
+
+}  // namespace
 
 GlimpseTool::GlimpseTool(Canvas& canvas, Session& session)
     : canvas_(canvas),
@@ -43,7 +51,7 @@ void GlimpseTool::paint(QPainter& painter) {
         paint_glimpse(painter, canvas_, editor_, tile, present, GlimpseDetail::outlined, labels);
       continue;
     }
-    constexpr std::size_t kMostNamed = 100;
+
     const Dims glimpses = drawn_glimpses(tile);
     const GlimpseDetail of_crowd =
         editor_.placing().handles.draw ? GlimpseDetail::thin : GlimpseDetail::marked;
@@ -55,6 +63,23 @@ void GlimpseTool::paint(QPainter& painter) {
     if (all.contains(editor_.selected()) && editor_.placing().image_of(editor_.selected()) == tile.image)
       paint_glimpse(painter, canvas_, editor_, tile, editor_.selected(), GlimpseDetail::named, labels);
   }
+}
+
+// In a crowd the boxes lose their labels, and only their colours tell the classes apart.
+Legend GlimpseTool::legend() const {
+  constexpr std::size_t kMostClasses = 7;
+  Legend classes;
+  for (const ImageTile& tile : editor_.notes().labels.empty() ? std::vector<ImageTile>() : tiles()) {
+    const Dims glimpses = drawn_glimpses(tile);
+    for (const Index glimpse : glimpses.size() > kMostNamed ? glimpses : Dims()) {
+      const QString label = qs(editor_.notes().labels[glimpse]);
+      if (std::ranges::count(classes, label, &LegendEntry::text) == 0)
+        classes.push_back({glimpse_colour(editor_.colour_of(glimpse)), label});
+      // Beyond these the colours repeat.
+      if (classes.size() > kMostClasses) return {};
+    }
+  }
+  return classes;
 }
 
 QRectF GlimpseTool::reach() const {

@@ -13,6 +13,7 @@ class GlimpseTool : public Layer {
 
   void paint(QPainter& painter) override;
   QRectF reach() const override;
+  Legend legend() const override;
   bool press(const QMouseEvent& event) override;
   bool move(const QMouseEvent& event) override;
   void release() override {

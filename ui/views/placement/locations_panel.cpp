@@ -54,6 +54,17 @@ LocationsPanel::LocationsPanel(Session& session)
   connect(axes_, &QComboBox::activated, this, &LocationsPanel::change_reading);
   connect(order_, &Segments::chosen, this, &LocationsPanel::change_reading);
   connect(&session.document, &Document::changed, this, &LocationsPanel::refresh);
+  QLabel* padding = make_note("muted");
+  describe(padding, tr("Padding"));
+  column->addWidget(padding);
+  session.on_change(this, [=, this] {
+    const StepResult* result = session_.results.current();
+    set_note(padding, result && result->call.blank
+                          ? tr("%1 locations are NaN after the end of their path, and give zeros. The op "
+                               "alone, as in Code, refuses them.")
+                                .arg(std::ranges::count(*result->call.blank, true))
+                          : "");
+  });
   hide();
 }
 

@@ -9,7 +9,7 @@
 namespace fovea::ui {
 
 void RulerLayer::paint(QPainter& painter) {
-  if (!editor_.active() || !canvas_.shows_labels() || canvas_.is_sheet()) return;
+  if (!editor_.active() || !canvas_.shows_rulers() || canvas_.is_sheet()) return;
   const Placing& placing = editor_.placing();
   const std::vector<ImageTile> tiles = image_tiles(canvas_, placing.in);
   const auto tile = std::ranges::find(tiles, editor_.image(), &ImageTile::image);
