@@ -44,7 +44,8 @@ struct Step {
   const Op* op = nullptr;
   Arguments arguments;
   std::vector<Binding> inputs;
-  Reading reading;  ///< Of the places, for an op that offers a placement.
+  Reading reading;     ///< Of the places, for an op that offers a placement.
+  NodeId follows = 0;  ///< For a gradient step, the forward step whose inputs and parameters it keeps to.
 
   bool operator==(const Step&) const = default;
 };

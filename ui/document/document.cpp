@@ -1,6 +1,7 @@
 #include "ui/document/document.h"
 
 #include "core/base/update.h"
+#include "core/engine/following.h"
 #include "ui/widgets/controls.h"
 
 namespace fovea::ui {
@@ -74,6 +75,7 @@ const Signature* Document::current_signature() const {
 }
 
 void Document::edit(const QString& name, Workspace workspace, NodeId selected, int gesture) {
+  follow_forward_steps(workspace, workspace_);
   if (workspace != workspace_) history_.push(new Edit(*this, name, std::move(workspace), selected, gesture));
 }
 

@@ -72,6 +72,11 @@ Step read_step(const Field& field, Workspace& earlier) {
   for (const auto& [name, input] : field["inputs"].members()) {
     if (op.input_named(name) < 0) input.reject("left out, since " + op.name + " has no such input");
   }
+  if (const Field follows = field["follows"]) {
+    step.follows = read_node_id(follows, earlier);
+    if (!earlier.step(step.follows) || earlier.step(step.follows)->op->name != op.forward)
+      follows.reject("the id of this op's forward step");
+  }
   const Field reading = field["locations"];
   for (const auto& [name, value] : reading.members()) {
     if (name != "axes" && name != "pairs" && name != "ignores_names")
@@ -130,6 +135,7 @@ WrittenJson step_json(const Step& step, const StepPlan& plan) {
     if (!step.arguments.contains(param.name)) defaults.push_back(param.name);
   }
   if (!defaults.empty()) json["left_at_default"] = join(defaults, ",");
+  if (step.follows != 0) json["follows"] = step.follows;
   if (step.reading != Reading())
     json["locations"]["axes"] = saved_names::kPathAxes[static_cast<int>(step.reading.axes)];
   if (step.reading.ignores_names) json["locations"]["ignores_names"] = true;
