@@ -24,6 +24,7 @@ class MutationTest : public QObject {
         {"index", "fuzz/seeds/slice.index"},
         {"box_text", "fuzz/seeds/records.boxes"},
         {"box_text", "fuzz/seeds/tokens.boxes"},
+        {"labels", "fuzz/seeds/names.labels"},
         {"png", "files/corpus/palette.png"},
         {"gzip", "files/more/array.npy.gz"},
         {"idx", "files/more/floats.idx"},

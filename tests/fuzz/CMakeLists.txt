@@ -1,7 +1,7 @@
 # One program a parser. They share their code, and each knows its parser by its own name.
 add_library(fuzzer OBJECT fuzzer.cpp)
 target_link_libraries(fuzzer PUBLIC fovea_ui)
-foreach(parser answered_table apng box_text exif gzip idx index literal message npy photo pickle png pnm safetensors table tiff torch workspace)
+foreach(parser answered_table apng box_text exif gzip idx index labels literal message npy photo pickle png pnm safetensors table tiff torch workspace)
   add_executable(fuzz_${parser})
   target_link_libraries(fuzz_${parser} PRIVATE fuzzer)
   target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)

@@ -10,6 +10,7 @@
 #include "core/base/error.h"
 #include "core/io/box_text.h"
 #include "core/io/format.h"
+#include "core/io/label_list.h"
 #include "core/io/literal.h"
 #include "core/io/orientation.h"
 #include "core/io/reading.h"
@@ -104,6 +105,7 @@ inline std::map<std::string, Parser> core_parsers() {
        [](std::string_view text) {
          slice(make_pattern({PatternKind::ramp, {2, 3, 4, 5}}), {std::string(text)});
        }},
+      {"labels", [](std::string_view text) { parse_label_table(text, "labels"); }},
       {"png", reading(png_format())},
       {"gzip", reading(gzip_format())},
       {"idx", reading(idx_format())},
