@@ -2,7 +2,9 @@
 
 #include "core/op/gradient.h"
 #include "core/op/run.h"
+#include "core/ops/registry.h"
 #include "core/placement/places.h"
+#include "core/tensor/basic_index.h"
 #include "core/tensor/layout.h"
 
 namespace fovea {
@@ -96,6 +98,7 @@ Step new_step(const Workspace& workspace, const Op& op, NodeId current) {
   if (follows_forward) {
     step.arguments = forward->arguments;
     step.reading = forward->reading;
+    step.follows = current;
     return step;
   }
   if (const std::optional<Step> sibling = on_same_locations(workspace, step, workspace.step(current)))
@@ -105,6 +108,19 @@ Step new_step(const Workspace& workspace, const Op& op, NodeId current) {
   if (const std::optional<Step> working = made_to_work(workspace, step, std::nullopt)) return *working;
   bind_data(step, op.trial_data);
   return made_to_work(workspace, step, std::nullopt).value_or(step);
+}
+
+NodeId add_slice(Workspace& workspace, NodeId node, const std::string& index) {
+  return workspace.add(Step{.op = &op_named("slice"),
+                            .arguments = {{"index", basic_index_text(parse_basic_index(index))}},
+                            .inputs = {node}});
+}
+
+NodeId add_patch_grid(Workspace& workspace, NodeId tokens, const Dims& dims, const PatchGrid& grid) {
+  if (grid.prefix > 0) tokens = add_slice(workspace, tokens, fmt::format("...,{}:,:", grid.prefix));
+  const std::string shape =
+      fmt::format("{},{},{},{}", dims.size() == 3 ? dims[0] : 1, grid.rows, grid.columns, dims.back());
+  return workspace.add(Step{.op = &op_named("reshape"), .arguments = {{"shape", shape}}, .inputs = {tokens}});
 }
 
 Step with_input(const Workspace& workspace, const Step& step, int input, const Binding& binding) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/workspace.h"
+#include "core/render/first_look.h"
 
 namespace fovea {
 
@@ -8,6 +9,11 @@ namespace fovea {
 /// added to its own forward step takes that step's inputs and parameters, and so does one glimpse op added to
 /// another.
 Step new_step(const Workspace& workspace, const Op& op, NodeId current);
+
+/// Both give the last step that they add.
+NodeId add_slice(Workspace& workspace, NodeId node, const std::string& index);
+/// Lays tokens of these dimensions out as `[N,h,w,C]`.
+NodeId add_patch_grid(Workspace& workspace, NodeId tokens, const Dims& dims, const PatchGrid& grid);
 
 /// The step with one input bound anew. Only the parameters that do not suit new data start afresh.
 Step with_input(const Workspace& workspace, const Step& step, int input, const Binding& binding);

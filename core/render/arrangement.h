@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <vector>
 
 #include "core/tensor/tensor.h"
@@ -16,6 +18,12 @@ struct Arrangement {
   /// Makes a grid of one axis a contact sheet this many tiles wide; with 0 it wraps to fit the view.
   Index sheet_columns = 0;
   double caption_room = 0.2;  ///< Under each tile of a grid, as a share of its longer side.
+
+  /// In place of the gaps that follow from a tile's size: the cells below and beside each.
+  std::optional<std::array<Index, 2>> gaps;
+  /// If set, the positions of the first grid axis that show, in turn.
+  std::shared_ptr<const Dims> tile_order;
+  bool widens_hairline = false;  ///< Whether a very thin plane gives each element several cells across it.
 
   int axis_with(AxisRole role) const;
 

@@ -32,9 +32,11 @@ struct Colouring {
       nullptr;  ///< Gives each of three channels a range of its own, within that one.
 
   double knee = 0;  ///< If positive, the scale is logarithmic beyond this far from zero.
-  std::shared_ptr<const TileRanges> tiles;  ///< If set, each tile's own range, row by row.
+  std::shared_ptr<const TileRanges> tiles;  ///< If set, each tile's own range, by its number.
   bool clips_low = false;                   ///< Whether finite values lie beyond that end.
   bool clips_high = false;
+  bool has_nan = false;  ///< As far as the values were measured.
+  bool has_infinity = false;
 
   bool operator==(const Colouring&) const = default;
 };

@@ -127,6 +127,10 @@ class AreaRow {
         edges_(edges),
         width_(std::ssize(edges) - 1),
         sums_(width_ * picture.plane.channels()),
+        squares_(picture.colouring.map == ColourMap::diverging && picture.plane.channels() == 1 &&
+                         !picture.keeps_peaks && picture.colouring.lo == -picture.colouring.hi
+                     ? width_
+                     : 0),
         marks_(picture.marks ? width_ : 0),
         counts_(width_) {}
 
@@ -150,6 +154,11 @@ class AreaRow {
     for (Index i = 0; !picture_.keeps_peaks && i < std::ssize(sums_); i += width_) {
       for (Index x = 0; x < width_; ++x)
         sums_[i + x] = counts_[x] == 0 ? 0 : sums_[i + x] / counts_[x] / kHeadroom;
+    }
+    for (std::size_t x = 0; x < squares_.size(); ++x) {
+      if (counts_[x] > 0 && std::isfinite(sums_[x]))
+        sums_[x] = std::copysign(picture_.colouring.hi * std::sqrt(std::min(1.0, squares_[x] / counts_[x])),
+                                 sums_[x]);
     }
     colour_cells(picture_.colouring, sums_.data(), picture_.plane.channels(), width_, row);
     tint_marked(marks_, row);
@@ -185,6 +194,11 @@ class AreaRow {
         double sum = 0;
         for (Index i = cells.start; i < cells.stop; ++i) sum += values_[i] * kHeadroom;
         sums_[c * width_ + pixel] += sum;
+        if (squares_.empty()) return;
+        const double share = 1 / picture_.colouring.hi;
+        sum = 0;
+        for (Index i = cells.start; i < cells.stop; ++i) sum += (values_[i] * share) * (values_[i] * share);
+        squares_[pixel] += sum;
       });
     }
     if (!picture_.marks) return;
@@ -198,14 +212,15 @@ class AreaRow {
   const Dims& edges_;
   Index width_;
   std::vector<double> sums_;
+  std::vector<double> squares_;  // Of the values as shares of the range's end.
   std::vector<double> marks_;
   std::vector<double> counts_;
   std::array<double, kCellsAtOnce> values_;
 };
 
-void render_area(const Picture& picture, const Viewport& viewport, Argb* pixels, const Context& context) {
-  Dims edges(viewport.width + 1);
-  for (int x = 0; x <= viewport.width; ++x) edges[x] = cell_at(viewport.left + 0.5, viewport.scale, x);
+// `edges` are the cells at which each pixel of a row starts, and the last one ends.
+void render_area(const Picture& picture, const Viewport& viewport, const Dims& edges, Argb* pixels,
+                 const Context& context) {
   context.for_chunks(
       viewport.height, std::max<Index>(1, static_cast<Index>(kRowsPerChunk * viewport.scale)),
       [&](Range rows) {
@@ -215,13 +230,44 @@ void render_area(const Picture& picture, const Viewport& viewport, Argb* pixels,
           };
           const Range cells = Range{edge(y), edge(y + 1)}.cut_to(picture.plane.down().length());
           AreaRow row(picture, edges);
-          for (Index cell = cells.start; cell < cells.stop; ++cell) row.add(cell);
-          row.finish(pixels + y * viewport.width);
+          for (Index cell = cells.start; cell < cells.stop; ++cell) {
+            // The cells of a stretched element count once.
+            if (cell == cells.start ||
+                picture.plane.down().offset(cell) != picture.plane.down().offset(cell - 1))
+              row.add(cell);
+          }
+          row.finish(pixels + y * (std::ssize(edges) - 1));
         }
       });
 }
 
-// Each tile is a picture of its own, with its own range.
+// The elements of a plane that is stretched across are averaged down their columns, and then widened.
+void render_widened(const Picture& picture, const Viewport& viewport, const Dims& edges, Argb* pixels,
+                    const Context& context) {
+  const PlaneSide& across = picture.plane.across();
+  const auto element_at = [&](Index cell) {
+    return std::clamp<Index>(cell, 0, across.extent) * across.elements / across.extent;
+  };
+  Dims own(edges.size());
+  std::ranges::transform(edges, own.begin(), element_at);
+  own.push_back(std::min(own.back() + 1, across.elements));
+  own.erase(std::unique(own.begin(), own.end()), own.end());
+  Picture narrow = picture;
+  narrow.plane =
+      Plane(picture.plane.dims(), {picture.plane.arrangement().roles, picture.plane.arrangement().position});
+  const Index width = std::ssize(own) - 1;
+  std::vector<Argb> averaged(width * viewport.height);
+  if (width > 0) render_area(narrow, viewport, own, averaged.data(), context);
+  for (Index x = 0; x < viewport.width; ++x) {
+    const Index source = Range{0, across.extent}.contains(edges[x])
+                             ? std::ranges::lower_bound(own, element_at(edges[x])) - own.begin()
+                             : -1;
+    for (Index y = 0; y < viewport.height; ++y)
+      pixels[y * viewport.width + x] = source < 0 ? 0 : averaged[y * width + source];
+  }
+}
+
+// Each tile is a picture of its own, with its own range and place in the tensor.
 void render_tiles_apart(const Picture& picture, const Viewport& viewport, Sampling sampling, Argb* pixels,
                         const Context& context) {
   std::fill_n(pixels, Index{viewport.width} * viewport.height, 0);
@@ -241,14 +287,18 @@ void render_tiles_apart(const Picture& picture, const Viewport& viewport, Sampli
     const Range down = pixels_of(cells, viewport.top, viewport.height);
     for (Index column = columns.start; column < columns.stop && down.size() > 0; ++column) {
       const Range across = pixels_of(plane.across().tile(column), viewport.left, viewport.width);
-      if (across.size() == 0) continue;
-      own.colouring = colouring_at(picture, cells.start, plane.across().tile(column).start);
+      const Index left = plane.across().tile(column).start;
+      if (across.size() == 0 || left >= plane.row_length(cells.start)) continue;
+      own.plane = plane.tile(plane.tile_number(rows.start + row.start, column));
+      own.colouring = colouring_at(picture, cells.start, left);
       std::vector<Argb> tile(down.size() * across.size());
-      render_frame(own,
-                   {viewport.scale, viewport.left + static_cast<double>(across.start) / viewport.scale,
-                    viewport.top + static_cast<double>(down.start) / viewport.scale,
-                    static_cast<int>(across.size()), static_cast<int>(down.size())},
-                   sampling, tile.data(), context.unreported());
+      render_frame(
+          own,
+          {viewport.scale,
+           viewport.left - static_cast<double>(left) + static_cast<double>(across.start) / viewport.scale,
+           viewport.top - static_cast<double>(cells.start) + static_cast<double>(down.start) / viewport.scale,
+           static_cast<int>(across.size()), static_cast<int>(down.size())},
+          sampling, tile.data(), context.unreported());
       for (Index y = 0; y < down.size(); ++y)
         std::copy_n(&tile[y * across.size()], across.size(),
                     pixels + (down.start + y) * viewport.width + across.start);
@@ -286,12 +336,15 @@ void render_frame(const Picture& picture, const Viewport& viewport, Sampling sam
     std::fill_n(pixels, Index{viewport.width} * viewport.height, 0);
   } else if (picture.backdrop) {
     render_overlay(picture, viewport, sampling, pixels, context);
-  } else if (picture.colouring.tiles) {
+  } else if (picture.colouring.tiles || picture.plane.arrangement().tile_order) {
     render_tiles_apart(picture, viewport, sampling, pixels, context);
   } else if (sampling == Sampling::nearest || viewport.scale >= 1) {
     render_nearest(picture, viewport, pixels, context);
   } else {
-    render_area(picture, viewport, pixels, context);
+    Dims edges(viewport.width + 1);
+    for (int x = 0; x <= viewport.width; ++x) edges[x] = cell_at(viewport.left + 0.5, viewport.scale, x);
+    const bool is_widened = picture.plane.across().extent != picture.plane.across().elements;
+    (is_widened ? render_widened : render_area)(picture, viewport, edges, pixels, context);
   }
 }
 

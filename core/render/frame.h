@@ -39,7 +39,9 @@ struct Viewport {
 
 enum class Sampling {
   nearest,  ///< One cell a pixel, so the cost depends on the viewport alone. Exact when magnified.
-  area,     ///< The mean of all the cells in a pixel; any NaN, infinity or mark among them shows.
+  /// The mean of all the cells in a pixel; any NaN, infinity or mark among them shows. Under the
+  /// diverging map, where weights would cancel to a blank, it is their root mean square, signed.
+  area,
 };
 
 /// Writes `width` × `height` pixels, transparent where there is no cell.

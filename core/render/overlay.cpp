@@ -75,8 +75,7 @@ void render_tile(const Picture& picture, const Viewport& viewport, Sampling samp
                         backdrop.is_smooth);
   const Index width = across.pixels.size();
   if (!plane.flat_at(cells.rows.start, cells.columns.start) || width * down.pixels.size() == 0) return;
-  const Index first =
-      plane.base() + tile[0] * plane.down().tile_stride + tile[1] * plane.across().tile_stride;
+  const Index first = plane.tile(plane.tile_number(tile[0], tile[1])).base();
   const auto edge = [&](double of_view, const TileSide& side, Range own) {
     return of_view + static_cast<double>(side.pixels.start) / viewport.scale - static_cast<double>(own.start);
   };

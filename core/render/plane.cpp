@@ -1,9 +1,12 @@
 #include "core/render/plane.h"
 
 #include <cmath>
+#include <tuple>
 
 namespace fovea {
 namespace {
+
+constexpr std::size_t kMostBlocks = 4096;
 
 // The number of tile columns that shows the tiles largest in a view of this aspect.
 Index best_columns(Index count, const PlaneSide& down, const PlaneSide& across, double aspect) {
@@ -53,22 +56,61 @@ Plane::Plane(Dims dims, Arrangement arrangement, double aspect, const Plane* str
   if (stretched_over) {
     down_.extent = stretched_over->down_.extent;
     across_.extent = stretched_over->across_.extent;
+  } else if (arrangement_.widens_hairline && grid_axes_.empty() && channels_ == 1) {
+    constexpr Index kThinnest = 6;
+    PlaneSide& shorter = down_.extent < across_.extent ? down_ : across_;
+    const Index longer = std::max(down_.extent, across_.extent);
+    if (shorter.extent > 1 && longer > 2 * kThinnest * shorter.extent && longer > 128)
+      shorter.extent *= longer / shorter.extent / (kThinnest / 2);
   }
-  if (grid_axes_.empty()) return;
+  if (!grid_axes_.empty()) lay_out_grid(aspect);
+}
+
+void Plane::lay_out_grid(double aspect) {
+  const Dims strides = strides_of(dims_);
   if (const Index side = std::max(down_.extent, across_.extent); side > 1) {
     // The taller gap leaves room for a caption under each tile.
     across_.gap = std::max<Index>(1, side / 12);
     down_.gap = std::max<Index>(1, static_cast<Index>(static_cast<double>(side) * arrangement_.caption_room));
   }
+  if (const auto& gaps = arrangement_.gaps; gaps && across_.gap > 0)
+    std::tie(down_.gap, across_.gap) = std::tie((*gaps)[0], (*gaps)[1]);
   const int last = grid_axes_.back();
   const bool wrapped = grid_axes_.size() == 1;
-  tile_count_ = wrapped ? dims_[last] : dims_[last] * dims_[grid_axes_[0]];
+  tile_count_ = (arrangement_.tile_order ? std::ssize(*arrangement_.tile_order) : dims_[grid_axes_[0]]) *
+                (wrapped ? 1 : dims_[last]);
   across_.tiles = wrapped ? best_columns(tile_count_, down_, across_, aspect) : dims_[last];
   if (wrapped && arrangement_.sheet_columns > 0)
     across_.tiles = std::min(tile_count_, arrangement_.sheet_columns);
   across_.tile_stride = strides[last];
   down_.tiles = ceil_div(tile_count_, across_.tiles);
   down_.tile_stride = wrapped ? across_.tiles * strides[last] : strides[grid_axes_[0]];
+}
+
+Index Plane::tile_number(Index row, Index column) const {
+  const Dims* order = grid_axes_.empty() ? nullptr : arrangement_.tile_order.get();
+  if (!order) return row * across_.tiles + column;
+  return grid_axes_.size() == 1 ? (*order)[row * across_.tiles + column]
+                                : (*order)[row] * across_.tiles + column;
+}
+
+Index Plane::tiles_in_tensor() const {
+  Index count = 1;
+  for (const int axis : grid_axes_) count *= dims_[axis];
+  return count;
+}
+
+Plane Plane::tile(Index number) const {
+  Arrangement alone{arrangement_.roles, arrangement_.position};
+  for (std::size_t i = grid_axes_.size(); i-- > 0; number /= dims_[grid_axes_[i]]) {
+    alone.roles[grid_axes_[i]] = AxisRole::slider;
+    alone.position[grid_axes_[i]] = number % dims_[grid_axes_[i]];
+  }
+  return rearranged(std::move(alone));
+}
+
+Plane Plane::rearranged(Arrangement arrangement, double aspect) const {
+  return {dims_, std::move(arrangement), aspect, this};
 }
 
 Index Plane::row_length(Index y) const {
@@ -78,11 +120,33 @@ Index Plane::row_length(Index y) const {
 
 std::optional<Index> Plane::flat_at(Index y, Index x) const {
   if (empty_ || down_.offset(y) < 0 || across_.offset(x) < 0 || x >= row_length(y)) return std::nullopt;
-  return base_ + down_.offset(y) + across_.offset(x);
+  if (!arrangement_.tile_order) return base_ + down_.offset(y) + across_.offset(x);
+  return tile(tile_number(y / down_.pitch(), x / across_.pitch()))
+      .flat_at(y % down_.pitch(), x % across_.pitch());
+}
+
+std::vector<CellBlock> Plane::ordered_blocks(const Box& box, const CellBlock& visible,
+                                             const CellBlock& within) const {
+  std::vector<CellBlock> blocks;
+  const Range rows = down_.tiles_in(visible.rows);
+  const Range columns = across_.tiles_in(visible.columns);
+  for (Index i = rows.start; i < rows.stop && blocks.size() < kMostBlocks; ++i) {
+    for (Index j = columns.start; j < columns.stop && i * across_.tiles + j < tile_count_; ++j) {
+      bool is_in_box = true;
+      for (Index k = std::ssize(grid_axes_), number = tile_number(i, j); k-- > 0;
+           number /= dims_[grid_axes_[k]])
+        is_in_box &=
+            Range{box.start[grid_axes_[k]], box.stop[grid_axes_[k]]}.contains(number % dims_[grid_axes_[k]]);
+      if (is_in_box)
+        blocks.push_back(
+            {{down_.tile(i).start + within.rows.start, down_.tile(i).start + within.rows.stop},
+             {across_.tile(j).start + within.columns.start, across_.tile(j).start + within.columns.stop}});
+    }
+  }
+  return blocks;
 }
 
 std::vector<CellBlock> Plane::blocks_of(const Box& box, const CellBlock& visible) const {
-  constexpr std::size_t kMostBlocks = 4096;
   if (empty_ || box.start.size() != dims_.size()) return {};
   const auto along = [&](int axis) {
     return axis < 0 ? Range{0, 1} : Range{box.start[axis], box.stop[axis]};
@@ -97,6 +161,7 @@ std::vector<CellBlock> Plane::blocks_of(const Box& box, const CellBlock& visible
   };
   const Range rows = cells_along(down_, AxisRole::rows);
   const Range columns = cells_along(across_, AxisRole::columns);
+  if (arrangement_.tile_order) return ordered_blocks(box, visible, {rows, columns});
   const Range tiles = along(grid_axes_.empty() ? -1 : grid_axes_.back());
   const bool wrapped = grid_axes_.size() < 2;
   const Range tile_rows =

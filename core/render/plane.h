@@ -15,7 +15,7 @@ struct PlaneSide {
   Index tiles = 1;
   Index tile_stride = 0;
   Index gap = 0;
-  Index elements = extent;  ///< Of a tile. They are its cells, unless it is stretched over an image.
+  Index elements = extent;  ///< Of a tile. They are its cells, unless it is stretched.
 
   Index pitch() const { return extent + gap; }
   Index length() const { return tiles * pitch() - gap; }
@@ -58,6 +58,14 @@ class Plane {
 
   /// The flat index of the first cell, which the sliders decide.
   Index base() const { return base_; }
+  /// Which tile of the tensor lies there, counting through the grid's axes.
+  Index tile_number(Index row, Index column) const;
+  /// One tile of the tensor as a plane of its own.
+  Plane tile(Index number) const;
+  Index tiles_in_tensor() const;
+  Index tiles_shown() const { return tile_count_; }
+  /// The same cells in another grid.
+  Plane rearranged(Arrangement arrangement, double aspect = 1) const;
   /// How far the cells go in this row; the last row of a wrapped grid can be short.
   Index row_length(Index y) const;
   /// The flat index of a cell's first channel.
@@ -70,6 +78,9 @@ class Plane {
   bool operator==(const Plane&) const = default;
 
  private:
+  void lay_out_grid(double aspect);
+  std::vector<CellBlock> ordered_blocks(const Box& box, const CellBlock& visible,
+                                        const CellBlock& within) const;
   Dims dims_;
   Arrangement arrangement_;
   bool empty_ = true;

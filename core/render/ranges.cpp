@@ -60,18 +60,15 @@ double knee_for(std::vector<double> sample, const Statistics& all) {
   return sample.empty() ? 0 : std::max(sample[sample.size() / 10], largest * kMostDecades);
 }
 
-Statistics range_of_tile(const Tensor& tensor, const Plane& plane, Index first) {
+Statistics statistics_of_tile(const Tensor& tensor, const Plane& tile) {
   Statistics all;
-  std::vector<double> row(plane.across().elements);
-  for (Index line = 0; line < plane.down().elements * plane.channels(); ++line) {
-    const Index start = first + line / plane.channels() * plane.down().stride +
-                        line % plane.channels() * plane.channel_stride();
-    read_values(tensor, {start, std::ssize(row), plane.across().stride}, row.data());
+  std::vector<double> row(tile.across().elements);
+  for (Index line = 0; line < tile.down().elements * tile.channels(); ++line) {
+    const Index start = tile.base() + line / tile.channels() * tile.down().stride +
+                        line % tile.channels() * tile.channel_stride();
+    read_values(tensor, {start, std::ssize(row), tile.across().stride}, row.data());
     for (const double value : row) {
-      if (!std::isfinite(value)) continue;
-      if (all.finite++ == 0) all.lo = all.hi = value;
-      all.lo = std::min(all.lo, value);
-      all.hi = std::max(all.hi, value);
+      if (std::isfinite(value)) all.merge({.finite = 1, .lo = value, .hi = value, .mean = value});
     }
   }
   return all;
@@ -79,34 +76,34 @@ Statistics range_of_tile(const Tensor& tensor, const Plane& plane, Index first) 
 
 std::shared_ptr<const TileRanges> tile_ranges(const Tensor& tensor, const Plane& plane, ColourMap map,
                                               const Context& context) {
-  const Index across = plane.across().tiles;
-  const auto ranges = std::make_shared<TileRanges>(plane.down().tiles * across, std::pair(0.0, 1.0));
-  context.for_chunks(
-      std::ssize(*ranges), items_per_chunk(plane.down().elements * plane.across().elements),
-      [&](Range tiles) {
-        for (Index tile = tiles.start; tile < tiles.stop; ++tile) {
-          const std::optional<Index> first =
-              plane.flat_at(plane.down().tile(tile / across).start, plane.across().tile(tile % across).start);
-          if (!first) continue;
-          const Statistics own = range_of_tile(tensor, plane,
-                                               plane.base() + tile / across * plane.down().tile_stride +
-                                                   tile % across * plane.across().tile_stride);
-          const Colouring fitted = fitted_colouring({}, own, 3);
-          const double reach = std::max(-fitted.lo, fitted.hi);
-          (*ranges)[tile] =
-              map == ColourMap::diverging ? std::pair(-reach, reach) : std::pair(fitted.lo, fitted.hi);
-        }
-      });
-  return ranges;
+  TileRanges ranges;
+  for (const Statistics& own : tile_statistics(tensor, plane, context)) {
+    const Colouring fitted = fitted_colouring({}, own, 3);
+    const double reach = std::max(-fitted.lo, fitted.hi);
+    ranges.push_back(map == ColourMap::diverging ? std::pair(-reach, reach)
+                                                 : std::pair(fitted.lo, fitted.hi));
+  }
+  return std::make_shared<TileRanges>(std::move(ranges));
 }
 
 }  // namespace
+
+std::vector<Statistics> tile_statistics(const Tensor& tensor, const Plane& plane, const Context& context) {
+  std::vector<Statistics> all(plane.tiles_in_tensor());
+  context.for_chunks(std::ssize(all), items_per_chunk(plane.down().elements * plane.across().elements),
+                     [&](Range tiles) {
+                       for (Index tile = tiles.start; tile < tiles.stop; ++tile)
+                         all[tile] = statistics_of_tile(tensor, plane.tile(tile));
+                     });
+  return all;
+}
 
 Colouring measured_colouring(const Tensor& tensor, const Plane& plane, RangeRule rule,
                              const Context& context) {
   const Spec& spec = tensor.spec();
   const bool is_stretched =
-      plane.down().elements != plane.down().extent || plane.across().elements != plane.across().extent;
+      !plane.arrangement().widens_hairline &&
+      (plane.down().elements != plane.down().extent || plane.across().elements != plane.across().extent);
   if (const std::optional<Colouring> natural = natural_colouring(spec);
       natural && rule == RangeRule::bulk && !is_stretched)
     return *natural;
@@ -126,6 +123,8 @@ Colouring measured_colouring(const Tensor& tensor, const Plane& plane, RangeRule
   } else if (rule == RangeRule::each_tile && plane.across().gap > 0) {
     colouring.tiles = tile_ranges(tensor, plane, colouring.map, context);
   }
+  colouring.has_nan = all.nans > 0;
+  colouring.has_infinity = all.infinities > 0;
   colouring.clips_low = all.lo < colouring.lo;
   colouring.clips_high = all.hi > colouring.hi;
   return colouring;
@@ -134,10 +133,9 @@ Colouring measured_colouring(const Tensor& tensor, const Plane& plane, RangeRule
 Colouring colouring_at(const Picture& picture, Index y, Index x) {
   const Colouring& all = picture.colouring;
   const Plane& plane = picture.plane;
-  if (!all.tiles || std::ssize(*all.tiles) != plane.down().tiles * plane.across().tiles)
+  if (!all.tiles || std::ssize(*all.tiles) != plane.tiles_in_tensor())
     return {all.map, all.lo, all.hi, all.photo, all.knee};
-  const auto [lo, hi] =
-      (*all.tiles)[y / plane.down().pitch() * plane.across().tiles + x / plane.across().pitch()];
+  const auto [lo, hi] = (*all.tiles)[plane.tile_number(y / plane.down().pitch(), x / plane.across().pitch())];
   return {all.map, lo, hi};
 }
 

@@ -17,6 +17,9 @@ enum class RangeRule {
 Colouring measured_colouring(const Tensor& tensor, const Plane& plane, RangeRule rule,
                              const Context& context);
 
+/// Of each of the tensor's tiles, by its number.
+std::vector<Statistics> tile_statistics(const Tensor& tensor, const Plane& plane, const Context& context);
+
 /// The colouring of the tile that holds this cell.
 Colouring colouring_at(const Picture& picture, Index y, Index x);
 
