@@ -183,8 +183,20 @@ void Canvas::paint_scene(QPainter& painter, bool exporting) {
   paint_layers(painter, exporting);
 }
 
-void Canvas::paint_figure(QPainter& painter, bool labels) {
-  const QScopedValueRollback drawing(figure_labels_, std::optional(labels));
+double Canvas::room_under_tiles(const QFont& font, double width) const {
+  double most = 0;
+  for (const Layer* layer : layers_) most = std::max(most, layer->room_under_tiles(font, width));
+  return most;
+}
+
+Legend Canvas::legend() const {
+  Legend all;
+  for (const Layer* layer : layers_) std::ranges::copy(layer->legend(), std::back_inserter(all));
+  return all;
+}
+
+void Canvas::paint_figure(QPainter& painter, Labelling labelling) {
+  const QScopedValueRollback drawing(figure_labels_, std::optional(labelling));
   painter.setClipRect(camera_.rect_of(visible_cells()));
   draw_cells(painter, picture_, camera_);
   painter.setClipping(false);

@@ -8,6 +8,12 @@
 
 namespace fovea::ui {
 
+struct LegendEntry {
+  QColor colour;
+  QString text;
+};
+using Legend = std::vector<LegendEntry>;
+
 /// Something drawn over a canvas's picture that may take its input. The handlers say whether they did.
 class Layer : public QObject {
  public:
@@ -19,6 +25,10 @@ class Layer : public QObject {
   virtual bool key(const QKeyEvent& /*event*/) { return false; }
   /// The cells that it may draw on beyond the plane, for a figure to make room for.
   virtual QRectF reach() const { return {}; }
+  /// How tall its captions are under tiles of this width.
+  virtual double room_under_tiles(const QFont& /*font*/, double /*width*/) const { return 0; }
+  /// What its colours mean, where the picture does not say.
+  virtual Legend legend() const { return {}; }
   /// Whether it is part of an exported view.
   virtual bool is_exported() const { return true; }
 };
@@ -63,9 +73,16 @@ class Canvas : public QWidget {
   QImage snapshot();
 
   /// The same for a painter of `Drawing::record`.
-  void paint_figure(QPainter& painter, bool labels);
+  struct Labelling {
+    bool labels = true;
+    bool rulers = true;
+  };
+  void paint_figure(QPainter& painter, Labelling labelling);
   bool is_drawing_figure() const { return figure_labels_.has_value(); }
-  bool shows_labels() const { return figure_labels_.value_or(true); }
+  bool shows_labels() const { return figure_labels_.value_or(Labelling()).labels; }
+  bool shows_rulers() const { return figure_labels_.value_or(Labelling()).rulers; }
+  double room_under_tiles(const QFont& font, double width) const;
+  Legend legend() const;
   /// What a figure shows: the plane with what the layers add around it, as far as it is `in_view`. A sheet
   /// is shown whole.
   QRectF figure_cells(std::optional<QRectF> in_view = std::nullopt) const;
@@ -116,7 +133,7 @@ class Canvas : public QWidget {
   QString message_;
   bool message_is_error_ = false;
   bool stale_ = false;
-  std::optional<bool> figure_labels_;
+  std::optional<Labelling> figure_labels_;
   Camera camera_;
   bool fitted_ = true;
   QMarginsF fit_pixels_{14, 6, 14, 22};

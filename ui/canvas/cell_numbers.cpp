@@ -55,7 +55,9 @@ void paint_cell_numbers(QPainter& painter, const Picture& picture, const Camera&
   for (Index y = rows.start; y < rows.stop; ++y) {
     for (Index x = columns.start; x < columns.stop; ++x) {
       const std::optional<Index> flat = plane.flat_at(y, x);
-      if (!flat) continue;
+      if (!flat || (y > rows.start && flat == plane.flat_at(y - 1, x)) ||
+          (x > columns.start && flat == plane.flat_at(y, x - 1)))
+        continue;
       const Run run{*flat, channels, plane.channel_stride()};
       std::array<double, 4> values{};
       read_values(picture.tensor, run, values.data());

@@ -9,7 +9,7 @@
 
 namespace fovea::ui {
 
-/// A figure as a list of marks, which any thread can write in any format. A unit is 1/96 inch.
+/// A figure as a list of marks, which any thread can write in any format.
 struct Drawing {
   struct Shape {
     QPainterPath path;
@@ -47,6 +47,8 @@ struct Drawing {
   QSize size;
   QColor background = Qt::transparent;
   std::vector<Mark> marks;
+  double unit = 1;              ///< In 96ths of an inch.
+  bool has_paper_size = false;  ///< Whether its width was given as a length.
 
   /// What `paint` draws with a painter that has this font and no transform.
   static Drawing record(QSize size, const QFont& font, const std::function<void(QPainter&)>& paint);

@@ -1,13 +1,13 @@
 #include "ui/canvas/tensor_view.h"
 
-#include <QSlider>
-
 #include "core/base/update.h"
+#include "core/render/first_look.h"
 #include "core/render/overlay.h"
+#include "ui/canvas/axis_sliders.h"
+#include "ui/canvas/index_field.h"
 #include "ui/canvas/sheet_scroller.h"
 #include "ui/canvas/view_bar.h"
 #include "ui/widgets/controls.h"
-#include "ui/widgets/value_edit.h"
 
 namespace fovea::ui {
 namespace {
@@ -29,7 +29,8 @@ TensorView::TensorView(const QString& id, const QString& name, ViewState& state)
       detail_(new ElidedLabel),
       header_(make_layout<QHBoxLayout>(nullptr, {14, 6, 8, 2}, 12)),
       canvas_(new Canvas),
-      sliders_(make_layout<QGridLayout>(nullptr, {14, 0, 10, 0}, 4)),
+      sliders_(new AxisSliders),
+      index_(new IndexField),
       bar_(new ViewBar) {
   setObjectName(id);
   setAttribute(Qt::WA_StyledBackground);
@@ -45,7 +46,12 @@ TensorView::TensorView(const QString& id, const QString& name, ViewState& state)
   middle->addWidget(canvas_, 1);
   middle->addWidget(new SheetScroller(*canvas_));
   column->addLayout(middle, 1);
-  column->addLayout(sliders_);
+  column->addWidget(sliders_);
+  column->addWidget(index_);
+  index_->hide();
+  connect(sliders_, &AxisSliders::moved, this, &TensorView::set_position);
+  connect(index_, &IndexField::entered, this, &TensorView::go_to);
+  connect(index_, &IndexField::kept, this, &TensorView::slice_asked);
   column->addWidget(bar_);
 
   // Most results arrive within a frame or two, and dimming for those would flicker.
@@ -90,6 +96,12 @@ void TensorView::connect_bar() {
     choices().rule = rule;
     refresh();
   });
+  connect(bar_, &ViewBar::sort_chosen, this, [this](TileSort sort) {
+    choices().sort = sort;
+    refresh();
+  });
+  connect(bar_, &ViewBar::index_asked, index_, &IndexField::start_typing);
+  connect(bar_, &ViewBar::patches_asked, this, &TensorView::patches_asked);
   connect(bar_, &ViewBar::fit_asked, this, [this] { canvas_->set_camera(std::nullopt); });
 }
 
@@ -127,7 +139,8 @@ void TensorView::show_message(const QString& message, bool is_error) {
   shown_key_.clear();
 
   canvas_->set_message(message, is_error);
-  update_sliders();
+  sliders_->show_plane({}, {});
+  index_->hide();
   bar_->hide();
 }
 
@@ -143,9 +156,15 @@ void TensorView::set_stale(bool stale) {
 Arrangement TensorView::arrangement() {
   const Dims& dims = subject_.tensor.dims();
   ViewChoices& chosen = choices();
+  auto& [looked_at, looked_dims, first] = first_look_;
+  if (!subject_.arrangement &&
+      (looked_at != subject_.key || looked_dims != dims || first.roles.size() != dims.size()))
+    first_look_ = {subject_.key, dims, first_arrangement(subject_.tensor)};
   Arrangement result = chosen.arrangement && fits(*chosen.arrangement, dims)
                            ? *chosen.arrangement
-                           : subject_.arrangement.value_or(guess_arrangement(subject_.tensor.spec()));
+                           : subject_.arrangement.value_or(first);
+  result.widens_hairline =
+      subject_.is_node && !subject_.arrangement && subject_.tensor.spec().axes == ImageAxes::unknown;
   if (subject_.backdrop) std::ranges::replace(result.roles, AxisRole::channels, AxisRole::slider);
   chosen.position.resize(dims.size());
   for (std::size_t axis = 0; axis < dims.size(); ++axis) {
@@ -172,6 +191,49 @@ void TensorView::set_position(int axis, Index position) {
   emit slid(axis, position);
 }
 
+void TensorView::show_only(Index position) {
+  Arrangement alone = arrangement();
+  alone.roles[0] = AxisRole::slider;
+  alone.sheet_columns = 0;
+  choices().arrangement = alone;
+  choices().position[0] = position;
+  refresh();
+}
+
+void TensorView::show_index_field(bool shown) { index_->setVisible(shown); }
+
+void TensorView::go_to(const Box& box, const std::vector<bool>& is_single) {
+  const Tensor& tensor = subject_.tensor;
+  if (!tensor || tensor.rank() != std::ssize(is_single)) return;
+  const Arrangement first = subject_.arrangement.value_or(first_arrangement(tensor));
+  Arrangement wanted{first.roles, box.start};
+  Dims rest;
+  bool keeps_roles = true;
+  for (int axis = 0; axis < tensor.rank(); ++axis) {
+    if (!is_single[axis]) rest.push_back(tensor.dims()[axis]);
+    keeps_roles &=
+        !is_single[axis] || (first.roles[axis] != AxisRole::rows && first.roles[axis] != AxisRole::columns);
+  }
+  const Arrangement guessed = guess_arrangement({tensor.dtype(), Shape(rest)});
+  for (int axis = 0, next = 0; axis < tensor.rank(); ++axis) {
+    if (is_single[axis])
+      wanted.roles[axis] = AxisRole::slider;
+    else if (!keeps_roles)
+      wanted.roles[axis] = guessed.roles[next++];
+  }
+  choices().position = box.start;
+  rearrange(wanted);
+  const Plane plane(tensor.dims(), arrangement(), kGridAspect);
+  QRectF cells;
+  for (const CellBlock& block : plane.blocks_of(box, plane.all()))
+    cells |= QRectF(QPointF(static_cast<double>(block.columns.start), static_cast<double>(block.rows.start)),
+                    QPointF(static_cast<double>(block.columns.stop), static_cast<double>(block.rows.stop)));
+  Index picked = 1;
+  for (int axis = 0; axis < tensor.rank(); ++axis) picked *= box.stop[axis] - box.start[axis];
+  if (picked < element_count(rest) && !cells.isEmpty())
+    canvas_->set_camera(Camera::fitting(cells, QRectF(canvas_->rect()) - canvas_->fit_room(), 130));
+}
+
 void TensorView::follow(TensorView& leader, bool shares_colours) {
   if (!subject_.tensor || !leader.subject_.tensor || subject_.tensor.dims() != leader.subject_.tensor.dims())
     return;
@@ -196,10 +258,29 @@ void TensorView::reveal(const Box& box) {
   }
 }
 
+bool TensorView::sort_tiles(Plane& plane) {
+  const std::tuple wanted(subject_.tensor, plane, choices().sort);
+  if (choices().sort == TileSort::position || !subject_.is_node || plane.across().gap == 0) return true;
+  if (sorted_ != wanted) {
+    statistics_job_.start(std::bind_front(sorted_tiles, subject_.tensor, plane, choices().sort),
+                          [=, this](const Dims& order) {
+                            sorted_ = wanted;
+                            tile_order_ = std::make_shared<Dims>(order);
+                            QTimer::singleShot(0, this, &TensorView::refresh);
+                          });
+    return false;
+  }
+  Arrangement sorted = plane.arrangement();
+  sorted.tile_order = tile_order_;
+  plane = plane.rearranged(sorted, kGridAspect);
+  return true;
+}
+
 void TensorView::refresh() {
   if (!subject_.tensor) return;
-  const Plane plane(subject_.tensor.dims(), arrangement(), kGridAspect,
-                    subject_.backdrop ? &subject_.backdrop->images.plane : nullptr);
+  Plane plane(subject_.tensor.dims(), arrangement(), kGridAspect,
+              subject_.backdrop ? &subject_.backdrop->images.plane : nullptr);
+  if (!sort_tiles(plane)) return;
   const Tensor source = subject_.tensor;
   const RangeRule rule = choices().rule;
   const std::optional<Colouring> known =
@@ -238,50 +319,11 @@ void TensorView::present(const Subject& subject, const Plane& plane, Colouring c
       {subject.tensor, subject.marks, plane, colouring, subject.keeps_peaks, subject.backdrop}, same_subject);
   if (!same_subject) frame(chosen.framing);
   bar_->show_picture(canvas_->picture(), chosen.range ? std::nullopt : std::optional(chosen.rule));
+  bar_->show_sort(subject.is_node ? std::optional(chosen.sort) : std::nullopt);
   bar_->show();
-  update_sliders();
+  sliders_->show_plane(plane, subject.axis_names);
+  index_->show_plane(plane);
   if (recoloured) emit colouring_changed();
-}
-
-void TensorView::update_sliders() {
-  const Plane& plane = canvas_->plane();
-  std::vector<std::pair<int, Index>> axes;
-  for (int axis = 0; axis < std::ssize(plane.dims()); ++axis) {
-    if (plane.arrangement().roles[axis] == AxisRole::slider && plane.dims()[axis] > 1)
-      axes.emplace_back(axis, plane.dims()[axis]);
-  }
-  if (update_changes(slider_axes_, {axes, subject_.axis_names})) {
-    clear_layout(sliders_);
-    for (int row = 0; row < std::ssize(axes); ++row) {
-      const int axis = axes[row].first;
-      auto* slider = new QSlider(Qt::Horizontal);
-      slider->setMaximum(
-          static_cast<int>(std::min<Index>(axes[row].second - 1, std::numeric_limits<int>::max())));
-      slider->setPageStep(std::max(1, slider->maximum() / 10));
-      auto* edit = new ValueEdit(ValueEdit::Stepping::integer);
-      edit->setProperty("quiet", true);
-      edit->setFixedWidth(fontMetrics().horizontalAdvance(QString::number(axes[row].second)) + 22);
-      describe(slider, tr("Axis %1").arg(axis));
-      describe(edit, tr("Position on axis %1").arg(axis), tr("From 0 to %1.").arg(axes[row].second - 1));
-      connect(slider, &QSlider::valueChanged, this,
-              [=, this](int position) { set_position(axis, position); });
-      connect(edit, &ValueEdit::entered, this, [=, this](const QString& text) {
-        set_position(axis, parse_integer(text.toStdString()).value_or(-1));
-      });
-      sliders_->addWidget(make_label(subject_.axis_names.value(axis, tr("axis %1").arg(axis)), "muted"), row,
-                          0);
-      sliders_->addWidget(slider, row, 1);
-      sliders_->addWidget(edit, row, 2);
-    }
-  }
-  for (int row = 0; row < std::ssize(axes); ++row) {
-    const Index position = plane.arrangement().position[axes[row].first];
-    auto* slider = static_cast<QSlider*>(sliders_->itemAtPosition(row, 1)->widget());
-    const QSignalBlocker silent(slider);
-    slider->setValue(static_cast<int>(std::min<Index>(position, slider->maximum())));
-    static_cast<ValueEdit*>(sliders_->itemAtPosition(row, 2)->widget())
-        ->show_value(QString::number(position));
-  }
 }
 
 }  // namespace fovea::ui

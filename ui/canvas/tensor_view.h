@@ -8,11 +8,13 @@
 #include "ui/document/view_state.h"
 
 class QBoxLayout;
-class QGridLayout;
+
 class QLabel;
 
 namespace fovea::ui {
 
+class AxisSliders;
+class IndexField;
 class ViewBar;
 
 /// What a view is asked to show.
@@ -26,6 +28,7 @@ struct Subject {
   bool keeps_peaks = false;
   std::shared_ptr<const Backdrop> backdrop;
   QStringList axis_names;  ///< For the sliders, from the first axis on.
+  bool is_node = false;  ///< Whether it is the selected tensor or result as it is, which steps can be put on.
 
   bool operator==(const Subject&) const = default;
 };
@@ -54,6 +57,10 @@ class TensorView : public QWidget {
   /// Moves the sliders as little as it takes to show part of the box.
   void reveal(const Box& box);
   void set_position(int axis, Index position);
+  /// Shows one position of the first axis, whatever role that had.
+  void show_only(Index position);
+  /// For a loaded tensor. A step's output has its field only on request, since it has less room.
+  void show_index_field(bool shown);
   /// Takes over the other's axes, sliders, zoom and pan, if their tensors have one shape.
   void follow(TensorView& leader, bool shares_colours);
 
@@ -61,6 +68,8 @@ class TensorView : public QWidget {
   void colouring_changed();
   /// A slider has moved.
   void slid(int axis, Index position);
+  void slice_asked(const QString& index);
+  void patches_asked();
 
  private:
   ViewChoices& choices() { return state_.choices[subject_.key]; }
@@ -69,7 +78,9 @@ class TensorView : public QWidget {
   void rearrange(const std::optional<Arrangement>& arrangement);
   void refresh();
   void present(const Subject& subject, const Plane& plane, Colouring colouring);
-  void update_sliders();
+  void go_to(const Box& box, const std::vector<bool>& is_single);
+  /// False while the order is still being worked out.
+  bool sort_tiles(Plane& plane);
   void connect_bar();
 
   ViewState& state_;
@@ -82,8 +93,11 @@ class TensorView : public QWidget {
   QLabel* detail_;
   QBoxLayout* header_;
   Canvas* canvas_;
-  QGridLayout* sliders_;
-  std::pair<std::vector<std::pair<int, Index>>, QStringList> slider_axes_;
+  AxisSliders* sliders_;
+  IndexField* index_;
+  std::tuple<QString, Dims, Arrangement> first_look_;  ///< Kept while the values change under an edit.
+  std::tuple<Tensor, Plane, TileSort> sorted_;
+  std::shared_ptr<const Dims> tile_order_;
   ViewBar* bar_;
   QTimer stale_delay_;
   Job statistics_job_;

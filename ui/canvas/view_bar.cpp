@@ -152,6 +152,19 @@ void ViewBar::fill_axes_menu(QMenu* menu) {
                     [=, this] { emit layout_chosen(layout); });
   }
   menu->addAction(tr("Guess again"), this, &ViewBar::axes_reset);
+  if (!sort_) return;
+  menu->addSeparator();
+  const QStringList sorts = {tr("Tiles in order"), tr("Tiles by mean"), tr("Tiles by deviation"),
+                             tr("Tiles by largest value")};
+  for (int i = 0; i < sorts.size() && plane_.across().gap > 0; ++i) {
+    const auto sort = static_cast<TileSort>(i);
+    connect(add_option(menu, sorts[i], sort == sort_), &QAction::triggered, this,
+            [=, this] { emit sort_chosen(sort); });
+  }
+  menu->addSeparator();
+  menu->addAction(tr("Go to an index"), this, &ViewBar::index_asked);
+  if (dims.size() == 2 || dims.size() == 3)
+    menu->addAction(tr("Tokens as their grid of patches"), this, &ViewBar::patches_asked);
 }
 
 void ViewBar::fill_colours_menu(QMenu* menu) {

@@ -5,6 +5,7 @@
 
 #include "core/render/frame.h"
 #include "core/render/ranges.h"
+#include "core/render/tile_order.h"
 
 class QMenu;
 class QToolButton;
@@ -29,12 +30,17 @@ class ViewBar : public QWidget {
   /// There is no rule while the user has typed a range.
   void show_picture(const Picture& picture, std::optional<RangeRule> rule);
   void show_zoom(double scale);
+  /// Only a node's own values can be sorted, sliced or seen as patches.
+  void show_sort(std::optional<TileSort> sort) { sort_ = sort; }
 
  signals:
   void role_chosen(int axis, AxisRole role);
   /// "hwc", "chw" or "hw", for the last axes.
   void layout_chosen(const char* layout);
   void axes_reset();
+  void sort_chosen(TileSort sort);
+  void index_asked();
+  void patches_asked();
   void map_chosen(ColourMap map);
   /// Nothing means automatic.
   void range_chosen(std::optional<std::pair<double, double>> range);
@@ -53,6 +59,7 @@ class ViewBar : public QWidget {
   Plane plane_;
   Colouring colouring_;
   std::optional<RangeRule> rule_;
+  std::optional<TileSort> sort_;
   QToolButton* axes_;
   QToolButton* colours_;
   ValueEdit* lo_;

@@ -8,6 +8,7 @@
 #include "core/render/arrangement.h"
 #include "core/render/colours.h"
 #include "core/render/ranges.h"
+#include "core/render/tile_order.h"
 
 // How the user has chosen to look at a workspace. It is saved with it, but is no part of the undo history.
 namespace fovea::ui {
@@ -28,6 +29,7 @@ struct ViewChoices {
   std::optional<std::pair<double, double>> range;
   RangeRule rule = RangeRule::bulk;  ///< Unless there is a range.
   std::optional<Framing> framing;
+  TileSort sort = TileSort::position;
 
   bool operator==(const ViewChoices&) const = default;
 };
@@ -76,6 +78,23 @@ inline QStringList view_ids_in(const QString& list) {
   return ids;
 }
 
+/// How a figure is laid out for print. What is 0, empty or unset is automatic.
+struct PageOptions {
+  double millimetres = 0;
+  double text_points = 0;
+  Dims images;
+  Index columns = 0;
+  Lines tile_captions;
+  Lines row_captions;
+  Lines column_captions;
+  std::optional<bool> stacks;
+  std::optional<bool> has_letters;
+  std::optional<bool> has_legend;
+  std::optional<bool> has_rulers;
+
+  bool operator==(const PageOptions&) const = default;
+};
+
 struct FigureOptions {
   QStringList views;  ///< By id; none means those of the stage.
   bool every_step = false;
@@ -87,6 +106,7 @@ struct FigureOptions {
   double scale = 2;            ///< Pixels a unit, of which 96 make an inch.
   std::optional<Sweep> sweep;  ///< An animation without one follows the path.
   double frames_per_second = 2;
+  PageOptions page;
 
   bool operator==(const FigureOptions&) const = default;
 };

@@ -14,6 +14,7 @@
 #include "core/io/orientation.h"
 #include "core/io/reading.h"
 #include "core/io/streams.h"
+#include "core/render/first_look.h"
 #include "core/render/ranges.h"
 #include "ui/imaging/animated_images.h"
 
@@ -195,8 +196,13 @@ QImage laid_over(const QColor& background, QImage image) {
 
 QImage render_thumbnail(const Tensor& tensor, QSize size, const Context& context) {
   if (tensor.size() == 0) return {};
-  Arrangement arrangement = guess_arrangement(tensor.spec());
-  if (tensor.rank() > 2) std::ranges::replace(arrangement.roles, AxisRole::grid, AxisRole::slider);
+  constexpr Index kSmallestTile = 32 * 32;
+  Arrangement arrangement = first_arrangement(tensor);
+  const Plane whole(tensor.dims(), arrangement);
+  if (tensor.rank() > 2 &&
+      (whole.down().extent * whole.across().extent >= kSmallestTile || !is_floating(tensor.dtype())))
+    std::ranges::replace(arrangement.roles, AxisRole::grid, AxisRole::slider);
+  arrangement.widens_hairline = tensor.spec().axes == ImageAxes::unknown;
   Picture picture{.tensor = tensor, .plane = Plane(tensor.dims(), arrangement)};
   picture.colouring = measured_colouring(tensor, picture.plane, RangeRule::bulk, context);
   return render_whole(picture, size, context);

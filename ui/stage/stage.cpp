@@ -3,6 +3,7 @@
 #include <QVBoxLayout>
 
 #include "core/base/update.h"
+#include "core/engine/new_step.h"
 #include "core/ops/registry.h"
 #include "ui/tools/pick_tool.h"
 #include "ui/tools/tile_captions.h"
@@ -24,7 +25,7 @@ Index most_pictured_inputs() {
 
 void Stage::Pane::show(const PaneContent& content, int side) const {
   pick->set_side(content.is_pickable ? side : PickTool::kNoSide);
-  indices->set_shown(content.numbers_tiles);
+  indices->show(content.numbers_tiles, content.subject.axis_names);
   view->set_title(content.title, content.detail);
   view->set_stale(content.is_stale);
   if (!content.subject.tensor) return view->show_message(content.message, content.is_error);
@@ -60,6 +61,12 @@ Stage::Stage(Session& session) : session_(session), left_(new QWidget) {
       session_.picker.follow_view(output_.view->canvas().plane().arrangement());
   };
   connect(&output_.view->canvas(), &Canvas::view_changed, this, follow_output, Qt::QueuedConnection);
+  connect(output_.view, &TensorView::slice_asked, this, [this](const QString& index) {
+    Workspace workspace = session_.document.workspace();
+    const NodeId slice = add_slice(workspace, session_.document.current(), index.toStdString());
+    session_.document.edit(tr("Keep slice"), workspace, slice);
+  });
+  connect(output_.view, &TensorView::patches_asked, this, &Stage::show_as_patches);
   connect(&session.picker, &Picker::pinned, this, &Stage::reveal_pick);
   refresh();
 }
@@ -107,7 +114,12 @@ void Stage::refresh() {
   }
   PaneContent content = step ? output_content(*step) : tensor_content();
   for (OfferView* view : views_) view->change_shown(content);
+  content.subject.is_node = content.is_pickable &&
+                            content.subject.tensor == session_.results.tensor_of(session_.document.current());
   output_.show(content, kOutput);
+  if (update_changes(indexed_, {session_.document.current(),
+                                content.subject.is_node && content.subject.tensor.rank() > 0}))
+    output_.view->show_index_field(!step && indexed_.second);
   for (OfferView* view : views_) view->finish();
 }
 
@@ -168,6 +180,17 @@ PaneContent Stage::output_content(const Step& step) const {
   }
   if (is_stopped) content.detail = tr("stopped; F5 computes it");
   return content;
+}
+
+void Stage::show_as_patches() {
+  const Tensor tokens = output_.view->canvas().picture().tensor;
+  const std::optional<PatchGrid> grid = patch_grid_of(tokens);
+  if (!grid)
+    return session_.prompts.ask(
+        "patches", {tr("No grid of patches fits the shape %1.").arg(qs(tokens.spec().shape.text()))});
+  Workspace workspace = session_.document.workspace();
+  const NodeId last = add_patch_grid(workspace, session_.document.current(), tokens.dims(), *grid);
+  session_.document.edit(tr("Tokens as patches"), workspace, last);
 }
 
 void Stage::reveal_pick() {

@@ -40,9 +40,11 @@ class Stage : public QSplitter {
   PaneContent input_content(const Step& step, int input, TensorView* pane) const;
   PaneContent output_content(const Step& step) const;
   void reveal_pick();
+  void show_as_patches();
 
   Session& session_;
   bool favours_output_ = false;
+  std::pair<NodeId, bool> indexed_;
   QWidget* left_;
   std::vector<Pane> inputs_;
   Pane output_;

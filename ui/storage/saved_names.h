@@ -16,6 +16,7 @@ inline const Lines kPairOrders = {"y,x", "x,y"};
 inline const Lines kRoles = {"H", "W", "C", "N", "G"};
 inline const Lines kMaps = {"grey", "viridis", "diverging"};
 inline const Lines kRangeRules = {"bulk", "whole", "symmetric", "logarithmic", "each tile"};
+inline const Lines kTileSorts = {"position", "mean", "deviation", "largest"};
 inline const Lines kInputModes = {"windows", "path", "batch"};
 inline const Lines kOutputModes = {"patches", "seen", "visits", "all visits"};
 inline const Lines kComparisons = {"node", "variant", "gradient"};

@@ -3,6 +3,7 @@
 #include <cfloat>
 
 #include "ui/figure/figure_file.h"
+#include "ui/figure/page_settings.h"
 #include "ui/storage/nodes_json.h"
 #include "ui/storage/saved_names.h"
 
@@ -29,6 +30,7 @@ WrittenJson choices_json(const ViewChoices& choices) {
     json["sliders"] = dims_text(choices.position);
   if (choices.map) json["colours"] = word_of(saved_names::kMaps, *choices.map);
   if (choices.rule != RangeRule::bulk) json["range_rule"] = word_of(saved_names::kRangeRules, choices.rule);
+  if (choices.sort != TileSort::position) json["tile_order"] = word_of(saved_names::kTileSorts, choices.sort);
   if (choices.range) json["range"] = {{"lo", choices.range->first}, {"hi", choices.range->second}};
   if (const std::optional<Framing>& framing = choices.framing) {
     const QRectF& cells = framing->cells;
@@ -62,6 +64,7 @@ ViewChoices read_choices(const Field& field) {
   if (field["sliders"]) choices.position = field["sliders"].dims();
   if (field["colours"]) choices.map = field["colours"].word<ColourMap>(saved_names::kMaps);
   choices.rule = field["range_rule"].word<RangeRule>(saved_names::kRangeRules, RangeRule::bulk);
+  choices.sort = field["tile_order"].word<TileSort>(saved_names::kTileSorts, TileSort::position);
   if (const Field range = field["range"]) {
     const double lo = range["lo"].number(-DBL_MAX, DBL_MAX);
     choices.range = {lo, range["hi"].number(std::nextafter(lo, INFINITY), DBL_MAX)};
@@ -121,6 +124,10 @@ WrittenJson figure_json(const FigureOptions& figure) {
                       {"background", word_of(saved_names::kBackgrounds, figure.background)},
                       {"scale", figure.scale},
                       {"fps", figure.frames_per_second}};
+  for (const PageSetting& setting : page_settings()) {
+    if (const std::string text = setting.text(figure.page); !text.empty())
+      json[setting.name] = bytes_json(text);
+  }
   if (const std::optional<Sweep>& sweep = figure.sweep)
     json["sweep"] = {
         {"parameter", sweep->parameter}, {"from", sweep->from}, {"to", sweep->to}, {"frames", sweep->frames}};
@@ -142,6 +149,7 @@ FigureOptions read_figure(const Field& field) {
   if (const Field sweep = field["sweep"])
     figure.sweep = {sweep["parameter"].text(), sweep["from"].text(), sweep["to"].text(),
                     sweep["frames"].integer(0, kMaxIndex)};
+  for (const PageSetting& setting : page_settings()) setting.read(figure.page, field[setting.name].bytes(""));
   require_sound(figure);
   return figure;
 }

@@ -13,8 +13,17 @@ void SheetLabels::show(const Tensor& sheet, const QStringList& labels) {
   canvas_.update();
 }
 
+double SheetLabels::room_under_tiles(const QFont& font, double width) const {
+  double tallest = 0;
+  for (const QString& label : is_shown() ? labels_ : QStringList())
+    tallest = std::max(
+        tallest,
+        QFontMetricsF(font).boundingRect(QRectF(0, 0, width, 200), Qt::TextWordWrap, label).height() + 2);
+  return tallest;
+}
+
 void SheetLabels::paint(QPainter& painter) {
-  if (!is_shown()) return;
+  if (!is_shown() || !canvas_.shows_labels()) return;
   const Plane& plane = canvas_.plane();
   for (const CellBlock& tile : plane.blocks_of(Box::of_all(plane.dims()), canvas_.visible_cells()))
     paint_label(painter, canvas_.camera().rect_of(tile),
@@ -33,8 +42,9 @@ void SheetLabels::paint_label(QPainter& painter, const QRectF& tile, Index numbe
   const PlaneSide& down = canvas_.plane().down();
   QRectF label = painter.boundingRect(QRectF(tile.bottomLeft() + QPointF(0, 1), QSizeF(tile.width(), 200)),
                                       kFlags, text);
-  const bool fits_below =
-      label.height() <= (down.tiles > 1 ? static_cast<double>(down.gap) * canvas_.camera().scale : 22);
+  const bool fits_below = label.height() <= (down.tiles > 1 || canvas_.plane().arrangement().gaps
+                                                 ? static_cast<double>(down.gap) * canvas_.camera().scale
+                                                 : 22);
   if (!fits_below) {
     label.moveBottomLeft(tile.bottomLeft() + QPointF(2, 0));
     painter.fillRect(label.adjusted(-2, 0, 3, 0), QColor(0, 0, 0, 170));

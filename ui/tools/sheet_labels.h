@@ -15,6 +15,7 @@ class SheetLabels : public Layer {
   void show(const Tensor& sheet, const QStringList& labels);
   void paint(QPainter& painter) override;
   bool press(const QMouseEvent& event) override;
+  double room_under_tiles(const QFont& font, double width) const override;
 
  protected:
   bool is_shown() const { return sheet_ && canvas_.picture().tensor == sheet_; }

@@ -13,7 +13,7 @@ void paint_tile_caption(QPainter& painter, const Canvas& canvas, const TileCapti
   const QFontMetricsF metrics(painter.font());
   const double spare =
       down.tiles > 1 ? static_cast<double>(down.gap) * canvas.camera().scale - metrics.height() : 8;
-  if (spare < (canvas.is_sheet() ? -2 : 6)) {
+  if (spare < (canvas.is_sheet() || canvas.is_drawing_figure() ? -2 : 6)) {
     // With no room below, the shortest text goes into the corner.
     const QRectF tag(rect.topLeft(), QSizeF(metrics.horizontalAdvance(texts.last()) + 6, metrics.height()));
     if (tag.width() > 0.62 * rect.width() || tag.height() > 0.5 * rect.height()) return;
@@ -52,7 +52,11 @@ void TileIndices::paint(QPainter& painter) {
     for (std::size_t axis = 0; axis < index.size(); ++axis) {
       if (plane.arrangement().roles[axis] == AxisRole::grid) positions << QString::number(index[axis]);
     }
-    captions.push_back({canvas_.camera().rect_of(tile), {positions.join(", ")}});
+    captions.push_back(
+        {canvas_.camera().rect_of(tile),
+         {(axis_names_.value(plane.arrangement().axis_with(AxisRole::grid)) + " " + positions.join(", "))
+              .trimmed(),
+          positions.join(", ")}});
   }
   paint_tile_captions(painter, canvas_, captions);
 }

@@ -17,12 +17,16 @@ class TileIndices : public Layer {
  public:
   explicit TileIndices(Canvas& canvas) : canvas_(canvas) {}
 
-  void set_shown(bool is_shown) { is_shown_ = is_shown; }
+  void show(bool is_shown, const QStringList& axis_names) {
+    is_shown_ = is_shown;
+    axis_names_ = axis_names;
+  }
   void paint(QPainter& painter) override;
 
  private:
   Canvas& canvas_;
   bool is_shown_ = true;
+  QStringList axis_names_;
 };
 
 }  // namespace fovea::ui

@@ -23,6 +23,11 @@ class HistogramLabels final : public SheetLabels {
 
   std::vector<Histogram> histograms;
 
+  double room_under_tiles(const QFont& font, double width) const override {
+    return SheetLabels::room_under_tiles(font, width) +
+           (is_shown() && !histograms.empty() ? 0.3 * width + 8 : 0);
+  }
+
   QRectF reach() const override {
     if (!is_shown() || histograms.empty()) return {};
     const Plane& plane = canvas_.plane();

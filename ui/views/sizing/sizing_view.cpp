@@ -34,6 +34,12 @@ class SizingView final : public OfferView {
                           : "");
   }
 
+  // The corner is dragged in the output's own cells, which must not be stretched.
+  void change_output(const StepResult& result, PaneContent& content) override {
+    if (result.call.op->offer<SizingOffer>() && !content.subject.arrangement)
+      content.subject.arrangement = guess_arrangement(result.output.spec());
+  }
+
   void add_panels(QBoxLayout& column) override {
     panel_ = new QWidget;
     side_ = new ValueEdit(ValueEdit::Stepping::integer);
