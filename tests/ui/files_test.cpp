@@ -2,14 +2,15 @@
 #include <QClipboard>
 #include <QDirIterator>
 #include <QImage>
-#include <QListView>
 #include <QPushButton>
 #include <QScrollBar>
 #include <QTextBrowser>
 
+#include <QTreeWidget>
 #include "core/io/resources.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_writer.h"
+#include "tests/app/program.h"
 #include "tests/support/testing.h"
 #include "tests/ui/driver.h"
 
@@ -23,7 +24,7 @@ class FilesTest : public QObject {
   void a_file_of_many_tensors_is_searched_and_loaded_on_demand() {
     Driver driver;
     driver.open(source_path("tests/files/more/types.pt"));
-    auto& list = driver.find<QListView>("Tensors of the file");
+    auto& list = driver.find<QTreeWidget>("Tensors of the file");
     QCOMPARE(list.model()->rowCount(), 14);
     QVERIFY(driver.session.document.workspace().tensors.empty());
     driver.type("Search the file", "sparse");
@@ -33,6 +34,23 @@ class FilesTest : public QObject {
     FOVEA_SAME(driver.output(), load_tensor(source_path("tests/files/more/types.pt:uint16")));
     driver.click(*list.viewport(), {40, 20});
     QCOMPARE(driver.session.document.workspace().tensors.size(), 1);
+  }
+
+  void a_checkpoint_is_a_tree_whose_rows_fill_in() {
+    Driver driver;
+    driver.open(ramp({2}));
+    QCOMPARE(
+        shell(FOVEA_PYTHON " -c \"import numpy as np; np.savez('deep.npz', **{f'net.block{i // 3}.w{i % 3}': "
+                           "np.arange(4.) + i for i in range(6)})\"")
+            .error,
+        "");
+    driver.open(scratch_path("deep.npz"));
+    const QTreeWidgetItem* top = driver.find<QTreeWidget>("Tensors of the file").topLevelItem(0);
+    QCOMPARE(top->text(0), "net");
+    QCOMPARE(top->child(1)->text(0), "block1");
+    const QTreeWidgetItem* leaf = top->child(1)->child(2);
+    QTRY_VERIFY(leaf->toolTip(0).contains("5…8"));
+    QVERIFY(leaf->toolTip(0).contains("net.block1.w2") && leaf->toolTip(0).contains("float64"));
   }
 
   void a_table_with_two_readings_is_asked_about_with_a_preview() {

@@ -109,7 +109,10 @@ NodeList::NodeList(Session& session, Kind kind) : session_(session), kind_(kind)
   session.on_change(this, &NodeList::refresh);
 }
 
-QSize NodeList::sizeHint() const { return {200, std::max(1, count()) * kRowHeight + 2}; }
+QSize NodeList::sizeHint() const {
+  constexpr int kMostAsked = 6;
+  return {200, std::clamp(count(), 1, kMostAsked) * kRowHeight + 2};
+}
 
 QListWidgetItem* NodeList::show_row(int row, NodeId id, const std::string& title, const std::string& detail) {
   QListWidgetItem* shown = row < count() ? item(row) : new QListWidgetItem(this);
