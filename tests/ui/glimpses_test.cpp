@@ -155,6 +155,7 @@ class GlimpsesTest : public QObject {
   void each_image_of_a_batch_has_its_own_glimpses() {
     Driver driver;
     driver.open(ramp({3, 1, 28, 28}));
+    driver.choose("extract_glimpse");
     QCOMPARE(driver.output().dims(), (Dims{3, 4, 1, 8, 8}));
     driver.type("Position on axis 0", "2");
     QCOMPARE(driver.canvas("Output").plane().arrangement().position[0], 2);

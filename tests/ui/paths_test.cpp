@@ -18,6 +18,7 @@ namespace {
 // Opens a batch, and gives its glimpse step these locations through the Load button.
 void load_run(Driver& driver, Index images, const Tensor& locations) {
   driver.open(stateless_random_uniform({{images, 28, 28, 1}}), "images.npy");
+  driver.choose("extract_glimpse");
   save_tensor(locations, scratch_path("locations.npy"));
   driver.press("Load locations");
   driver.answer_dialog(scratch_path("locations.npy"));
@@ -87,6 +88,18 @@ class PathsTest : public QObject {
     QVERIFY(driver.text("Message").contains("[4,T,2] or [T,4,2]"));
   }
 
+  void a_path_padded_with_nan_ends_early() {
+    Driver driver;
+    load_run(driver, 2, Tensor::from<float>({2, 3, 2}, {0, 0, 0.5, 0, NAN, NAN, 0, 0, 0, 0.5, 0.5, 0.5}));
+    QVERIFY(!driver.shows("Message"));
+    const Tensor glimpses = driver.output().view({6, 64});
+    QCOMPARE(values_of(slice(glimpses, {"2"})), std::vector<double>(64));
+    QVERIFY(std::ranges::min(values_of(slice(glimpses, {"5"}))) > 0);
+    FOVEA_REFUSES(extract_glimpse(load_tensor(scratch_path("images.npy")),
+                                  load_tensor(scratch_path("locations.npy")), {.size = {8, 8}}),
+                  "offsets");
+  }
+
   void a_run_opens_in_one_step_and_a_retina_takes_it_over() {
     const auto open_run = [](Driver& driver, const Tensor& locations) {
       save_tensor(ramp({2, 28, 28}), scratch_path("a.npy"));
@@ -133,6 +146,7 @@ class PathsTest : public QObject {
   void three_grey_images_are_a_batch_if_their_locations_say_so() {
     Driver driver;
     driver.open(ramp({3, 28, 28}));
+    driver.choose("extract_glimpse");
     save_tensor(ramp({3, 5, 2}), scratch_path("locations.npy"));
     driver.press("Load locations");
     driver.answer_dialog(scratch_path("locations.npy"));

@@ -182,6 +182,7 @@ class WorkspacesTest : public QObject {
       Driver saver;
       saver.open(ramp({3}), "project/data/b.npy");
       saver.open(ramp({1, 12, 12, 3}), "project/data/a.npy");
+      saver.choose("extract_glimpse");
       save_workspace_as(saver, scratch_path("project/run.fovea"));
       wanted = saver.output();
     }

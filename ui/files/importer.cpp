@@ -18,11 +18,15 @@
 namespace fovea::ui {
 namespace {
 
-// Opening an image is nearly always the start of placing glimpses on it. But a step on a huge batch would
-// read all of it, which opening a file must not do unasked.
+// Opening a photo is nearly always the start of placing glimpses on it. But a step on a huge batch would read
+// all of it, which opening a file must not do unasked.
 bool deserves_glimpses(const Tensor& tensor) {
-  const Index images = images_in(tensor.spec());
-  return tensor.rank() > 2 && (images == 1 || (images > 1 && tensor.size() <= 2 * kMostShownAtOnce));
+  const Index images = tensor.spec().axes == ImageAxes::image_file ? images_in(tensor.spec()) : 0;
+  return images == 1 || (images > 1 && tensor.size() <= 2 * kMostShownAtOnce);
+}
+
+bool are_alike(const Tensor& a, const Tensor& b) {
+  return a.size() == b.size() && a.size() > 1 && without_unit_axes(a.dims()) == without_unit_axes(b.dims());
 }
 
 }  // namespace
@@ -70,6 +74,10 @@ void Importer::open_samples() {
     document_.edit(tr("Open samples"), workspace, selected);
     if (untouched) document_.history().clear();
   });
+}
+
+void Importer::ask_for_any(QFileDialog::FileMode mode) {
+  ask_for_files(window_, tr("Open"), mode, {}, [this](const Lines& paths) { open(paths); });
 }
 
 void Importer::ask_for_locations() {
@@ -183,11 +191,13 @@ void Importer::add(const std::vector<LoadedTensor>& tensors) {
   };
   const bool is_run =
       std::ranges::count_if(added, is_images) == 1 && std::ranges::count_if(added, is_companion) == 1;
+  const bool is_pair = tensors.size() == 2 && are_alike(tensors[0].tensor, tensors[1].tensor);
   NodeId selected = 0;
   for (const NodeId id : added) {
     const LoadedTensor loaded = *workspace.tensor(id);
     if (loaded.origin.entry.empty() || selected == 0) selected = id;
-    if (!is_run && !is_companion(id) && loaded.origin.entry.empty() && deserves_glimpses(loaded.tensor))
+    if (!is_run && !is_pair && !is_companion(id) && loaded.origin.entry.empty() &&
+        deserves_glimpses(loaded.tensor))
       selected = add_glimpse_step(workspace, id);
   }
   const auto companion = std::find_if(added.rbegin(), added.rend(), is_companion);
@@ -200,6 +210,7 @@ void Importer::add(const std::vector<LoadedTensor>& tensors) {
   offer_as_companion(target, offered, is_run);
   document_.history().endMacro();
   offer_other_joining(added);
+  if (is_pair) offer_comparison(added[0], added[1]);
   if (stays_clean) document_.history().setClean();
 }
 
@@ -214,6 +225,18 @@ void Importer::offer_as_companion(NodeId target, NodeId tensor, bool came_togeth
                         .arg(qs(workspace.label(tensor)), companion->role, qs(workspace.label(target))),
                     {{tr("Use as %1").arg(companion->role), [this, use = companion->use] { report(use()); }}},
                     {target, tensor}});
+}
+
+void Importer::offer_comparison(NodeId first, NodeId second) {
+  // Two images have an offer to join them already.
+  Prompt prompt = session_.prompts.all().contains("joining")
+                      ? session_.prompts.all().at("joining")
+                      : Prompt{tr("These two tensors have one shape."), {}, {first, second}};
+  prompt.answers.insert(prompt.answers.begin(), {tr("Compare them"), [=, this] {
+                                                   document_.select(first);
+                                                   session_.comparison.open_with_node(second);
+                                                 }});
+  session_.prompts.ask("joining", prompt);
 }
 
 void Importer::offer_other_joining(const std::vector<NodeId>& added) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QFileDialog>
 #include <QMimeData>
 #include <QWidget>
 
@@ -21,6 +22,7 @@ class Importer : public QObject {
             Joining joining = Joining::three_or_more);
   /// Selects it instead if it is loaded already.
   void open_entry(const std::string& path, const std::string& name);
+  void ask_for_any(QFileDialog::FileMode mode = QFileDialog::ExistingFiles);
   /// Asks for a file of locations for the selected glimpse step or images.
   void ask_for_locations();
   /// Asks for a file and its type and shape, for a dump whose bytes pass for text.
@@ -46,6 +48,7 @@ class Importer : public QObject {
   void offer_as_companion(NodeId target, NodeId tensor, bool came_together);
   void add_locations(const Loaded& loaded, NodeId target);
   void offer_other_joining(const std::vector<NodeId>& added);
+  void offer_comparison(NodeId first, NodeId second);
   void describe_dump(const std::string& path, Index bytes);
   void report(const std::optional<Error>& error);
 

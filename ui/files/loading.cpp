@@ -54,10 +54,10 @@ void load_entry(const TensorFile& file, const Entry& entry, Loaded& loaded, cons
 }
 
 Catalogue catalogue_of(const TensorFile& file, const Context& context) {
-  Catalogue catalogue{full_path(file.path)};
+  Catalogue catalogue{full_path(file.path), file.entries};
   for (const Entry& entry : file.entries) {
     context.check();
-    catalogue.names.push_back(entry.name);
+
     try {
       catalogue.details.push_back(spec_text(entry.spec()));
     } catch (const Error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/workspace.h"
+#include "core/io/format.h"
 #include "ui/dialogs/reading_dialog.h"
 
 // What opening some files gives. All of it runs on a worker.
@@ -9,8 +10,8 @@ namespace fovea::ui {
 /// The tensors of a file that has too many to load unasked.
 struct Catalogue {
   std::string path;
-  Lines names;
-  Lines details;  ///< The type and shape of each, or why it cannot be read.
+  std::vector<Entry> entries;  ///< For one thread at a time.
+  Lines details;               ///< The type and shape of each, or why it cannot be read.
 };
 
 struct Loaded {

@@ -92,6 +92,9 @@ void IdentifyPanel::list_nodes() {
   const int loaded = static_cast<int>(workspace.tensors.size());
   input_->setCurrentIndex(std::max(0, loaded - 1));
   observed_->setCurrentIndex(loaded);
+  if (loaded != 1 || workspace.steps.empty()) return;
+  input_->setCurrentIndex(1);
+  observed_->setCurrentIndex(observed_->count() - 1);
 }
 
 void IdentifyPanel::ask(NodeId input, NodeId observed) {
