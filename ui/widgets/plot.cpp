@@ -69,13 +69,28 @@ void Plot::fit_axes() {
   y_lo_ -= y_lo_ < 0 ? room : 0;
 }
 
-QRectF Plot::area() const {
-  const int line = fontMetrics().height();
-  return QRectF(rect()).adjusted(fontMetrics().horizontalAdvance("-0.0000") + 6, line + 8, -12, -line - 5);
+int Plot::axis_room() const { return fontMetrics().horizontalAdvance("-0.0000") + 6; }
+
+// One more than there are series: the last is where the legend ends.
+std::vector<QPoint> Plot::legend_places() const {
+  std::vector<QPoint> places = {{axis_room(), 2}};
+  for (const Series& series : data_.series) {
+    const int length = 13 + fontMetrics().horizontalAdvance(series.name);
+    QPoint& place = places.back();
+    if (place.x() + length > width() && places.size() > 1)
+      place = {axis_room(), place.y() + fontMetrics().height()};
+    place.setX(std::max(0, std::min(place.x(), width() - length)));
+    places.push_back(place + QPoint(length + 14, 0));
+  }
+  return places;
 }
 
-QPointF Plot::to_screen(QPointF value) const {
-  const QRectF box = area();
+QRectF Plot::area() const {
+  const int line = fontMetrics().height();
+  return QRectF(rect()).adjusted(axis_room(), legend_places().back().y() + line + 6, -12, -line - 5);
+}
+
+QPointF Plot::to_screen(QPointF value, const QRectF& box) const {
   const auto share = [](double v, double lo, double hi) {
     return std::clamp((v / 2 - lo / 2) / (hi / 2 - lo / 2), -1.0, 2.0);
   };
@@ -93,7 +108,7 @@ void Plot::paint_axes(QPainter& painter) const {
   constexpr int kLongestLabel = 6;
   const QRectF box = area();
   for (const Tick& tick : ticks_between(y_lo_, y_hi_, (y_hi_ - y_lo_) * 22 / box.height())) {
-    const double y = std::round(to_screen({0, tick.value}).y());
+    const double y = std::round(to_screen({0, tick.value}, box).y());
     painter.fillRect(QRectF(box.left(), y, box.width(), 1),
                      with_alpha(theme().border, tick.value == 0 ? 255 : 110));
     painter.setPen(theme().muted);
@@ -102,14 +117,19 @@ void Plot::paint_axes(QPainter& painter) const {
   }
   const double widest =
       std::max(std::abs(x_lo_), std::abs(x_hi_)) > 1e4 * std::min(1.0, x_hi_ - x_lo_) ? 90 : 44;
-  for (const Tick& tick : ticks_between(
-           x_lo_, x_hi_, std::max((x_hi_ - x_lo_) * widest / box.width(), data_.whole_positions ? 1.0 : 0))) {
-    painter.drawText(QRectF(to_screen({tick.value, 0}).x() - 60, box.bottom() + 3, 120, 20), Qt::AlignHCenter,
-                     tick.label);
+  const auto ticks_apart = [&](double pixels) {
+    return ticks_between(x_lo_, x_hi_,
+                         std::max((x_hi_ - x_lo_) * pixels / box.width(), data_.whole_positions ? 1.0 : 0));
+  };
+  // One tick alone would give no scale.
+  for (const Tick& tick : ticks_apart(ticks_apart(widest).size() > 1 ? widest : widest / 2)) {
+    painter.drawText(QRectF(to_screen({tick.value, 0}, box).x() - 60, box.bottom() + 3, 120, 20),
+                     Qt::AlignHCenter, tick.label);
   }
 }
 
 void Plot::paint_series(QPainter& painter) const {
+  const QRectF box = area();
   const auto bar_series =
       static_cast<double>(std::ranges::count(data_.series, Series::Style::bars, &Series::style));
   double slot = 0;
@@ -123,15 +143,16 @@ void Plot::paint_series(QPainter& painter) const {
       const double x = series.first + static_cast<double>(i) * series.step;
       const double value = series.values[i];
       if (series.style == Series::Style::line) {
-        if (std::isfinite(value)) line << to_screen({x, value});
+        if (std::isfinite(value)) line << to_screen({x, value}, box);
         continue;
       }
       const auto edge = [&](double share) {
         return series.first +
                series.step * (static_cast<double>(i) + filled * ((slot + share) / bar_series - 0.5));
       };
-      QRectF bar = QRectF(to_screen({edge(0), 0}), to_screen({edge(1), std::isnan(value) ? y_hi_ : value}))
-                       .normalized();
+      QRectF bar =
+          QRectF(to_screen({edge(0), 0}, box), to_screen({edge(1), std::isnan(value) ? y_hi_ : value}, box))
+              .normalized();
       if (!data_.whole_positions)
         bar = QRectF(QPointF(std::round(bar.left()), bar.top()),
                      QPointF(std::max(std::round(bar.right()), std::round(bar.left()) + 1), bar.bottom()));
@@ -153,17 +174,19 @@ void Plot::paint_series(QPainter& painter) const {
 
 void Plot::paint_legend(QPainter& painter) const {
   const QFontMetrics metrics = fontMetrics();
-  double x = area().left();
-  for (const Series& series : data_.series) {
+  const std::vector<QPoint> places = legend_places();
+  for (std::size_t i = 0; i < data_.series.size(); ++i) {
+    const Series& series = data_.series[i];
     const double height = series.style == Series::Style::bars ? 8 : 2;
-    painter.fillRect(QRectF(x, 2 + (metrics.height() - height) / 2, 8, height), series_colour(series));
+    painter.fillRect(QRectF(places[i] + QPointF(0, (metrics.height() - height) / 2), QSizeF(8, height)),
+                     series_colour(series));
     painter.setPen(theme().text);
-    painter.drawText(QPointF(x + 13, 2 + metrics.ascent()), series.name);
-    x += 27 + metrics.horizontalAdvance(series.name);
+    painter.drawText(places[i] + QPointF(13, metrics.ascent()), series.name);
   }
+  const double x = places.back().x();
   const QString note = data_.marker_text.isEmpty() ? data_.x_label : data_.marker_text;
   painter.setPen(theme().muted);
-  const QRectF rest(x - 8, 2, area().right() - x + 8, metrics.height());
+  const QRectF rest(x - 8, places.back().y(), area().right() - x + 8, metrics.height());
   painter.drawText(rest, Qt::AlignRight,
                    metrics.elidedText(note, Qt::ElideRight, static_cast<int>(rest.width())));
 }
@@ -182,14 +205,14 @@ void Plot::paint_scene(QPainter& painter) const {
   painter.setRenderHint(QPainter::Antialiasing);
   if (data_.band) {
     painter.fillRect(
-        QRectF(to_screen({data_.band->first, y_hi_}), to_screen({data_.band->second, y_lo_})) & box,
+        QRectF(to_screen({data_.band->first, y_hi_}, box), to_screen({data_.band->second, y_lo_}, box)) & box,
         with_alpha(theme().accent, 36));
   }
   paint_series(painter);
   if (data_.marker && std::isfinite(data_.marker->x()) && std::isfinite(data_.marker->y())) {
     painter.setPen(QPen(theme().panel, 1.5));
     painter.setBrush(theme().text);
-    painter.drawEllipse(to_screen(*data_.marker), 4.5, 4.5);
+    painter.drawEllipse(to_screen(*data_.marker, box), 4.5, 4.5);
   }
 }
 

@@ -47,7 +47,7 @@ class Plot : public QWidget {
   /// While held, new data does not rescale the axes, so that a dragged bar stays under the mouse.
   void hold_axes(bool held) { held_ = held; }
 
-  QPointF to_screen(QPointF value) const;
+  QPointF to_screen(QPointF value) const { return to_screen(value, area()); }
   QPointF to_value(QPointF screen) const;
   void paint_scene(QPainter& painter) const;
 
@@ -55,7 +55,10 @@ class Plot : public QWidget {
   void paintEvent(QPaintEvent* event) override;
 
  private:
+  int axis_room() const;
+  std::vector<QPoint> legend_places() const;
   QRectF area() const;
+  QPointF to_screen(QPointF value, const QRectF& box) const;
   void fit_axes();
   void paint_axes(QPainter& painter) const;
   void paint_series(QPainter& painter) const;
