@@ -5,8 +5,11 @@
 #include "app/cli/qt_application.h"
 #include "app/cli/shared.h"
 #include "core/base/update.h"
+#include "core/io/label_list.h"
 #include "core/io/streams.h"
+#include "core/io/tensor_file.h"
 #include "ui/figure/figure_file.h"
+#include "ui/figure/page_settings.h"
 #include "ui/storage/saved_names.h"
 #include "ui/storage/workspace_file.h"
 #include "ui/widgets/controls.h"
@@ -36,6 +39,14 @@ ui::FigureOptions figure_options(const Invocation& invocation, ui::FigureOptions
   options.scale = number_flag(invocation, "scale", options.scale);
   options.frames_per_second = number_flag(invocation, "fps", options.frames_per_second);
 
+  for (const ui::PageSetting& setting : ui::page_settings()) {
+    if (!invocation.has(setting.name)) continue;
+    const std::string& given = invocation.flags.at(setting.name);
+    const bool is_file = setting.takes_labels() && names_file(given) && !std::filesystem::is_directory(given);
+    setting.read(options.page, is_file ? joined_labels(read_labels(given, invocation.context)) : given);
+  }
+  // A page for print gets 300 pixels an inch.
+  if (invocation.has("width") && !invocation.has("scale")) options.scale = std::max(options.scale, 3.125);
   ui::Sweep sweep = options.sweep.value_or(ui::Sweep());
   if (const std::string parameter = replace_all(text("sweep", sweep.parameter), "-", "_");
       parameter != sweep.parameter)
@@ -127,33 +138,37 @@ int render(const Invocation& invocation) {
 }  // namespace
 
 Command render_command() {
-  return {.name = "render",
-          .summary = "Draw a workspace's figure or animation, by default as it was saved.",
-          .words = "WORKSPACE",
-          .least_words = 1,
-          .most_words = 1,
-          .flags = {{"output", "FILE",
-                     "A figure as .png, .svg or .pdf; an animation as .gif; or the selected step's values as "
-                     ".npy, .tif or .csv.",
-                     true},
-                    {"numbered", "", "Write the animation as one file a frame: out-000.png and so on."},
-                    {"step", "N", "The step to draw, counted from 1."},
-                    {"every_step", "true|false", "Draw all the steps side by side."},
-                    {"views", "NAMES", "Such as input,output-histogram. Empty for those of the stage."},
-                    {"title", "TEXT", "The title."},
-                    {"labels", "true|false", "Names, rulers and tile captions."},
-                    {"colour_bar", "true|false", "A colour bar under each view that needs one."},
-                    {"caption", "true|false", "The step's parameters."},
-                    {"background", "KIND", "Takes light, dark or transparent."},
-                    {"scale", "S", "1 is 96 pixels an inch."},
-                    {"sweep", "PARAMETER", "Animate this parameter. Empty for the path of glimpses."},
-                    {"from", "VALUE", "Its first value, written as for fovea run."},
-                    {"to", "VALUE", "Its last value."},
-                    {"frames", "N", "The length of the sweep."},
-                    {"fps", "F", "Frames a second in a GIF."},
-                    backend_flag()},
-          .reads_tensors = false,
-          .run = render};
+  Command command{
+      .name = "render",
+      .summary = "Draw a workspace's figure or animation, by default as it was saved.",
+      .words = "WORKSPACE",
+      .least_words = 1,
+      .most_words = 1,
+      .flags = {{"output", "FILE",
+                 "A figure as .png, .svg or .pdf; an animation as .gif; or the selected step's values as "
+                 ".npy, .tif or .csv.",
+                 true},
+                {"numbered", "", "Write the animation as one file a frame: out-000.png and so on."},
+                {"step", "N", "The step to draw, counted from 1."},
+                {"every_step", "true|false", "Draw all the steps side by side."},
+                {"views", "NAMES", "Such as input,output-histogram. Empty for those of the stage."},
+                {"title", "TEXT", "The title."},
+                {"labels", "true|false", "Names, rulers and tile captions."},
+                {"colour_bar", "true|false", "A colour bar under each view that needs one."},
+                {"caption", "true|false", "The step's parameters."},
+                {"background", "KIND", "Takes light, dark or transparent."},
+                {"scale", "S", "1 is 96 pixels an inch."},
+                {"sweep", "PARAMETER", "Animate this parameter. Empty for the path of glimpses."},
+                {"from", "VALUE", "Its first value, written as for fovea run."},
+                {"to", "VALUE", "Its last value."},
+                {"frames", "N", "The length of the sweep."},
+                {"fps", "F", "Frames a second in a GIF."},
+                backend_flag()},
+      .reads_tensors = false,
+      .run = render};
+  for (const ui::PageSetting& setting : ui::page_settings())
+    command.flags.push_back({setting.name, setting.takes, setting.help});
+  return command;
 }
 
 }  // namespace fovea::cli

@@ -139,7 +139,8 @@ class FiguresTest : public QObject {
                                                  {"10", "7 different results"},
                                                  {"11", "layout=tokens"},
                                                  {"12", "of the class token"},
-                                                 {"13", "3 of 100 with a score"}};
+                                                 {"13", "3 of 100 with a score"},
+                                                 {"14", "elements differ"}};
     for (const QString& name :
          QDir(QString::fromStdString(source_path("resources/examples"))).entryList(QDir::Files))
       QTest::newRow(qPrintable(name.chopped(6))) << expected.at(name.section('-', 0, 0));
@@ -218,7 +219,8 @@ class FiguresTest : public QObject {
                  .error,
              "");
     QVERIFY(!SvgContents("plain.svg").text.contains(QRegularExpression("[a-z]")));
-    QCOMPARE(SvgContents("plain.svg").images.size(), svg.images.size() - 2);
+    // The two views share one colour bar.
+    QCOMPARE(SvgContents("plain.svg").images.size(), svg.images.size() - 1);
   }
 
   void a_gif_shows_the_numbered_frames() {

@@ -2,12 +2,17 @@
 
 #include <QCheckBox>
 #include <QComboBox>
+#include <QScreen>
 #include <QSlider>
 
+#include "core/base/update.h"
+#include "core/io/label_list.h"
 #include "core/op/sweep.h"
 #include "ui/figure/figure_file.h"
+#include "ui/figure/page_settings.h"
 #include "ui/figure/playback.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/file_dialog.h"
 
 namespace fovea::ui {
 namespace {
@@ -18,6 +23,7 @@ enum FigureFormat { kPngFigure, kSvgFigure, kPdfFigure, kGifFigure, kNumberedFra
 
 FigureDialog::FigureDialog(const Snapshot& snapshot, bool animated, QWidget* window)
     : FormDialog(window, tr("Export figure"), tr("Export…"), true),
+      snapshot_(snapshot),
       given_(snapshot.view.figure),
       views_(new QWidget),
       maker_(FigureMaker::make(snapshot, this)) {
@@ -30,7 +36,8 @@ FigureDialog::FigureDialog(const Snapshot& snapshot, bool animated, QWidget* win
   every_step_ = add_switch(tr("of every step"), given_.every_step);
   show_row(every_step_, snapshot.workspace.steps.size() > 1 && !snapshot.comparison);
   title_ = add_text(tr("title"), given_.title);
-  labels_ = add_switch(tr("labels and rulers"), given_.labels);
+  add_page_rows();
+  labels_ = add_switch(tr("labels"), given_.labels);
   colour_bar_ = add_switch(tr("colour bar"), given_.colour_bar);
   caption_ = add_switch(tr("parameter caption"), given_.caption);
   background_ = add_choice(tr("background"), {tr("light"), tr("dark"), tr("transparent")});
@@ -40,8 +47,49 @@ FigureDialog::FigureDialog(const Snapshot& snapshot, bool animated, QWidget* win
   add_animation_rows();
 
   connect(&job_, &Job::failed, this, &FigureDialog::show_error);
-
+  connect(&labels_job_, &Job::failed, this, &FigureDialog::show_error);
+  resize(QSize(1100, 820).boundedTo(screen()->availableSize() - QSize(40, 60)));
   refresh();
+}
+
+void FigureDialog::add_page_rows() {
+  for (const PageSetting& setting : page_settings()) {
+    const QString label = qs(setting.name).replace('_', ' ');
+    const QString text = qs(setting.text(given_.page));
+    if (setting.takes == "true|false") {
+      const QStringList texts = {"", "true", "false"};
+      QComboBox* box = add_choice(label, {tr("automatic"), tr("yes"), tr("no")}, qs(setting.help));
+      box->setCurrentIndex(static_cast<int>(texts.indexOf(text)));
+      page_texts_[setting.name] = [=] { return texts[box->currentIndex()].toStdString(); };
+      continue;
+    }
+    ValueEdit* field = add_text(label, text, qs(setting.help));
+    field->setPlaceholderText(setting.takes_labels() ? tr("a, b, c") : tr("automatic"));
+    field->setMaxLength(std::numeric_limits<int>::max());
+    page_texts_[setting.name] = [field] { return text_of(field); };
+    if (setting.takes_labels()) {
+      QAction* load = field->addAction(QIcon(":/icons/open.svg"), QLineEdit::TrailingPosition);
+      load->setText(tr("Take the %1 from a tensor or table…").arg(label));
+      connect(load, &QAction::triggered, this, [=, this] { load_labels(field); });
+    }
+    if (setting.name != "width") continue;
+    const QStringList widths = {"", "85mm", "178mm"};
+    QComboBox* presets =
+        add_choice(tr("preset"), {tr("none"), tr("one column, 85 mm"), tr("two columns, 178 mm")});
+    const auto follow = [=] {
+      presets->setCurrentIndex(std::max(0, static_cast<int>(widths.indexOf(field->text()))));
+    };
+    follow();
+    connect(field, &QLineEdit::textChanged, this, follow);
+    connect(presets, &QComboBox::activated, this, [=](int which) { field->setText(widths[which]); });
+  }
+}
+
+void FigureDialog::load_labels(ValueEdit* field) {
+  ask_for_files(this, tr("Labels"), QFileDialog::ExistingFile, {}, [=, this](const Lines& paths) {
+    labels_job_.start(std::bind_front(read_labels, paths[0]),
+                      [field](const Lines& labels) { field->setText(qs(joined_labels(labels))); });
+  });
 }
 
 void FigureDialog::add_animation_rows() {
@@ -117,6 +165,8 @@ FigureOptions FigureDialog::options() const {
                         number("scale", scale_),
                         given_.sweep,
                         given_.frames_per_second};
+  for (const PageSetting& setting : page_settings())
+    setting.read(options.page, page_texts_.at(setting.name)());
   if (const QList<QCheckBox*> boxes = views_->findChildren<QCheckBox*>(); !boxes.isEmpty()) {
     options.views.clear();
     for (const QCheckBox* box : boxes) {
@@ -149,16 +199,19 @@ void FigureDialog::refresh() {
   }
   try {
     const FigureOptions wanted = options();
+    // Showing one image changes the views for good, so other images need fresh ones.
+    if (update_changes(previewed_images_, wanted.page.images)) maker_ = FigureMaker::make(snapshot_, this);
     job_.start(
         [=, maker = maker_, frame = Index{frame_->value()}, room = preview_size()](const Context& context) {
           const Index frames = animated ? maker->frame_count(wanted, context) : 0;
           // The first frame settles the layout.
           Drawing drawing = maker->draw(wanted, animated ? std::optional<Index>(0) : std::nullopt, context);
           if (animated && frame > 0) drawing = maker->draw(wanted, std::min(frame, frames - 1), context);
-          pixel_size(drawing.size, wanted.scale);
+          pixel_size(drawing.size, wanted.scale * drawing.unit);
           const double fit = static_cast<double>(drawing.size.scaled(room, Qt::KeepAspectRatio).width()) /
                              drawing.size.width();
-          return Sample{Rasteriser(fit).image_of(drawing, context), drawing.size, frames};
+          return Sample{Rasteriser(fit / drawing.unit).image_of(drawing, context),
+                        QSizeF(drawing.size) * drawing.unit, frames};
         },
         [this, scale = wanted.scale](const Sample& sample) { present(sample, scale); });
   } catch (const Error& error) {
@@ -168,8 +221,8 @@ void FigureDialog::refresh() {
 }
 
 void FigureDialog::present(const Sample& sample, double scale) {
-  const QSizeF millimetres = QSizeF(sample.size) * 25.4 / 96;
-  const QSize pixels = sample.size * scale;
+  const QSizeF millimetres = sample.size * 25.4 / 96;
+  const QSize pixels = (sample.size * scale).toSize();
   QString note = scale_->isHidden() ? tr("%1 × %2 mm, with real text and lines")
                                           .arg(qRound(millimetres.width()))
                                           .arg(qRound(millimetres.height()))

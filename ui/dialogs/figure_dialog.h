@@ -24,10 +24,12 @@ class FigureDialog : public FormDialog {
  private:
   struct Sample {
     QImage image;
-    QSize size;
+    QSizeF size;  ///< In 96ths of an inch.
     Index frames = 0;
   };
 
+  void add_page_rows();
+  void load_labels(ValueEdit* field);
   void add_animation_rows();
   void list_views(const FigureMaker::ViewNames& names);
   void start_sweep();
@@ -36,7 +38,9 @@ class FigureDialog : public FormDialog {
   void refresh() override;
   void present(const Sample& sample, double scale);
 
+  const Snapshot snapshot_;
   FigureOptions given_;
+  Dims previewed_images_;
   std::optional<Signature> signature_;
   bool has_views_ = false;
   QStringList stage_views_;
@@ -49,6 +53,7 @@ class FigureDialog : public FormDialog {
   QCheckBox* caption_;
   QComboBox* background_;
   ValueEdit* scale_;
+  std::map<std::string, std::function<std::string()>> page_texts_;  ///< By the setting's name.
   QComboBox* subject_;
   ValueEdit* from_;
   ValueEdit* to_;
@@ -56,6 +61,7 @@ class FigureDialog : public FormDialog {
   ValueEdit* speed_;
   QSlider* frame_;
   std::shared_ptr<FigureMaker> maker_;
+  Job labels_job_{tr("Loading")};
   Job job_{tr("Drawing the preview")};
 };
 

@@ -6,6 +6,7 @@
 #include "core/op/sweep.h"
 #include "ui/document/gui_thread.h"
 #include "ui/figure/captions.h"
+#include "ui/figure/view_panel.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {
@@ -60,15 +61,23 @@ void FigureMaker::pose(NodeId node, const FigureOptions& options, std::optional<
   if (session.results.stopped()) session.results.compute();
 }
 
-void FigureMaker::pose_in_time(const FigureOptions& options, std::optional<Index> frame) {
+void FigureMaker::pose_in_time(Index image, const FigureOptions& options, std::optional<Index> frame) {
   Session& session = views_.session();
   if (!session.attention.active()) return;
   const NodeId node = session.document.current();
   const StepView view = snapshot_.view.of(node);
   const bool follows_path = frame && !options.sweep;
-  session.attention.set_modes(follows_path && view.input == InputMode::windows ? InputMode::path : view.input,
-                              view.output);
-  session.glimpses.resume(snapshot_.image, node == snapshot_.selected ? snapshot_.glimpse : -1);
+  const bool shows_path =
+      (follows_path && view.input == InputMode::windows) || (image >= 0 && view.input == InputMode::batch);
+  session.attention.set_modes(shows_path ? InputMode::path : view.input, view.output);
+  const Index saved = node == snapshot_.selected ? snapshot_.glimpse : -1;
+  const Placing& placing = session.glimpses.placing();
+  // Another image is shown at the same step of its path.
+  const Index present =
+      image < 0 || saved < 0
+          ? saved
+          : (placing.names_images ? -1 : saved + (image - snapshot_.image) * placing.per_image);
+  session.glimpses.resume(image < 0 ? snapshot_.image : image, present);
   const Range path = session.glimpses.listed();
   if (follows_path && path.size() > 0) session.glimpses.select(std::min(path.start + *frame, path.stop - 1));
 }
@@ -90,11 +99,14 @@ Index FigureMaker::frame_count(const FigureOptions& options, const Context& cont
   return frames;
 }
 
-void FigureMaker::arrange(NodeId node, const FigureOptions& options, std::optional<Index> frame,
+void FigureMaker::arrange(NodeId node, Index image, const FigureOptions& options, std::optional<Index> frame,
                           const Context& context) {
   on_gui_thread(this, context, [=, this] { pose(node, options, frame); });
   settle(context);
-  on_gui_thread(this, context, [=, this] { pose_in_time(options, frame); });
+  on_gui_thread(this, context, [=, this] { pose_in_time(image, options, frame); });
+  settle(context);
+  if (image < 0) return;
+  on_gui_thread(this, context, [=, this] { views_.show_image(image); });
   settle(context);
 }
 
@@ -104,28 +116,39 @@ Drawing FigureMaker::draw(const FigureOptions& options, std::optional<Index> fra
     on_gui_thread(this, context, [this] { views_.hold_framing(); });
   }
   const std::vector<NodeId> nodes = shown_nodes(options);
+  const Dims images = options.page.images.empty() ? Dims{-1} : options.page.images;
+  const PagePlan plan(options.page, std::ssize(nodes) * std::ssize(images));
   std::vector<Block> blocks;
-  for (const NodeId node : nodes) {
+  for (Index i = 0; i < plan.blocks; ++i) {
+    const NodeId node = nodes[i / images.size()];
+    const Index image = images[i % images.size()];
     // A path only adds to its picture, so its last frame covers the others.
     const Range surveyed =
         options.sweep ? Range{1, options.sweep->frames} : Range{kMostFrames, kMostFrames + 1};
     for (Index later = surveyed.stop - 1; frame == 0 && later >= surveyed.start; --later) {
-      arrange(node, options, later, context);
+      arrange(node, image, options, later, context);
       on_gui_thread(this, context, [this] { views_.survey(); });
     }
-    arrange(node, options, frame, context);
-    blocks.push_back({{}, on_gui_thread(this, context, [=, this] {
-                        const ThemeOverride colours(figure_theme(options.background));
-                        return views_.panels(options);
-                      })});
+    arrange(node, image, options, frame, context);
+    blocks.push_back(on_gui_thread(this, context, [=, this] {
+      const ThemeOverride colours(figure_theme(options.background));
+      return views_.panels(options, plan);
+    }));
   }
   Drawing drawing = on_gui_thread(this, context, [=, this, size = frame_size_]() mutable {
     const ThemeOverride colours(figure_theme(options.background));
     const Captions captions = captions_for(
         views_.session(), nodes, frame && options.sweep ? options.sweep->parameter : "", views_.remarks());
-    for (std::size_t i = 0; i < blocks.size(); ++i)
-      blocks[i].heading = captions.headings[static_cast<qsizetype>(i)];
-    return lay_out_figure(blocks, captions.shared, options, size);
+    for (Index i = 0; i < plan.blocks; ++i) {
+      const Index image = images[i % images.size()];
+      QStringList own = {image < 0 || !options.page.column_captions.empty() ? "" : tr("image %1").arg(image),
+                         captions.headings[i / std::ssize(images)]};
+      own.removeAll("");
+      if (options.labels) blocks[i].heading = own.join(",  ");
+      if (plan.blocks > 1 && !options.page.tile_captions.empty())
+        blocks[i].heading = caption_for(options.page.tile_captions, i, plan.blocks, image < 0 ? i : image);
+    }
+    return lay_out_figure(blocks, captions.shared, options, plan, size);
   });
   frame_size_ = drawing.size;
   return drawing;

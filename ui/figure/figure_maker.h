@@ -32,9 +32,11 @@ class FigureMaker : public QObject {
 
   void settle(const Context& context);
   std::vector<NodeId> shown_nodes(const FigureOptions& options) const;
-  void arrange(NodeId node, const FigureOptions& options, std::optional<Index> frame, const Context& context);
+  /// `image` is -1 for the one that the snapshot shows.
+  void arrange(NodeId node, Index image, const FigureOptions& options, std::optional<Index> frame,
+               const Context& context);
   void pose(NodeId node, const FigureOptions& options, std::optional<Index> frame);
-  void pose_in_time(const FigureOptions& options, std::optional<Index> frame);
+  void pose_in_time(Index image, const FigureOptions& options, std::optional<Index> frame);
 
   const Snapshot snapshot_;
   OffscreenViews views_;

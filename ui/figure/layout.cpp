@@ -1,176 +1,244 @@
 #include "ui/figure/layout.h"
 
-#include "ui/canvas/view_bar.h"
+#include <QRegularExpression>
+
+#include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {
 namespace {
 
-constexpr int kPageMargin = 14;
-constexpr int kPanelGap = 10;
-constexpr int kBlockGap = 22;
-constexpr int kTextLine = 19;
-constexpr int kTextInset = 8;
 constexpr int kWidestRow = 1500;
 constexpr int kNarrowestLabelled = 230;
 
-QFont bold_font(int pixels) {
-  QFont font = figure_font();
-  font.setPixelSize(pixels);
-  font.setBold(true);
-  return font;
-}
+// A drawing, and where its rows and columns of pictures lie.
+struct Placed {
+  Drawing drawing{{0, 0}};
+  std::vector<QRectF> rows;
+  std::vector<QRectF> columns;
 
-Drawing line_of_text(const QString& text, int width, const QFont& font, const QColor& colour) {
-  return Drawing::record({width, kTextLine}, font, [&](QPainter& painter) {
-    painter.setPen(colour);
-    painter.drawText(QPointF(kTextInset, kTextLine - 5),
-                     QFontMetrics(font).elidedText(text.simplified(), Qt::ElideMiddle, width - kTextInset));
-  });
-}
-
-Drawing paragraph(const QString& text, int width, const QFont& font, const QColor& colour) {
-  constexpr int kLongestText = 2000;
-  constexpr int kFlags = Qt::TextWordWrap | Qt::TextDontClip;
-  const QString shown = text.left(kLongestText);
-  QRect box(kTextInset, 0, width - 2 * kTextInset, 1);
-  // A word that is longer than a line has to be broken.
-  const int flags = QFontMetrics(font).boundingRect(box, kFlags, shown).width() > box.width()
-                        ? Qt::TextWrapAnywhere | Qt::TextDontClip
-                        : kFlags;
-  box.setHeight(QFontMetrics(font).boundingRect(box, flags, shown).height() + 4);
-  return Drawing::record({width, box.height()}, font, [&](QPainter& painter) {
-    painter.setPen(colour);
-    painter.drawText(box, flags, shown);
-  });
-}
-
-Drawing colour_bar(const Colouring& colouring, int width) {
-  constexpr Index kSteps = 256;
-  const Dims dims = {16, kSteps};
-  std::vector<float> levels(element_count(dims));
-  for (Index i = 0; i < std::ssize(levels); ++i) levels[i] = static_cast<float>(i % kSteps);
-  const Picture picture{.tensor = Tensor::from(dims, levels),
-                        .plane = Plane(dims, {{AxisRole::rows, AxisRole::columns}, {0, 0}}),
-                        .colouring = {colouring.map, 0, kSteps - 1}};
-  return Drawing::record({width, kTextLine + 4}, figure_font(), [&](QPainter& painter) {
-    const QString lo =
-        colouring.tiles ? QObject::tr("each tile's least") : range_end_text(colouring, colouring.lo);
-    const QString hi = colouring.tiles ? QObject::tr("most")
-                                       : range_end_text(colouring, colouring.hi) +
-                                             (colouring.knee > 0 ? QObject::tr(" (log)") : "");
-    const int left = painter.fontMetrics().horizontalAdvance(lo) + 10;
-    const int right = painter.fontMetrics().horizontalAdvance(hi) + 10;
-    const int length = std::clamp(width - left - right - 2 * kTextInset, 24, 160);
-    const QRect bar((width - length + left - right) / 2, 8, length, std::min(9, length / 16));
-    painter.setPen(theme().muted);
-    painter.drawText(QPointF(bar.left() - left, 17), lo);
-    painter.drawText(QPointF(bar.right() + 11, 17), hi);
-    painter.setPen(theme().border);
-    painter.drawRect(QRectF(bar).adjusted(-0.5, -0.5, 0.5, 0.5));
-    draw_clip_marks(painter, bar, colouring);
-    painter.setClipRect(bar);
-    draw_cells(painter, picture, {static_cast<double>(length) / kSteps, bar.topLeft()});
-  });
-}
-
-void put_below(Drawing& column, const Drawing& part, int left = 0) {
-  column.add(part, QPoint(left, column.size.height()));
-  column.size = {std::max(column.size.width(), left + part.size.width()),
-                 column.size.height() + part.size.height()};
-}
-
-void put_beside(Drawing& row, const Drawing& part, int gap) {
-  const int left = row.size.width() > 0 ? row.size.width() + gap : 0;
-  row.add(part, QPoint(left, 0));
-  row.size = {left + part.size.width(), std::max(row.size.height(), part.size.height())};
-}
-
-Drawing lay_out_block(const Block& block, const FigureOptions& options) {
-  int height = 0;
-  for (const Panel& panel : block.panels) height = std::max(height, panel.content.size.height());
-  const bool has_details =
-      std::ranges::any_of(block.panels, [](const Panel& panel) { return !panel.detail.isEmpty(); });
-  Drawing row{{0, 0}};
-  for (const Panel& panel : block.panels) {
-    const QSize size = panel.content.size;
-    const int width = std::max(
-        size.width(), options.labels || (options.colour_bar && panel.colour_bar) ? kNarrowestLabelled : 0);
-    Drawing column{{width, 0}};
-    if (options.labels) put_below(column, line_of_text(panel.name, width, bold_font(13), theme().text));
-    if (options.labels && has_details)
-      put_below(column, line_of_text(panel.detail, width, figure_font(), theme().muted));
-    column.add(panel.content,
-               QPoint((width - size.width()) / 2, column.size.height() + (height - size.height()) / 2));
-    column.size.rheight() += height;
-    if (options.colour_bar && panel.colour_bar) put_below(column, colour_bar(*panel.colour_bar, width));
-    put_beside(row, column, kPanelGap);
+  void add(const Placed& part, QPoint at) {
+    drawing.add(part.drawing, at);
+    drawing.size = drawing.size.expandedTo(part.drawing.size + QSize(at.x(), at.y()));
+    for (const QRectF& row : at.x() == 0 ? part.rows : std::vector<QRectF>())
+      rows.push_back(row.translated(at));
+    for (const QRectF& column : at.y() == 0 ? part.columns : std::vector<QRectF>())
+      columns.push_back(column.translated(at));
   }
-  return row;
+};
+
+bool is_same_bar(const Colouring& a, const Colouring& b) {
+  return a.map == b.map &&
+         (a.tiles || b.tiles ? a.tiles && b.tiles : a.lo == b.lo && a.hi == b.hi && a.knee == b.knee);
 }
 
-// The headings are equally tall, so that the panels under them line up.
-std::vector<Drawing> lay_out_blocks(const std::vector<Block>& blocks, const FigureOptions& options) {
-  std::vector<Drawing> rows;
-  std::vector<Drawing> parts(blocks.size(), Drawing{{0, 0}});
-  int tallest = 0;
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    const int width = rows.emplace_back(lay_out_block(blocks[i], options)).size.width();
-    if (options.labels && !blocks[i].heading.isEmpty())
-      put_below(parts[i], paragraph(blocks[i].heading, width, bold_font(13), theme().accent));
-    tallest = std::max(tallest, parts[i].size.height());
-  }
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    parts[i].size.setHeight(tallest);
-    put_below(parts[i], rows[i]);
-  }
-  return parts;
+QString lettered(Index number, const QString& text) {
+  QString letters;
+  for (++number; number > 0; number = (number - 1) / 26)
+    letters.prepend(QChar('a' + static_cast<int>((number - 1) % 26)));
+  return QString("(%1) %2").arg(letters, text).trimmed();
 }
+
+class PageLayout {
+ public:
+  PageLayout(const std::vector<Block>& blocks, const FigureOptions& options, const PagePlan& plan)
+      : blocks_(blocks), options_(options), page_(options.page), plan_(plan) {
+    for (const Block& block : blocks) {
+      for (const Panel& panel : block.panels) panels_.push_back(&panel);
+    }
+  }
+
+  Drawing page(const QString& caption) const {
+    const Drawing body = with_captions(blocks_in_rows());
+    const bool has_caption = options_.caption && !caption.isEmpty();
+    const int width = plan_.width > 0
+                          ? plan_.width
+                          : std::max(body.size.width(), has_caption || !options_.title.isEmpty() ? 320 : 0);
+    Drawing all{{width, 0}};
+    const auto add = [&all](const Drawing& part, int left = 0) {
+      if (all.size.height() > 0 && part.size.height() > 0) all.size.rheight() += 4;
+      put_below(all, part, left);
+    };
+    add(paragraph(options_.title, width, bold_figure_font(plan_.width > 0 ? 14 : 17), theme().text));
+    add(body, std::max(0, width - body.size.width()) / 2);
+    const std::vector<const Panel*> shared = shared_bars();
+    for (const Panel* panel : shared)
+      add(colour_bar(panel->colour_bar.value_or(Colouring()), width, shared.size() > 1 ? panel->name : ""));
+    add(legend(legend_entries(), width));
+    if (has_caption) add(paragraph(caption, width, figure_font(), theme().muted));
+    // A page of a given width goes into a column, which has its own margins.
+    const int margin = plan_.width > 0 ? 0 : 14;
+    Drawing page{{width + 2 * margin, all.size.height() + 2 * margin},
+                 theme().canvas,
+                 {},
+                 plan_.unit,
+                 plan_.width > 0};
+    page.add(all, QPoint(margin, margin));
+    return page;
+  }
+
+ private:
+  bool has_several() const { return blocks_.size() > 1; }
+
+  Index sharers_of(const Panel& panel) const {
+    return std::ranges::count_if(panels_, [&](const Panel* other) {
+      return panel.colour_bar && other->colour_bar && is_same_bar(*panel.colour_bar, *other->colour_bar);
+    });
+  }
+
+  std::vector<const Panel*> shared_bars() const {
+    std::vector<const Panel*> firsts;
+    for (const Panel* panel : options_.colour_bar ? panels_ : std::vector<const Panel*>()) {
+      const auto is_same = [&](const Panel* first) {
+        return is_same_bar(first->colour_bar.value_or(Colouring()), panel->colour_bar.value_or(Colouring()));
+      };
+      if (sharers_of(*panel) > 1 && std::ranges::none_of(firsts, is_same)) firsts.push_back(panel);
+    }
+    return firsts;
+  }
+
+  Legend legend_entries() const {
+    Legend entries;
+    for (const Panel* panel :
+         page_.has_legend.value_or(options_.labels) ? panels_ : std::vector<const Panel*>()) {
+      for (const LegendEntry& entry : panel->legend) {
+        if (std::ranges::count(entries, entry.text, &LegendEntry::text) == 0) entries.push_back(entry);
+      }
+    }
+    return entries;
+  }
+
+  Drawing heading_of(const Block& block, Index number, int width) const {
+    const Panel& panel = block.panels[number];
+    // Captions take the place of the views' own names, and a lone view in a paper needs none.
+    const bool is_named = options_.labels && (page_.images.empty() || !has_several()) &&
+                          (block.is_stacked ? page_.row_captions : page_.column_captions).empty() &&
+                          (plan_.width == 0 || block.panels.size() > 1);
+    QString name = is_named ? panel.name : "";
+    if (page_.has_letters == true && !has_several()) name = lettered(number, name);
+    Drawing heading = paragraph(name, width, bold_figure_font(), theme().text);
+    // Files, types and shapes are for the author, and not for the reader.
+    const QString detail = plan_.width > 0
+                               ? panel.detail.section("   ", 0, 0)
+                                     .remove(QRegularExpression(R"(.*(\d×\d|\.\w{2,11}$|^step \d+$).*)"))
+                               : panel.detail;
+    if (is_named) put_below(heading, paragraph(detail.simplified(), width, figure_font(), theme().muted));
+    return heading;
+  }
+
+  Placed panels_of(const Block& block) const {
+    std::vector<Drawing> headings;
+    int heading_height = 0;
+    int height = 0;
+    for (Index i = 0; i < std::ssize(block.panels); ++i) {
+      const Panel& panel = block.panels[i];
+      const bool needs_room =
+          plan_.block_width == 0 && (options_.labels || (options_.colour_bar && panel.colour_bar));
+      headings.push_back(heading_of(block, i,
+                                    std::max({panel.content.size.width(), needs_room ? kNarrowestLabelled : 0,
+                                              block.is_stacked ? plan_.block_width : 0})));
+      heading_height = std::max(heading_height, headings.back().size.height());
+      height = std::max(height, panel.content.size.height());
+    }
+    Placed all;
+    for (Index i = 0; i < std::ssize(block.panels); ++i) {
+      const Panel& panel = block.panels[i];
+      Placed column{headings[i]};
+      if (!block.is_stacked)
+        column.drawing.size.setHeight(
+            heading_height + (plan_.block_width > 0 ? 0 : (height - panel.content.size.height()) / 2));
+      const QPoint at((column.drawing.size.width() - panel.content.size.width()) / 2,
+                      column.drawing.size.height());
+      put_below(column.drawing, panel.content, at.x());
+      const bool counts_tiles = panels_.size() == 1 && !panel.tile_rows.empty();
+      const std::vector whole = {QRectF({}, QSizeF(panel.content.size))};
+      for (const QRectF& row : counts_tiles ? panel.tile_rows : whole)
+        column.rows.push_back(row.translated(at));
+      for (const QRectF& tile : counts_tiles ? panel.tile_columns : whole)
+        column.columns.push_back(tile.translated(at));
+      if (!block.is_stacked) column.drawing.size.setHeight(heading_height + height);
+      if (options_.colour_bar && panel.colour_bar && sharers_of(panel) == 1)
+        put_below(column.drawing, colour_bar(*panel.colour_bar, column.drawing.size.width()));
+      const QSize so_far = all.drawing.size;
+      all.add(column, i == 0
+                          ? QPoint()
+                          : (block.is_stacked ? QPoint(0, so_far.height() + (has_several() ? 1 : kPanelGap))
+                                              : QPoint(so_far.width() + kPanelGap, 0)));
+    }
+    return all;
+  }
+
+  Placed blocks_in_rows() const {
+    std::vector<Placed> parts;
+    int widest = std::max(1, plan_.block_width);
+    for (const Block& block : blocks_)
+      widest = std::max(widest, parts.emplace_back(panels_of(block)).drawing.size.width());
+    const int gap = plan_.block_gap();
+    const Index count = std::ssize(parts);
+    const Index across =
+        plan_.across > 0 ? plan_.across : balanced_columns(count, (kWidestRow + gap) / (widest + gap));
+    Placed body;
+    for (Index first = 0; first < count; first += across) {
+      // The headings of a row are equally tall, so that the panels under them line up.
+      std::vector<Drawing> headings;
+      int tallest = 0;
+      for (Index i = first; i < std::min(first + across, count); ++i) {
+        const int width = across < count || plan_.block_width > 0 ? widest : parts[i].drawing.size.width();
+        const QString text =
+            page_.has_letters == true && has_several() ? lettered(i, blocks_[i].heading) : blocks_[i].heading;
+        headings.push_back(
+            page_.images.empty()
+                ? paragraph(text, width, bold_figure_font(), plan_.width > 0 ? theme().text : theme().accent)
+                : paragraph(text, width, figure_font(), theme().text, Qt::AlignHCenter));
+        tallest = std::max(tallest, headings.back().size.height());
+      }
+      Placed row;
+      for (Index i = 0; i < std::ssize(headings); ++i) {
+        Placed part{headings[i]};
+        part.add(parts[first + i], {0, tallest});
+        for (const QRectF& column : tallest > 0 ? parts[first + i].columns : std::vector<QRectF>())
+          part.columns.push_back(column);
+        row.add(part, {i == 0 ? 0 : row.drawing.size.width() + gap, 0});
+      }
+      body.add(row, {0, first == 0 ? 0 : body.drawing.size.height() + gap});
+    }
+    return body;
+  }
+
+  Drawing with_captions(const Placed& body) const {
+    Drawing all{{plan_.inset + body.drawing.size.width(), 0}};
+    for (std::size_t i = 0; i < std::min(body.columns.size(), page_.column_captions.size()); ++i) {
+      const Drawing caption = paragraph(qs(page_.column_captions[i]), qRound(body.columns[i].width()),
+                                        figure_font(), theme().text, Qt::AlignHCenter);
+      all.add(caption, {plan_.inset + body.columns[i].left(), 0});
+      all.size.setHeight(std::max(all.size.height(), caption.size.height()));
+    }
+    // Fewer captions than rows are those of each block's views, and repeat.
+    const std::size_t views = blocks_[0].is_stacked ? blocks_[0].panels.size() : 0;
+    const bool repeats = views > 1 && page_.row_captions.size() == views;
+    for (std::size_t i = 0; i < body.rows.size() && (repeats || i < page_.row_captions.size()); ++i) {
+      const Drawing caption =
+          paragraph(qs(page_.row_captions[i % page_.row_captions.size()]), plan_.inset - kPanelGap / 2,
+                    figure_font(), theme().text, Qt::AlignRight);
+      all.add(caption, {0, all.size.height() + body.rows[i].center().y() - caption.size.height() / 2.0});
+    }
+    put_below(all, body.drawing, plan_.inset);
+    return all;
+  }
+
+  const std::vector<Block>& blocks_;
+  const FigureOptions& options_;
+  const PageOptions& page_;
+  const PagePlan& plan_;
+  std::vector<const Panel*> panels_;
+};
 
 }  // namespace
 
-QFont figure_font() {
-  // One font wherever it is drawn, so that the window and the command line give the same figure.
-  QFont font("DejaVu Sans");
-  font.setStyleHint(QFont::SansSerif);
-  font.setPixelSize(12);
-  // A ligature would hide its word from a search of the PDF.
-  font.setStyleStrategy(QFont::PreferNoShaping);
-  font.setHintingPreference(QFont::PreferNoHinting);
-  return font;
-}
-
 Drawing lay_out_figure(const std::vector<Block>& blocks, const QString& caption, const FigureOptions& options,
-                       std::optional<QSize> size) {
-  std::vector<Drawing> parts = lay_out_blocks(blocks, options);
-  int widest = 1;
-  for (const Drawing& part : parts) widest = std::max(widest, part.size.width());
-  const Index most_across = std::max(1, (kWidestRow + kBlockGap) / (widest + kBlockGap));
-  const Index across = ceil_div(std::ssize(parts), ceil_div(std::ssize(parts), most_across));
-  Drawing body{{0, 0}};
-  for (Index first = 0; first < std::ssize(parts); first += across) {
-    Drawing row{{0, 0}};
-    for (Index i = first; i < std::min(first + across, std::ssize(parts)); ++i) {
-      if (across < std::ssize(parts)) parts[i].size.setWidth(widest);
-      put_beside(row, parts[i], kBlockGap);
-    }
-    if (first > 0) body.size.rheight() += kBlockGap;
-    put_below(body, row);
-  }
-
-  const bool has_text = !options.title.isEmpty() || (options.caption && !caption.isEmpty());
-  const int width = std::max(body.size.width(), has_text ? 320 : 0);
-  Drawing page{{0, kPageMargin}, theme().canvas};
-  if (!options.title.isEmpty()) {
-    put_below(page, paragraph(options.title, width, bold_font(17), theme().text), kPageMargin);
-    page.size.rheight() += 6;
-  }
-  put_below(page, body, kPageMargin + (width - body.size.width()) / 2);
-  if (options.caption && !caption.isEmpty()) {
-    page.size.rheight() += 6;
-    put_below(page, paragraph(caption, width, figure_font(), theme().muted), kPageMargin);
-  }
-  page.size = size.value_or(page.size + QSize(kPageMargin, kPageMargin));
+                       const PagePlan& plan, std::optional<QSize> size) {
+  Drawing page = PageLayout(blocks, options, plan).page(caption);
+  page.size = size.value_or(page.size);
   return page;
 }
 

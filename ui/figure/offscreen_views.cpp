@@ -1,5 +1,6 @@
 #include "ui/figure/offscreen_views.h"
 
+#include "ui/figure/view_panel.h"
 #include "ui/panels/compare_panel.h"
 #include "ui/panels/explain_panel.h"
 #include "ui/panels/histogram_panel.h"
@@ -11,9 +12,7 @@
 namespace fovea::ui {
 namespace {
 
-QRectF cells_in_figure(TensorView& view) {
-  return view.canvas().figure_cells(view.framing() ? std::optional(view.framing()->cells) : std::nullopt);
-}
+constexpr const char* kMapView = "map";
 
 // A page grows rather than let its images become specks, until it would take too much memory.
 double least_sheet_scale(const Plane& sheet) {
@@ -35,23 +34,17 @@ Colouring covering(const Colouring& a, const Colouring& b) {
           a.knee,
           a.tiles,
           a.clips_low || b.clips_low,
-          a.clips_high || b.clips_high};
+          a.clips_high || b.clips_high,
+          a.has_nan || b.has_nan,
+          a.has_infinity || b.has_infinity};
 }
 
-// What the sliders say on screen.
-QString slice_text(const Plane& plane) {
-  QStringList parts;
-  for (std::size_t axis = 0; axis < plane.dims().size(); ++axis) {
-    const bool picks = plane.arrangement().roles[axis] == AxisRole::slider && plane.dims()[axis] > 1;
-    parts << (picks ? QString::number(plane.arrangement().position[axis]) : ":");
-  }
-  while (!parts.isEmpty() && parts.last() == ":") parts.removeLast();
-  return parts.isEmpty() ? "" : " at [" + parts.join(", ") + "]";
-}
+constexpr double kPlotAspect = 1.5;
 
-Panel plot_panel(Plot& plot, const FigureOptions& options) {
+Panel plot_panel(Plot& plot, const FigureOptions& options, int width) {
   plot.setFont(figure_font());
-  plot.setFixedSize(options.every_step ? QSize(340, 220) : QSize(420, 280));
+  plot.setFixedSize(width > 0 ? QSize(width, std::clamp(qRound(width / kPlotAspect), 130, 280))
+                              : (options.every_step ? QSize(340, 220) : QSize(420, 280)));
   return {plot.accessibleName(), {}, Drawing::record(plot.size(), figure_font(), [&](QPainter& painter) {
             plot.paint_scene(painter);
           })};
@@ -106,14 +99,16 @@ std::vector<NamedView> OffscreenViews::views_within(const QWidget& part) const {
   std::vector<NamedView> views;
   for (QWidget* widget : part.findChildren<QWidget*>()) {
     if (!widget->isVisible() || unused->isAncestorOf(widget)) continue;
-    if (const auto* view = qobject_cast<TensorView*>(widget); view && view->canvas().picture().tensor)
+    if (const auto* view = qobject_cast<TensorView*>(widget); view && view->canvas().picture().tensor) {
+      if (view->canvas().picture().backdrop) views.push_back({kMapView, QObject::tr("Map alone"), widget});
       views.push_back({view->objectName(), view->canvas().accessibleName(), widget});
+    }
     if (const auto* plot = dynamic_cast<Plot*>(widget); plot && !plot->data().series.empty())
       views.push_back({plot->objectName(), plot->accessibleName(), widget});
   }
   // Children come in the order of their stacking, which a splitter and a wipe both change.
   const auto rank = [](const auto& view) {
-    return QStringList{"output", "a", "b", "error-map"}.indexOf(view.id);
+    return QStringList{kMapView, "output", "a", "b", "error-map"}.indexOf(view.id);
   };
   const auto others = std::stable_partition(views.begin(), views.end(), [this](const auto& view) {
     return stage_->isAncestorOf(view.widget) || compare_stage_->isAncestorOf(view.widget);
@@ -123,7 +118,9 @@ std::vector<NamedView> OffscreenViews::views_within(const QWidget& part) const {
 }
 
 QStringList OffscreenViews::stage_view_ids() const {
-  return ids_of(views_within(session_.comparison.is_open() ? *compare_stage_ : *stage_));
+  QStringList ids = ids_of(views_within(session_.comparison.is_open() ? *compare_stage_ : *stage_));
+  ids.removeAll(kMapView);
+  return ids;
 }
 
 QStringList OffscreenViews::remarks() const {
@@ -152,34 +149,60 @@ void OffscreenViews::survey() {
   for (const auto& named : views_within(root_)) {
     auto* view = qobject_cast<TensorView*>(named.widget);
     if (!view) continue;
-    Extremes now{view->canvas().plane().dims(), cells_in_figure(*view), view->canvas().picture().colouring};
-    const Extremes& before = extremes_.try_emplace({session_.document.current(), view}, now).first->second;
+    const Canvas& canvas = view->canvas();
+    const Place place{session_.document.current(), named.id, image_};
+    Extremes now{canvas.plane().dims(),
+                 canvas.figure_cells(view->framing() ? std::optional(view->framing()->cells) : std::nullopt),
+                 canvas.picture().colouring};
+    const Extremes& before = extremes_.try_emplace(place, now).first->second;
     if (before.dims == now.dims) now.cells |= before.cells;
     now.colouring = covering(before.colouring, now.colouring);
-    extremes_[{session_.document.current(), view}] = now;
+    extremes_[place] = now;
   }
 }
 
+void OffscreenViews::show_image(Index image) {
+  image_ = image;
+  Index images = session_.glimpses.active() ? session_.glimpses.placing().in.images : 0;
+  for (const NamedView& named : views_within(root_)) {
+    auto* view = qobject_cast<TensorView*>(named.widget);
+    if (!view || view->canvas().plane().dims().size() < 3) continue;
+    const Plane& plane = view->canvas().plane();
+    const AxisRole role = plane.arrangement().roles[0];
+    if (role != AxisRole::slider && role != AxisRole::grid) continue;
+    if (images == 0) images = plane.dims()[0];
+    // The patches of one image may be as many as another batch has images.
+    if (plane.dims()[0] == images && images > 1 && image < images) view->show_only(image);
+  }
+  if (image >= std::max<Index>(images, 1))
+    refuse("images", "got {}; the batch has {}, counted from 0", image, std::max<Index>(images, 1));
+}
+
 // `level_with` is an image of the same height and width, whose scale and rows the view takes.
-void OffscreenViews::frame(TensorView& view, const FigureOptions& options, const Canvas* level_with) {
+const OffscreenViews::Held& OffscreenViews::frame(const NamedView& named, const ViewPanel& panel, QSizeF most,
+                                                  int width, const Canvas* level_with) {
   constexpr double kLargestCell = 48;
-  Canvas& canvas = view.canvas();
-  const Place place{session_.document.current(), &view};
-  QRectF cells = cells_in_figure(view);
+  Canvas& canvas = static_cast<TensorView*>(named.widget)->canvas();
+  const Place place{session_.document.current(), named.id, image_};
+  QRectF cells = panel.cells();
   Colouring colouring = canvas.picture().colouring;
   if (const auto other = extremes_.find(place); other != extremes_.end()) {
-    if (other->second.dims == canvas.plane().dims()) cells |= other->second.cells;
+    if (other->second.dims == canvas.plane().dims() && !canvas.plane().has_several_tiles() && image_ < 0)
+      cells |= other->second.cells;
     colouring = covering(colouring, other->second.colouring);
   }
-  const QMarginsF room = options.labels ? canvas.fit_room() : QMarginsF(6, 6, 6, 6);
-  const QSizeF most = options.every_step ? QSizeF(400, 240) : QSizeF(620, 360);
+  const QMarginsF& room = panel.room();
   double scale = std::min({most.width() / cells.width(), most.height() / cells.height(), kLargestCell});
   if (canvas.is_sheet()) scale = std::max(scale, least_sheet_scale(canvas.plane()));
   // Cells of a whole number of units come out equally large.
   if (scale >= 2) scale = std::round(scale);
+  if (canvas.plane().arrangement().gaps) scale = std::max(scale, 500 / cells.width());
+  if (width > 0)
+    scale = std::max(1.0, width - room.left() - room.right()) /
+            std::max(cells.width(), canvas.is_sheet() ? 0 : cells.height() / 2);
   if (level_with) scale = level_with->camera().scale;
   const QSizeF size = (cells.size() * scale).expandedTo({8, 8}).grownBy(room);
-  Held fresh{{qCeil(size.width()), qCeil(size.height())},
+  Held fresh{{qCeil(size.width() - 1e-6), qCeil(size.height() - 1e-6)},
              canvas.plane().dims(),
              Camera::fitting(cells, QRectF({}, size) - room, scale),
              colouring};
@@ -192,48 +215,74 @@ void OffscreenViews::frame(TensorView& view, const FigureOptions& options, const
   canvas.set_camera(held.dims == fresh.dims
                         ? held.camera
                         : Camera::fitting(cells, QRectF({}, QSizeF(held.size)) - room, kLargestCell));
+  return held;
 }
 
-Panel OffscreenViews::panel_of(const TensorView& view, const FigureOptions& options) const {
-  Canvas& canvas = view.canvas();
-  Picture picture = canvas.picture();
-  const auto put_back = qScopeGuard([&canvas, own = picture] { canvas.set_picture(own, true); });
-  if (!picture.colouring.tiles) picture.colouring = held_.at({session_.document.current(), &view}).colouring;
-  canvas.set_picture(picture, true);
-
-  Colouring colouring = picture.colouring;
-  if (picture.plane.channels() > 1) colouring.map = ColourMap::grey;
-  const bool is_plain_photo =
-      picture.plane.channels() > 1 && (colouring.photo || (colouring.lo == 0 && colouring.hi == 255));
-  return {view.title().left(1).toUpper() + view.title().mid(1), view.detail() + slice_text(picture.plane),
-          Drawing::record(canvas.size(), figure_font(),
-                          [&](QPainter& painter) { canvas.paint_figure(painter, options.labels); }),
-          is_plain_photo ? std::nullopt : std::optional(colouring)};
-}
-
-std::vector<Panel> OffscreenViews::panels(const FigureOptions& options) {
-  require_results();
+std::vector<NamedView> OffscreenViews::wanted_views(const FigureOptions& options) const {
   const QStringList wanted = options.views.isEmpty() ? stage_view_ids() : options.views;
-  std::vector<Panel> panels;
-  const Canvas* whole_image = nullptr;
-  for (const auto& [id, label, widget] : views_within(root_)) {
-    if (!wanted.contains(id)) continue;
-    auto* view = qobject_cast<TensorView*>(widget);
-    if (view) {
-      const bool may_lie_level = session_.attention.output_mode() != OutputMode::patches &&
-                                 !session_.comparison.is_open() && !view->framing() &&
-                                 !view->canvas().is_sheet();
-      frame(*view, options, may_lie_level ? whole_image : nullptr);
-      whole_image = may_lie_level ? &view->canvas() : nullptr;
+  std::vector<NamedView> views = available_views();
+  if (views.empty()) fail("there is nothing to draw: no tensor or step with values is selected");
+  std::erase_if(views, [&](const NamedView& view) { return !wanted.contains(view.id); });
+  if (views.empty()) refuse("views", "has none of {}", ids_of(available_views()).join(", ").toStdString());
+  return views;
+}
+
+// Side by side. The gaps between tiles depend on the width, so the shares settle in a second round.
+std::vector<int> OffscreenViews::widths_for(const std::vector<NamedView>& views, const FigureOptions& options,
+                                            const PagePlan& plan) const {
+  std::vector<int> widths(views.size(), plan.block_width / static_cast<int>(views.size()));
+  for (int round = 0; round < 2; ++round) {
+    std::vector<PanelShape> shapes(views.size(), {{kPlotAspect, 1}, {}});
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      auto* view = qobject_cast<TensorView*>(views[i].widget);
+      if (!view) continue;
+      const ViewPanel panel(*view, options, plan, false, std::max(8, widths[i]), false);
+      shapes[i] = {panel.cells().size(), panel.room()};
     }
-    panels.push_back(view ? panel_of(*view, options) : plot_panel(static_cast<Plot&>(*widget), options));
+    widths = justified_widths(shapes, plan.block_width);
   }
-  if (panels.empty() && available_views().empty())
-    fail("there is nothing to draw: no tensor or step with values is selected");
-  if (panels.empty()) refuse("views", "has none of {}", ids_of(available_views()).join(", ").toStdString());
-  const bool wipes = session_.comparison.is_open() && session_.view.comparison_mode == ComparisonMode::wipe;
-  if (wipes && panels.size() > 1 && panels[1].name == "B") merge_wipe(panels, session_.view.wipe);
-  return panels;
+  return widths;
+}
+
+Block OffscreenViews::panels(const FigureOptions& options, const PagePlan& plan) {
+  constexpr int kNarrowPage = 480;
+  require_results();
+  const std::vector<NamedView> views = wanted_views(options);
+  const bool wipes = session_.comparison.is_open() && session_.view.comparison_mode == ComparisonMode::wipe &&
+                     views.size() > 1 && views[1].id == "b";
+  const bool has_tiles = std::ranges::any_of(views, [](const NamedView& named) {
+    const auto* view = qobject_cast<TensorView*>(named.widget);
+    return !view || view->canvas().plane().across().gap > 0;
+  });
+  const bool is_narrow = plan.block_width > 0 && plan.block_width < kNarrowPage;
+  Block block{.is_stacked =
+                  views.size() == 1 ||
+                  options.page.stacks.value_or(is_narrow && (has_tiles || options.page.images.size() > 1))};
+  std::vector<int> widths(views.size(), plan.block_width);
+  if (plan.block_width > 0 && !block.is_stacked) {
+    std::vector<NamedView> apart = views;
+    if (wipes) apart.erase(apart.begin());
+    widths = widths_for(apart, options, plan);
+    if (wipes) widths.insert(widths.begin(), int{widths[0]});
+  }
+  const Canvas* whole_image = nullptr;
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    auto* view = qobject_cast<TensorView*>(views[i].widget);
+    if (!view) {
+      block.panels.push_back(plot_panel(static_cast<Plot&>(*views[i].widget), options, widths[i]));
+      continue;
+    }
+    const bool may_lie_level = session_.attention.output_mode() != OutputMode::patches && widths[i] == 0 &&
+                               !session_.comparison.is_open() && !view->framing() &&
+                               !view->canvas().is_sheet();
+    ViewPanel panel(*view, options, plan, views[i].id == kMapView, widths[i], block.is_stacked);
+    const Held& held = frame(views[i], panel, options.every_step ? QSizeF(400, 240) : QSizeF(620, 360),
+                             widths[i], may_lie_level ? whole_image : nullptr);
+    whole_image = may_lie_level ? &view->canvas() : nullptr;
+    block.panels.push_back(panel.record(held.colouring));
+  }
+  if (wipes) merge_wipe(block.panels, session_.view.wipe);
+  return block;
 }
 
 }  // namespace fovea::ui

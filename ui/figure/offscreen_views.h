@@ -10,6 +10,7 @@ namespace fovea::ui {
 class Canvas;
 class Stage;
 class TensorView;
+class ViewPanel;
 
 struct NamedView {
   QString id;
@@ -35,7 +36,9 @@ class OffscreenViews {
   QStringList remarks() const;
 
   /// The wanted views as they stand. Refuses a step or comparison that has failed.
-  std::vector<Panel> panels(const FigureOptions& options);
+  Block panels(const FigureOptions& options, const PagePlan& plan);
+  /// Makes the views show one image of the batch. Refuses one that is not there.
+  void show_image(Index image);
   /// From now on each panel keeps the size, camera and colour range that it next gets, as the frames of an
   /// animation must.
   void hold_framing() {
@@ -58,12 +61,15 @@ class OffscreenViews {
     QRectF cells;
     Colouring colouring;
   };
-  using Place = std::pair<NodeId, const TensorView*>;
+  using Place = std::tuple<NodeId, QString, Index>;  ///< With the view's id and the image.
 
   std::vector<NamedView> views_within(const QWidget& part) const;
   void require_results() const;
-  void frame(TensorView& view, const FigureOptions& options, const Canvas* level_with);
-  Panel panel_of(const TensorView& view, const FigureOptions& options) const;
+  std::vector<NamedView> wanted_views(const FigureOptions& options) const;
+  std::vector<int> widths_for(const std::vector<NamedView>& views, const FigureOptions& options,
+                              const PagePlan& plan) const;
+  const Held& frame(const NamedView& named, const ViewPanel& panel, QSizeF most, int width,
+                    const Canvas* level_with);
 
   std::vector<Job*> other_jobs_ = Job::all();
   Session session_;
@@ -71,6 +77,7 @@ class OffscreenViews {
   Stage* stage_;
   QWidget* compare_stage_;
   std::vector<Job*> jobs_;
+  Index image_ = -1;
   std::map<Place, Held> held_;
   std::map<Place, Extremes> extremes_;
 };

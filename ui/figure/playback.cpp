@@ -82,6 +82,7 @@ void Rasteriser::extend(DrawnTrail& drawn, const Drawing::Trail& trail, QRect ar
 }
 
 QImage Rasteriser::image_of(const Drawing& drawing, const Context& context) {
+  scale_ = pixels_an_inch_ / 96 * drawing.unit;
   QImage image = clear_image(pixel_size(drawing.size, scale_));
   QPainter painter(&image);
   painter.scale(scale_, scale_);
@@ -106,14 +107,13 @@ QImage Rasteriser::image_of(const Drawing& drawing, const Context& context) {
 
 EmbeddedImage embedded_image(const Drawing::Cells& cells, const QRectF& clip, double scale,
                              const Context& context) {
-  constexpr double kLeastScale = 3;
   const Plane& plane = cells.picture.plane;
   const QRectF all(0, 0, static_cast<double>(plane.across().length()),
                    static_cast<double>(plane.down().length()));
   const QRectF shown =
       all & QRectF(cells.camera.to_plane(clip.topLeft()), cells.camera.to_plane(clip.bottomRight()));
   if (shown.isEmpty()) return {};
-  const double wanted = cells.camera.scale * std::max(scale, kLeastScale);
+  const double wanted = cells.camera.scale * scale;
   const double per_cell = wanted < 0.5 ? wanted : std::ceil(wanted);
   Viewport viewport{per_cell, std::floor(shown.left()), std::floor(shown.top())};
   const QSize size =
@@ -132,13 +132,15 @@ QByteArray pdf_of(const Drawing& drawing, const QString& title, double scale, co
   writer.setCreator("Fovea");
   writer.setTitle(title);
   writer.setResolution(96);
+  const QSizeF points = QSizeF(drawing.size) * drawing.unit * 72 / 96;
+  const QSize whole(qCeil(points.width() - 1e-6), qCeil(points.height() - 1e-6));
   writer.setPageLayout(
-      {QPageSize(QSizeF(drawing.size) * 72 / 96, QPageSize::Point, {}, QPageSize::ExactMatch),
-       QPageLayout::Portrait,
-       {}});
+      {QPageSize(QSizeF(whole), QPageSize::Point, {}, QPageSize::ExactMatch), QPageLayout::Portrait, {}});
   QPainter painter(&writer);
+  painter.scale(drawing.unit, drawing.unit);
   const auto paint_cells = [&](const Drawing::Cells& cells, const QRectF& clip) {
-    const EmbeddedImage image = embedded_image(cells, clip, scale, context);
+    const EmbeddedImage image =
+        embedded_image(cells, clip, std::max(scale, kLeastEmbeddedScale) * drawing.unit, context);
     // Qt applies the pen's and the brush's opacity to images too.
     painter.setPen(Qt::black);
     painter.setBrush(Qt::black);
@@ -150,7 +152,12 @@ QByteArray pdf_of(const Drawing& drawing, const QString& title, double scale, co
   };
   play_drawing(drawing, painter, paint_cells, paint_trail, context);
   painter.end();
-  return buffer.data();
+  // Qt's pages are whole points. The text keeps its length, since the file counts its bytes.
+  const QByteArray rounded = "/MediaBox [0 0 " + QByteArray::number(whole.width(), 'f', 6);
+  QByteArray pdf = buffer.data();
+  return pdf.replace(
+      rounded,
+      ("/MediaBox [0 0 " + QByteArray::number(points.width(), 'f', 6)).leftJustified(rounded.size(), ' '));
 }
 
 }  // namespace fovea::ui

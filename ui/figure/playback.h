@@ -12,7 +12,7 @@ QSize pixel_size(QSize size, double scale);
 /// Turns drawings into pixels. It keeps their trails, so that a frame costs no more than the one before.
 class Rasteriser {
  public:
-  explicit Rasteriser(double scale) : scale_(scale) {}
+  explicit Rasteriser(double scale) : pixels_an_inch_(96 * scale) {}
 
   QImage image_of(const Drawing& drawing, const Context& context);
 
@@ -26,11 +26,14 @@ class Rasteriser {
 
   void extend(DrawnTrail& drawn, const Drawing::Trail& trail, QRect area, QSize size) const;
 
-  double scale_;
+  double pixels_an_inch_;
+  double scale_ = 1;  ///< Pixels a unit of the drawing at hand.
   std::vector<DrawnTrail> trails_;
 };
 
 QByteArray pdf_of(const Drawing& drawing, const QString& title, double scale, const Context& context);
+
+inline constexpr double kLeastEmbeddedScale = 3;
 
 /// Pixels to embed in a vector file. Each cell is a whole number of them, and enough that a viewer which
 /// smooths images still shows sharp cells.

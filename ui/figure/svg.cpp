@@ -34,12 +34,16 @@ class SvgWriter {
   explicit SvgWriter(QByteArray* out) : xml_(out) {}
 
   void write(const Drawing& drawing, const QString& title, double scale, const Context& context) {
+    const QSizeF size = QSizeF(drawing.size) * drawing.unit;
+    const auto length = [&](double pixels) {
+      return drawing.has_paper_size ? svg_number(pixels * 25.4 / 96) + "mm" : svg_number(pixels);
+    };
     xml_.writeStartDocument();
     start("svg", {{"xmlns", "http://www.w3.org/2000/svg"},
                   {"xmlns:xlink", "http://www.w3.org/1999/xlink"},
                   {"xml:space", "preserve"},
-                  {"width", svg_number(drawing.size.width())},
-                  {"height", svg_number(drawing.size.height())},
+                  {"width", length(size.width())},
+                  {"height", length(size.height())},
                   {"viewBox", QString("0 0 %1 %2").arg(drawing.size.width()).arg(drawing.size.height())}});
     if (!title.isEmpty()) xml_.writeTextElement("title", legal_xml(title));
     if (drawing.background.alpha() > 0)
@@ -53,7 +57,8 @@ class SvgWriter {
         for (const Drawing::Mark& each : trail->marks_from(0, drawing.size).marks) write_vectors(each);
       }
       if (const auto* cells = std::get_if<Drawing::Cells>(&mark.what))
-        write_image(embedded_image(*cells, clip, scale, context));
+        write_image(
+            embedded_image(*cells, clip, std::max(scale, kLeastEmbeddedScale) * drawing.unit, context));
     }
     xml_.writeEndDocument();
   }
@@ -123,6 +128,7 @@ class SvgWriter {
                              {"font-size", svg_number(text.font.pixelSize())},
                              {"font-weight", text.font.bold() ? "bold" : "normal"}} +
                       paint("fill", text.colour));
+
     xml_.writeCharacters(legal_xml(text.text));
     xml_.writeEndElement();
   }

@@ -6,6 +6,7 @@
 #include <QFormLayout>
 #include <QPainter>
 #include <QPushButton>
+#include <QScrollArea>
 
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"
@@ -68,12 +69,22 @@ FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& acc
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
   auto* side = new QWidget;
-  side->setFixedWidth(310);
+  side->setFixedWidth(330);
   auto* column = make_layout<QVBoxLayout>(side, {}, 8);
-  column->addLayout(form_);
+  // A long form scrolls on a small screen.
+  auto* rows = new QWidget;
+  rows->setLayout(form_);
+  form_->setContentsMargins(0, 0, 4, 0);
+  form_->setVerticalSpacing(4);
+  auto* scroller = new QScrollArea;
+  scroller->setWidget(rows);
+  scroller->setWidgetResizable(true);
+  scroller->setFocusPolicy(Qt::NoFocus);
+  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  column->addWidget(scroller, 1);
   column->addWidget(note_);
   column->addWidget(error_);
-  column->addStretch(1);
+
   column->addWidget(buttons);
   auto* row = make_layout<QHBoxLayout>(this, {14, 14, 14, 14}, 14);
   row->addWidget(preview_, 1);
