@@ -55,7 +55,10 @@ int open_window(const Invocation& invocation) {
   ui::Job::set_thread_count(invocation.context.threads);
   ui::MainWindow window(all_backends(), backend_of(invocation.context));
   if (!references.empty()) window.importer().open(references, reading_of(invocation.context));
-  if (references.empty() && !invocation.has("empty")) window.importer().open_samples();
+  if (references.empty() && !invocation.has("empty")) {
+    window.importer().open_samples();
+    window.welcome();
+  }
   window.recovery().offer();
   window.listen();
   stop_work_before_exiting(&window);

@@ -18,10 +18,7 @@ class FileMenus {
 
  public:
   static QAction* add_opening(MainWindow& window, QMenu& menu) {
-    const auto ask = [&window](QFileDialog::FileMode mode) {
-      ask_for_files(&window, tr("Open"), mode, {},
-                    [&window](const Lines& paths) { window.importer().open(paths); });
-    };
+    const auto ask = [&window](QFileDialog::FileMode mode) { window.importer().ask_for_any(mode); };
     menu.addAction(tr("&New"), QKeySequence::New, &window.saver(), &WorkspaceSaver::start_afresh);
     QAction* open =
         menu.addAction(tr("&Open…"), QKeySequence::Open, &window, [=] { ask(QFileDialog::ExistingFiles); });

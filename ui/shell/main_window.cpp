@@ -7,6 +7,8 @@
 #include <QStackedWidget>
 #include <QTabWidget>
 
+#include "core/io/resources.h"
+#include "ui/files/recent_files.h"
 #include "ui/forms/step_form.h"
 #include "ui/live/showing.h"
 #include "ui/panels/code_panel.h"
@@ -23,7 +25,7 @@
 #include "ui/shell/menus.h"
 #include "ui/shell/prompt_bar.h"
 #include "ui/shell/status_bar.h"
-#include "ui/sidebar/entry_list.h"
+#include "ui/sidebar/entry_tree.h"
 #include "ui/sidebar/node_list.h"
 #include "ui/stage/compare_stage.h"
 #include "ui/stage/stage.h"
@@ -129,6 +131,19 @@ void MainWindow::compare_dumps() {
   layers->ask_for_dumps();
 }
 
+void MainWindow::welcome() {
+  if (!recent_files().empty()) return;
+  const auto example = [this](const char* name) {
+    return [=, this] { saver_.open(shipped_path("examples") / name, WorkspaceSaver::Kind::example); };
+  };
+  session_.prompts.ask("welcome",
+                       {tr("Drag a box, or:"),
+                        {{tr("Explore attention"), example("12-what-dinov2-attends-to.fovea")},
+                         {tr("Find why two results differ"), example("14-why-two-results-differ.fovea")},
+                         {tr("Look at a file…"), [this] { importer_.ask_for_any(); }}}});
+  connect(&importer_, &Importer::started, this, [this] { session_.prompts.withdraw("welcome"); });
+}
+
 void MainWindow::listen() {
   listener_.emplace([this](const Message& message) { show_message(session_, message); },
                     [this] { return !session_.results.is_computing(); });
@@ -147,10 +162,17 @@ Canvas& MainWindow::canvas_for_zoom() const {
 QWidget* MainWindow::make_left() {
   auto* panel = new QWidget;
   auto* column = make_layout<QVBoxLayout>(panel, {0, 6, 0, 0});
-  auto* entries = new EntryList;
-  column->addWidget(entries, 2);
-  connect(&importer_, &Importer::listed, entries, &EntryList::show_catalogue);
-  connect(entries, &EntryList::picked, &importer_, &Importer::open_entry);
+  auto* entries = new EntryTree;
+  column->addWidget(entries, 6);
+  connect(&importer_, &Importer::listed, entries, [=, this](const Catalogue& catalogue) {
+    constexpr int kTreeWidth = 290;
+    entries->show_catalogue(catalogue);
+    const QList<int> sizes = columns_->sizes();
+    if (sizes[0] < kTreeWidth)
+      columns_->setSizes(
+          {kTreeWidth, sizes[0] + sizes[1] - kTreeWidth, sizes[2] > 0 ? sizes[2] : kTreeWidth});
+  });
+  connect(entries, &EntryTree::picked, &importer_, &Importer::open_entry);
   for (const NodeList::Kind kind : {NodeList::Kind::tensors, NodeList::Kind::steps}) {
     auto* list = new NodeList(session_, kind);
     QLabel* heading = make_heading(list->accessibleName());
@@ -244,6 +266,12 @@ QWidget* MainWindow::make_right() {
   column->addStretch(1);
   QScrollArea* area = scrolling(panel);
   area->setMinimumWidth(290);
+  // While tensors are only looked at, the picture gets its room.
+  connect(&session_.document, &Document::changed, area, [=, this] {
+    const QList<QWidget*> parts = panel->findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
+    const auto shown = std::ranges::count(parts, false, &QWidget::isHidden);
+    area->setVisible(!session_.document.workspace().steps.empty() || shown > 2);
+  });
   return area;
 }
 
@@ -254,7 +282,7 @@ std::map<QString, QSplitter*> MainWindow::splitters() const {
 void MainWindow::reset_layout() {
   constexpr int kLeft = 212;
   constexpr int kRight = 296;
-  const int bottom = height() >= 800 ? 232 : 190;
+  const int bottom = height() >= 800 ? 210 : 160;
   columns_->setSizes({kLeft, width() - kLeft - kRight, kRight});
   rows_->setSizes({height() - bottom, bottom});
   stage_->setSizes({6000, 4000});

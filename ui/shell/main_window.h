@@ -33,6 +33,8 @@ class MainWindow : public QMainWindow {
   Relinker& relinker() { return relinker_; }
   Rereader& rereader() { return rereader_; }
   Recovery& recovery() { return recovery_; }
+  /// Offers what people come for, to one who has opened nothing yet.
+  void welcome();
   /// From now on, shows what `fovea.show` sends.
   void listen();
   /// The canvas that was last used, in the stage or in a comparison.

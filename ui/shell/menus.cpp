@@ -13,6 +13,7 @@
 #include "core/ops/registry.h"
 #include "ui/dialogs/manual.h"
 #include "ui/shell/backend_switch.h"
+#include "ui/shell/command_search.h"
 #include "ui/shell/file_menu.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/status_bar.h"
@@ -69,12 +70,17 @@ class Menus {
   static QMenu* step_menu(MainWindow& window, QMenu* backends) {
     QMenu* menu = window.menuBar()->addMenu(tr("&Step"));
     QMenu* add = menu->addMenu(tr("&Add"));
-    add->setToolTipsVisible(true);
+    add->addAction(tr("&Search ops and commands…"), QKeySequence("Ctrl+K"), &window,
+                   [&window] { search_commands(*window.menuBar()); });
+    add->addSeparator();
     Session* session = &window.session();
-    std::string family;
+    std::map<std::string, QMenu*> families;
     for (const Op& op : all_ops()) {
-      if (update_changes(family, op.family)) add->addSeparator();
-      add->addAction(qs(op.name), &window, [session, &op] { add_step(*session, op); })
+      QMenu*& family = families[op.family];
+      if (!family)
+        family = add->addMenu(qs(op.family).replace('-', ' ').replace(0, 1, qs(op.family)[0].toUpper()));
+      family->setToolTipsVisible(true);
+      family->addAction(qs(op.name), &window, [session, &op] { add_step(*session, op); })
           ->setToolTip(qs(op.summary));
     }
     menu->addMenu(backends);
@@ -133,6 +139,7 @@ class Menus {
  private:
   static QString key_table() {
     const std::vector<std::pair<QString, QString>> rows = {
+        {tr("Ctrl+K"), tr("Search the ops and commands")},
         {tr("Wheel, + and −"), tr("Zoom")},
         {tr("Space-drag, middle-drag, Ctrl+arrows"), tr("Pan")},
         {tr("F, 1"), tr("Fit, actual size")},
