@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <cmath>
 #include "app/cli/backend_list.h"
 #include "core/base/error.h"
 #include "core/base/memory.h"

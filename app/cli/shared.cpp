@@ -1,5 +1,6 @@
 #include "app/cli/shared.h"
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/op/run.h"
 

@@ -1,5 +1,6 @@
 #include "core/analysis/generate_locations.h"
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/ops/random/random.h"
 #include "core/placement/places.h"

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include <cmath>
 #include "core/base/text.h"
 #include "core/element/element.h"
 

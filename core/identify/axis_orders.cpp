@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include <cmath>
 #include "core/identify/recipe.h"
 
 namespace fovea {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/identify/name_pairs.h"
 #include "core/io/batch.h"

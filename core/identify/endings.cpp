@@ -1,5 +1,6 @@
 #include "core/identify/endings.h"
 
+#include <cmath>
 #include "core/identify/axis_orders.h"
 #include "core/tensor/precision.h"
 #include "core/tensor/values.h"

@@ -1,5 +1,6 @@
 #include "core/identify/image_trials.h"
 
+#include <cmath>
 #include "core/ops/registry.h"
 #include "core/ops/resize/resize_plan.h"
 #include "core/tensor/statistics.h"

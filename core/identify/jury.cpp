@@ -1,6 +1,7 @@
 #include "core/identify/jury.h"
 
 #include <atomic>
+#include <cmath>
 #include "core/base/error.h"
 #include "core/identify/axis_orders.h"
 #include "core/identify/leftover.h"

@@ -1,5 +1,6 @@
 #include "core/identify/leftover.h"
 
+#include <cmath>
 #include "core/identify/line_fit.h"
 #include "core/tensor/difference.h"
 #include "core/tensor/values.h"

@@ -1,5 +1,6 @@
 #include "core/identify/line_fit.h"
 
+#include <cmath>
 #include "core/tensor/normalisations.h"
 
 namespace fovea {

@@ -1,5 +1,6 @@
 #include "core/identify/op_trials.h"
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/identify/axis_orders.h"
 #include "core/tensor/values.h"

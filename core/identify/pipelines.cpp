@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include <cmath>
 #include "core/base/cache.h"
 #include "core/identify/image_trials.h"
 

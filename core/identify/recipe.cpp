@@ -1,5 +1,6 @@
 #include "core/identify/recipe.h"
 
+#include <cmath>
 #include "core/ops/registry.h"
 #include "core/tensor/normalisations.h"
 

@@ -1,6 +1,7 @@
 #include "core/render/palette.h"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 // Not giflib's quantiser, which keeps five bits a channel and so turns white grey.

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include <cmath>
 #include "core/render/photo.h"
 #include "core/tensor/values.h"
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <cmath>
 #include "core/engine/engine.h"
 #include "core/engine/new_step.h"
 #include "core/offers/noise.h"

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/base/philox.h"
 #include "core/tensor/layout.h"

@@ -1,3 +1,4 @@
+#include <cmath>
 #include "core/io/streams.h"
 #include "core/io/tensor_writer.h"
 #include "core/ops/registry.h"

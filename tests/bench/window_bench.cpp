@@ -9,6 +9,7 @@
 #include <QScrollBar>
 #include <random>
 
+#include <cmath>
 #include "core/engine/new_step.h"
 #include "core/io/tensor_writer.h"
 #include "core/ops/registry.h"

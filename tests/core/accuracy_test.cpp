@@ -1,5 +1,6 @@
 #include <bit>
 
+#include <cmath>
 #include "core/ops/registry.h"
 #include "core/simd/instruction_set.h"
 #include "core/simd/line_stream.h"

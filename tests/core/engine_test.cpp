@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include <cmath>
 #include "core/base/cache.h"
 #include "core/engine/lane.h"
 #include "core/engine/new_step.h"

@@ -1,5 +1,6 @@
 #include "core/placement/footprint.h"
 
+#include <cmath>
 #include "core/placement/locations.h"
 #include "tests/support/properties.h"
 

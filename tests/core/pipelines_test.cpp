@@ -1,3 +1,4 @@
+#include <cmath>
 #include <random>
 #include "core/identify/ports.h"
 #include "core/io/tensor_file.h"

@@ -1,3 +1,4 @@
+#include <cmath>
 #include "core/render/frame.h"
 #include "core/render/palette.h"
 #include "tests/support/properties.h"

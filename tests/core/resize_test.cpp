@@ -1,4 +1,5 @@
 #include "core/ops/resize/resize.h"
+#include <cmath>
 #include "core/analysis/library_sheet.h"
 #include "core/op/backend.h"
 #include "core/op/run.h"

@@ -1,3 +1,4 @@
+#include <cmath>
 #include "core/io/box_text.h"
 #include "core/op/backend.h"
 #include "core/ops/boxes/boxes.h"

@@ -2,6 +2,7 @@
 
 #include <QStringEncoder>
 
+#include <cmath>
 #include "core/fovea.h"
 #include "core/io/literal.h"
 #include "core/io/reading.h"

@@ -1,3 +1,4 @@
+#include <cmath>
 #include "core/io/literal.h"
 #include "core/tensor/difference.h"
 #include "core/tensor/rearrange.h"

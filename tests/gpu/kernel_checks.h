@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include "core/ops/registry.h"
 #include "core/suites/suite.h"
 #include "core/tensor/values.h"

@@ -3,6 +3,7 @@
 #include <QScrollBar>
 #include <QSlider>
 
+#include <cmath>
 #include "core/fovea.h"
 #include "core/io/literal.h"
 #include "core/io/streams.h"

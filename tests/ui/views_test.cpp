@@ -1,5 +1,6 @@
 #include <QTableView>
 
+#include <cmath>
 #include "core/ops/registry.h"
 #include "tests/ui/driver.h"
 #include "ui/widgets/plot.h"

@@ -7,6 +7,7 @@
 #include <QSplitter>
 #include <QToolButton>
 
+#include <cmath>
 #include "core/ops/registry.h"
 #include "tests/ui/driver.h"
 #include "ui/widgets/theme.h"

@@ -5,6 +5,7 @@
 #include <QMimeData>
 #include <csignal>
 
+#include <cmath>
 #include "core/fovea.h"
 #include "core/io/literal.h"
 #include "core/ops/registry.h"

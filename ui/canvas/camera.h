@@ -3,6 +3,7 @@
 #include <QMarginsF>
 #include <QRectF>
 
+#include <cmath>
 #include "core/render/frame.h"
 
 namespace fovea::ui {

@@ -5,6 +5,7 @@
 #include <QScopedValueRollback>
 #include <thread>
 
+#include <cmath>
 #include "core/base/update.h"
 #include "ui/canvas/cell_numbers.h"
 #include "ui/canvas/drawing.h"

@@ -1,5 +1,6 @@
 #include "ui/canvas/sheet_scroller.h"
 
+#include <cmath>
 #include "ui/widgets/controls.h"
 
 namespace fovea::ui {

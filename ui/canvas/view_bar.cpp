@@ -5,6 +5,7 @@
 #include <QPainterPath>
 #include <QToolTip>
 
+#include <cmath>
 #include "ui/widgets/controls.h"
 #include "ui/widgets/value_edit.h"
 

@@ -3,6 +3,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 
+#include <cmath>
 #include "ui/imaging/qt_images.h"
 #include "ui/widgets/controls.h"
 

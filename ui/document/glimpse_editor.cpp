@@ -1,5 +1,6 @@
 #include "ui/document/glimpse_editor.h"
 
+#include <cmath>
 #include "core/base/update.h"
 #include "core/engine/new_step.h"
 #include "core/placement/padding.h"

@@ -1,5 +1,6 @@
 #include "ui/figure/offscreen_views.h"
 
+#include <cmath>
 #include "ui/figure/view_panel.h"
 #include "ui/panels/compare_panel.h"
 #include "ui/panels/explain_panel.h"

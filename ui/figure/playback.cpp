@@ -3,6 +3,7 @@
 #include <QBuffer>
 #include <QPdfWriter>
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/base/update.h"

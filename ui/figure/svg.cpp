@@ -2,6 +2,7 @@
 
 #include <QXmlStreamWriter>
 
+#include <cmath>
 #include "core/base/update.h"
 #include "ui/figure/playback.h"
 #include "ui/imaging/qt_images.h"

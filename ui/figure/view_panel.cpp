@@ -2,6 +2,7 @@
 
 #include <QPainter>
 
+#include <cmath>
 #include "core/render/overlay.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"

@@ -4,6 +4,7 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 
+#include <cmath>
 #include "ui/widgets/controls.h"
 
 namespace fovea::ui {

@@ -3,6 +3,7 @@
 #include <QPushButton>
 #include <QScrollBar>
 
+#include <cmath>
 #include "ui/widgets/controls.h"
 #include "ui/widgets/plot.h"
 

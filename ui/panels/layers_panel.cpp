@@ -9,6 +9,7 @@
 #include <QTableWidget>
 #include <QToolButton>
 
+#include <cmath>
 #include "core/io/tensor_file.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/file_dialog.h"

@@ -2,6 +2,7 @@
 
 #include <QMenuBar>
 
+#include <QCoreApplication>
 #include "core/io/resources.h"
 #include "ui/files/recent_files.h"
 #include "ui/shell/main_window.h"

@@ -6,6 +6,7 @@
 #include <QStyledItemDelegate>
 #include <QTreeWidget>
 
+#include <cmath>
 #include "ui/sidebar/node_list.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"

@@ -5,6 +5,7 @@
 #include <cfloat>
 #include <cstring>
 
+#include <cmath>
 #include "core/io/box_names.h"
 #include "core/io/literal.h"
 #include "core/io/reading.h"

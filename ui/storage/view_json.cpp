@@ -2,6 +2,7 @@
 
 #include <cfloat>
 
+#include <cmath>
 #include "ui/figure/figure_file.h"
 #include "ui/figure/page_settings.h"
 #include "ui/storage/nodes_json.h"

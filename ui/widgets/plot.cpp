@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include <cmath>
 #include "core/render/colours.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/theme.h"

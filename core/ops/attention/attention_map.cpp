@@ -1,5 +1,6 @@
 #include "core/ops/attention/attention_map.h"
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/offers/identification.h"
 #include "core/offers/python_code.h"

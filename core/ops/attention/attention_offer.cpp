@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <numeric>
 
+#include <cmath>
 #include "core/ops/attention/attention_rows.h"
 #include "core/tensor/values.h"
 

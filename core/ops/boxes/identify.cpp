@@ -1,5 +1,6 @@
 #include "core/ops/boxes/identify.h"
 
+#include <cmath>
 #include <set>
 #include "core/ops/boxes/boxes.h"
 

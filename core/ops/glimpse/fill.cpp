@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include <cmath>
 #include "core/base/cache.h"
 #include "core/base/update.h"
 #include "core/simd/draws.h"

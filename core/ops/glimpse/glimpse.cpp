@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/offers/noise.h"

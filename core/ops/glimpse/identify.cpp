@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include <cmath>
 #include "core/ops/glimpse/descriptors.h"
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/locate.h"

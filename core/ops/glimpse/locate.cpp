@@ -3,6 +3,7 @@
 #include <bit>
 #include <span>
 
+#include <cmath>
 #include "core/tensor/values.h"
 
 namespace fovea {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include "core/base/memory.h"
 #include "core/ops/glimpse/glimpse.h"
 #include "core/tensor/layout.h"

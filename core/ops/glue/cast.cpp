@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include <cmath>
 #include "core/offers/settings.h"
 #include "core/ops/glue/descriptors.h"
 #include "core/ops/glue/glue.h"

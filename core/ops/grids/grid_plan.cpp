@@ -1,5 +1,6 @@
 #include "core/ops/grids/grid_plan.h"
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/op/gradient.h"
 #include "core/simd/arrays.h"

@@ -1,5 +1,6 @@
 #include "core/ops/grids/grids.h"
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/offers/sizing.h"
 #include "core/op/gradient.h"

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include <cmath>
 #include "core/base/text.h"
 #include "core/tensor/values.h"
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include "core/ops/lrn/descriptors.h"
 #include "core/ops/lrn/fit.h"
 #include "core/ops/lrn/kernels.h"

@@ -1,5 +1,6 @@
 #include "core/ops/lrn/kernels.h"
 
+#include <cmath>
 #include "core/ops/lrn/lrn.h"
 #include "core/ops/lrn/lrn_simd.h"
 #include "core/simd/arrays.h"

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include "core/base/accurate_sum.h"
 #include "core/offers/identification.h"
 #include "core/offers/profile.h"

@@ -2,6 +2,7 @@
 
 #include <Random123/threefry.h>
 
+#include <cmath>
 #include "core/base/philox.h"
 #include "core/ops/random/inverse_erf.h"
 

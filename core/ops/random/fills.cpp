@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/offers/density.h"
 #include "core/offers/python_code.h"

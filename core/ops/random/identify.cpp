@@ -2,6 +2,7 @@
 #include <mutex>
 #include <set>
 
+#include <cmath>
 #include "core/ops/random/descriptors.h"
 #include "core/ops/random/draws.h"
 #include "core/ops/random/generator_params.h"

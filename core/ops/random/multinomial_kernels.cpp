@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/ops/random/multinomial_math.h"
 #include "core/ops/random/random.h"

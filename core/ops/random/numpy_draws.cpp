@@ -1,5 +1,6 @@
 #include "core/ops/random/numpy_draws.h"
 
+#include <cmath>
 #include <numbers>
 
 namespace fovea {

@@ -1,5 +1,6 @@
 #include "core/ops/softmax/identify.h"
 
+#include <cmath>
 #include "core/tensor/precision.h"
 #include "core/tensor/values.h"
 

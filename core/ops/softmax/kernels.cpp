@@ -1,5 +1,6 @@
 #include "core/ops/softmax/kernels.h"
 
+#include <cmath>
 #include "core/base/accurate_sum.h"
 #include "core/ops/softmax/softmax.h"
 #include "core/ops/softmax/softmax_simd.h"

@@ -1,5 +1,6 @@
 #include "core/ops/softmax/softmax.h"
 
+#include <cmath>
 #include "core/base/error.h"
 #include "core/offers/identification.h"
 #include "core/offers/profile.h"

@@ -1,3 +1,4 @@
+#include <cmath>
 #include "core/base/cache.h"
 #include "core/base/philox.h"
 #include "core/ops/registry.h"

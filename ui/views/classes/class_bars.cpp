@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <cstring>
 
+#include <cmath>
 #include "core/base/update.h"
 #include "core/offers/classes.h"
 #include "core/tensor/values.h"

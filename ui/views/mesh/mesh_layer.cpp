@@ -2,6 +2,7 @@
 
 #include <QPainter>
 
+#include <cmath>
 #include "ui/views/mesh/thinned_mesh.h"
 #include "ui/widgets/theme.h"
 

@@ -4,6 +4,7 @@
 #include <QCheckBox>
 #include <QLabel>
 
+#include <cmath>
 #include "core/base/update.h"
 #include "core/op/run.h"
 #include "ui/views/mesh/mesh_layer.h"

@@ -5,6 +5,7 @@
 #include <QHeaderView>
 #include <QTableView>
 
+#include <cmath>
 #include "ui/canvas/cell_numbers.h"
 #include "ui/views/placement/place_fields.h"
 #include "ui/views/placement/score_filter.h"

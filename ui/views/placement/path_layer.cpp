@@ -2,6 +2,7 @@
 
 #include <QPainter>
 
+#include <cmath>
 #include "ui/canvas/drawing.h"
 #include "ui/widgets/theme.h"
 

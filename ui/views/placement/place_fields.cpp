@@ -2,6 +2,7 @@
 
 #include <QGridLayout>
 
+#include <cmath>
 #include "core/base/update.h"
 #include "core/element/scalar.h"
 #include "ui/widgets/controls.h"

@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <cstring>
 
+#include <cmath>
 #include "core/base/update.h"
 #include "ui/views/placement/attention_bar.h"
 #include "ui/views/placement/convention_strip.h"

@@ -2,6 +2,7 @@
 
 #include <QPainter>
 
+#include <cmath>
 #include "ui/tools/image_tiles.h"
 #include "ui/widgets/theme.h"
 #include "ui/widgets/ticks.h"

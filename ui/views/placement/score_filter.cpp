@@ -4,6 +4,7 @@
 #include <QLabel>
 #include <QSlider>
 
+#include <cmath>
 #include "ui/widgets/controls.h"
 
 namespace fovea::ui {

@@ -2,6 +2,7 @@
 
 #include <QPainter>
 
+#include <cmath>
 #include "ui/widgets/theme.h"
 
 namespace fovea::ui {
