@@ -288,6 +288,7 @@ std::vector<View> find_views(const SummedImage& source, const SummedImage& targe
   }
   keep_best(views, 2, 0.002);
   std::vector<View> found;
+  found.reserve(views.size());
   for (const ScoredView& each : views) found.push_back(each.view);
   return found;
 }

@@ -311,6 +311,7 @@ std::vector<ResizeFit> fit_resizes(const ResizeProblem& problem, const std::vect
   };
   const auto ranked = [&] {
     std::vector<SettingFitter*> order;
+    order.reserve(fitters.size());
     for (SettingFitter& fitter : fitters) order.push_back(&fitter);
     std::ranges::stable_sort(order, {}, [](const SettingFitter* fitter) { return fitter->best().misfit; });
     return order;
