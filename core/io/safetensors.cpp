@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include <map>
+#include <utility>
 #include "core/base/error.h"
 #include "core/io/format.h"
 #include "core/io/stored_array.h"
@@ -51,6 +53,31 @@ Entry safetensors_entry(const std::filesystem::path& path, const std::string& na
           [array] { return array().spec(); }};
 }
 
+// The format's library stores each type's tensors by name. Any other order is the writer's own, as in a dump
+// of layers, and is kept.
+Lines safetensors_names(const nlohmann::json& header) {
+  Lines by_name;
+  std::vector<std::pair<std::uint64_t, std::string>> by_offset;
+  std::map<std::string, std::uint64_t> last_of_type;
+  bool is_own_order = false;
+  const nlohmann::json::json_pointer end("/data_offsets/1");
+  for (const auto& item : header.items()) {
+    if (item.key() == "__metadata__") continue;
+    by_name.push_back(item.key());
+    const nlohmann::json& entry = item.value();
+    const bool is_sound = entry.contains(end) && entry[end].is_number_unsigned() && entry.contains("dtype") &&
+                          entry["dtype"].is_string();
+    by_offset.emplace_back(is_sound ? entry[end].get<std::uint64_t>() : 0, item.key());
+    if (is_sound)
+      is_own_order |=
+          by_offset.back().first < std::exchange(last_of_type[entry["dtype"]], by_offset.back().first);
+  }
+  if (!is_own_order) return by_name;
+  std::sort(by_offset.begin(), by_offset.end());
+  for (std::size_t i = 0; i < by_name.size(); ++i) by_name[i] = by_offset[i].second;
+  return by_name;
+}
+
 std::vector<Entry> safetensors_entries(const std::filesystem::path& path) {
   FileSource source(path);
   const Index file_bytes = source.remaining();
@@ -61,11 +88,10 @@ std::vector<Entry> safetensors_entries(const std::filesystem::path& path) {
       nlohmann::json::parse(source.read_text(static_cast<Index>(header_bytes)), nullptr, false);
   if (!header.is_object()) fail("its header is damaged: it is not a JSON object");
   std::vector<Entry> entries;
-  for (const auto& item : header.items()) {
-    if (item.key() != "__metadata__")
-      entries.push_back(
-          safetensors_entry(path, item.key(), item.value(), {file_bytes - source.remaining(), file_bytes}));
-  }
+  entries.reserve(header.size());
+  for (const std::string& name : safetensors_names(header))
+    entries.push_back(
+        safetensors_entry(path, name, header[name], {file_bytes - source.remaining(), file_bytes}));
   return entries;
 }
 
