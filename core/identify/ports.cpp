@@ -62,6 +62,18 @@ std::string cost_text(const std::optional<Agreement>& cost) {
                      cost->difference.max_abs_error);
 }
 
+// Libraries often agree on an input, and the user's own may not be the one that is named.
+Lines equal_steps(const Verdict& verdict, const Move& named) {
+  Lines phrases;
+  for (const Finding& match : verdict.matches) {
+    const std::string& phrase = match.main().phrase;
+    if (named.is_main && match.main().op == named.op && phrase != named.phrase &&
+        std::ranges::count(phrases, phrase) == 0)
+      phrases.push_back(phrase);
+  }
+  return phrases;
+}
+
 Lines why_no_chain(const Verdict& verdict, const char* side) {
   if (!verdict.matches.empty()) return {fmt::format("{}: {}", side, verdict.matches[0].summary)};
   Lines lines = {fmt::format("{}: no chain reproduces it.{}", side,
@@ -91,6 +103,14 @@ Lines PortComparison::text() const {
   }
   if (const StepPair* parting = first_parting())
     lines.push_back(fmt::format("They part in step {}.", parting - steps.data() + 1));
+  for (const StepPair& step : steps) {
+    for (int side = 0; step.differs && side < 2; ++side) {
+      if (const Lines others = equal_steps(verdicts[side], step.moves[side].value_or(Move()));
+          !others.empty())
+        lines.push_back(fmt::format("On this input, {}'s step {} could equally be: {}.", "AB"[side],
+                                    &step - steps.data() + 1, join(others, "; ")));
+    }
+  }
   if (!steps.empty() && !first_parting()) lines.emplace_back("One chain gives both.");
   return lines;
 }
