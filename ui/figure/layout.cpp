@@ -86,6 +86,19 @@ class PageLayout {
     });
   }
 
+  // How many panels from this one on share its bar, if they are side by side and no other does; otherwise 0.
+  Index run_from(const Block& block, Index first) const {
+    const Index count = sharers_of(block.panels[first]);
+    if (count > 1 && (has_several() || block.is_stacked || first + count > std::ssize(block.panels)))
+      return 0;
+    const auto shares = [&](const Panel& other) {
+      return other.colour_bar &&
+             is_same_bar(*other.colour_bar, block.panels[first].colour_bar.value_or(Colouring()));
+    };
+    return std::all_of(block.panels.begin() + first, block.panels.begin() + first + count, shares) ? count
+                                                                                                   : 0;
+  }
+
   std::vector<const Panel*> shared_bars() const {
     std::vector<const Panel*> firsts;
     for (const Panel* panel : options_.colour_bar ? panels_ : std::vector<const Panel*>()) {
@@ -94,6 +107,10 @@ class PageLayout {
       };
       if (sharers_of(*panel) > 1 && std::ranges::none_of(firsts, is_same)) firsts.push_back(panel);
     }
+    if (!has_several())
+      std::erase_if(firsts, [&](const Panel* first) {
+        return run_from(blocks_[0], first - blocks_[0].panels.data()) > 0;
+      });
     return firsts;
   }
 
@@ -141,7 +158,9 @@ class PageLayout {
       height = std::max(height, panel.content.size.height());
     }
     Placed all;
+    std::vector<int> lefts;
     for (Index i = 0; i < std::ssize(block.panels); ++i) {
+      lefts.push_back(i == 0 ? 0 : all.drawing.size.width() + kPanelGap);
       const Panel& panel = block.panels[i];
       Placed column{headings[i]};
       if (!block.is_stacked)
@@ -163,7 +182,14 @@ class PageLayout {
       all.add(column, i == 0
                           ? QPoint()
                           : (block.is_stacked ? QPoint(0, so_far.height() + (has_several() ? 1 : kPanelGap))
-                                              : QPoint(so_far.width() + kPanelGap, 0)));
+                                              : QPoint(lefts.back(), 0)));
+    }
+    lefts.push_back(all.drawing.size.width() + kPanelGap);
+    for (Index i = 0; options_.colour_bar && i < std::ssize(block.panels); ++i) {
+      if (const Index count = run_from(block, i); count > 1)
+        all.add({colour_bar(block.panels[i].colour_bar.value_or(Colouring()),
+                            lefts[i + count] - lefts[i] - kPanelGap)},
+                {lefts[i], heading_height + height});
     }
     return all;
   }
