@@ -9,6 +9,7 @@
 #include <unsupported/Eigen/CXX11/ThreadPool>
 #include <utility>
 
+#include <pthread.h>
 #include "core/base/error.h"
 #include "core/base/job_control.h"
 
@@ -20,12 +21,20 @@ int usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+struct Workers {
+  std::mutex mutex;
+  std::shared_ptr<Eigen::ThreadPool> pool;
+};
+
+// A forked child has none of the threads, so it must neither use nor join them: it starts afresh.
 std::shared_ptr<Eigen::ThreadPool> pool_of_at_least(int threads) {
-  static std::mutex mutex;
-  static std::shared_ptr<Eigen::ThreadPool> pool;
-  const std::scoped_lock lock(mutex);
-  if (!pool || pool->NumThreads() < threads) pool = std::make_shared<Eigen::ThreadPool>(threads);
-  return pool;
+  static Workers workers;
+  [[maybe_unused]] static const int kRegistered =
+      pthread_atfork(nullptr, nullptr, [] { std::construct_at(&workers); });
+  const std::scoped_lock lock(workers.mutex);
+  if (!workers.pool || workers.pool->NumThreads() < threads)
+    workers.pool = std::make_shared<Eigen::ThreadPool>(threads);
+  return workers.pool;
 }
 
 // Helpers that start late find no chunk left, so the caller never waits for a busy pool.
@@ -78,6 +87,7 @@ int Context::thread_count() const {
 
 void Context::check() const {
   if (!control) return;
+  control->poll();
   const bool gives_way = patience == Patience::none
                              ? control->overtaken()
                              : patience == Patience::within_grace && control->overdue();
@@ -113,6 +123,10 @@ Context Context::giving_way_at_once() const {
 }
 
 void Context::for_chunks(Index count, Index grain, const std::function<void(Range)>& work) const {
+  if (count > 0 && count <= grain) {
+    check();
+    return work({0, count});
+  }
   const Index chunks = ceil_div(count, grain);
   const auto queue = std::make_shared<ChunkQueue>(chunks, [&](Index chunk) {
     check();

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 
 namespace fovea {
 
@@ -9,6 +10,13 @@ namespace fovea {
 class JobControl {
  public:
   using Clock = std::chrono::steady_clock;
+
+  JobControl() = default;
+  /// `poll` runs at each check, on whichever thread makes it, and may cancel.
+  explicit JobControl(std::function<void()> poll) : poll_(std::move(poll)) {}
+  void poll() const {
+    if (poll_) poll_();
+  }
 
   void cancel() { cancelled_ = true; }
   bool cancelled() const { return cancelled_; }
@@ -23,6 +31,7 @@ class JobControl {
   void set_progress(float share) { progress_ = share; }
 
  private:
+  std::function<void()> poll_;
   std::atomic<bool> cancelled_ = false;
   std::atomic<Clock::time_point> deadline_ = Clock::time_point::max();
   std::atomic<float> progress_ = 0;

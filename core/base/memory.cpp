@@ -10,6 +10,7 @@
 #include <deque>
 #include <mutex>
 
+#include <pthread.h>
 #include "core/base/error.h"
 #include "core/base/text.h"
 
@@ -55,6 +56,8 @@ std::byte* map_block(std::size_t bytes) {
 class BlockPool {
  public:
   ~BlockPool() { shrink_to(0); }
+
+  std::mutex& mutex() { return mutex_; }
 
   std::byte* take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
@@ -107,6 +110,10 @@ std::shared_ptr<std::byte> allocate(std::size_t bytes) {
   if (bytes < kLeastPooledBytes) return {small_block(bytes), [](std::byte* b) { std::free(b); }};
   // Each block shares ownership of the pool, so a static tensor may outlive this variable.
   static const auto kPool = std::make_shared<BlockPool>();
+  // Otherwise a child could inherit the lock from a thread that it does not have.
+  static const auto kUnlock = [] { kPool->mutex().unlock(); };
+  [[maybe_unused]] static const int kRegistered =
+      pthread_atfork([] { kPool->mutex().lock(); }, kUnlock, kUnlock);
   // Sizes are rounded up by at most an eighth, so that blocks of nearly one size serve each other.
   const std::size_t unit = std::min(std::bit_floor(bytes) / 8, kHugePage);
   const std::size_t rounded = (bytes + unit - 1) / unit * unit;
