@@ -1,4 +1,4 @@
-#include "app/cli/backend_list.h"
+#include "app/common/backend_list.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,5 @@
 #include "app/cli/shared.h"
+#include "app/common/explanation_report.h"
 #include "core/analysis/lineage.h"
 #include "core/base/error.h"
 #include "core/op/run.h"
@@ -6,22 +7,9 @@
 namespace fovea::cli {
 namespace {
 
-void report(const Invocation& invocation, const Scalar& value, const std::string& key, const Json& boxes,
-            const Lines& steps) {
-  if (!invocation.has("json")) return print_lines(steps);
-  print_json({{"value", json_number(value)}, {key, boxes}, {"steps", steps}});
-}
-
 void explain_output(const Invocation& invocation, const std::vector<StepResult>& links) {
   const Dims at = parse_index("at", invocation.has("at") ? invocation.flags.at("at") : "");
-  const Lineage lineage = explain_chain(links, at, invocation.context);
-  Json sources = Json::array();
-  for (const auto& [link, input, box] : lineage.sources) {
-    sources.push_back(
-        {{"input", links[link].call.op->inputs[input].name}, {"start", box.start}, {"stop", box.stop}});
-    if (links.size() > 1) sources.back()["step"] = link + 1;
-  }
-  report(invocation, lineage.value, "sources", sources, lineage.steps);
+  print_report(invocation, explanation_report(links, at, invocation.context));
 }
 
 // The first link that is given an input of this name; with no name, the first link's main input.
@@ -45,7 +33,10 @@ void explain_input(const Invocation& invocation, const std::vector<StepResult>& 
   const Influence influence = trace_chain_forward(links, link, input, at, invocation.context);
   Json feeds = Json::array();
   for (const Box& box : influence.outputs) feeds.push_back({{"start", box.start}, {"stop", box.stop}});
-  report(invocation, links[link].call.inputs[input].at(at), "feeds", feeds, influence.steps);
+  print_report(invocation, {{{"value", json_number(links[link].call.inputs[input].at(at))},
+                             {"feeds", feeds},
+                             {"steps", influence.steps}},
+                            influence.steps});
 }
 
 int run_explain(const Invocation& invocation) {

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <cmath>
-#include "app/cli/backend_list.h"
+#include "app/common/backend_list.h"
 #include "core/base/error.h"
 #include "core/base/memory.h"
 #include "core/code/reference_page.h"

@@ -6,19 +6,14 @@
 
 namespace fovea::cli {
 
-Json json_number(double value) { return std::isfinite(value) ? Json(value) : Json(step_number(value)); }
-
-Json json_number(const Scalar& value) {
-  if (is_floating(value.dtype())) return json_number(value.to_double());
-  return std::visit([](auto exact) { return Json(exact); }, value.value());
-}
-
-void print_json(const Json& json) {
-  fmt::print("{}\n", json.dump(-1, ' ', false, Json::error_handler_t::replace));
-}
+void print_json(const Json& json) { fmt::print("{}\n", json_text(json)); }
 
 void print_lines(const Lines& lines) {
   for (const std::string& line : lines) fmt::print("{}\n", line);
+}
+
+void print_report(const Invocation& invocation, const Report& report) {
+  invocation.has("json") ? print_json(report.json) : print_lines(report.lines);
 }
 
 Tensor load_flag(const std::string& flag, const std::string& argument, const Context& context) {

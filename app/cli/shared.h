@@ -1,21 +1,17 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "app/cli/command.h"
+#include "app/common/report.h"
 #include "core/io/tensor_file.h"
 #include "core/io/tensor_writer.h"
 
 // What several commands do alike.
 namespace fovea::cli {
 
-using Json = nlohmann::ordered_json;
-
-/// Numbers that are not finite become "nan", "inf" and "-inf".
-Json json_number(double value);
-Json json_number(const Scalar& value);
 void print_json(const Json& json);
 void print_lines(const Lines& lines);
+/// As JSON with `--json`.
+void print_report(const Invocation& invocation, const Report& report);
 
 /// Its errors name the flag.
 Tensor load_flag(const std::string& flag, const std::string& argument, const Context& context);

@@ -1,5 +1,5 @@
-#include "app/cli/backend_list.h"
 #include "app/cli/shared.h"
+#include "app/common/backend_list.h"
 #include "core/base/job_control.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
