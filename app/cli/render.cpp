@@ -1,15 +1,16 @@
 #include <QEventLoop>
 #include <future>
 
-#include "app/cli/backend_list.h"
 #include "app/cli/qt_application.h"
 #include "app/cli/shared.h"
+#include "app/common/backend_list.h"
 #include "core/base/update.h"
 #include "core/io/label_list.h"
 #include "core/io/streams.h"
 #include "core/io/tensor_file.h"
 #include "ui/figure/figure_file.h"
 #include "ui/figure/page_settings.h"
+#include "ui/live/showing.h"
 #include "ui/storage/saved_names.h"
 #include "ui/storage/workspace_file.h"
 #include "ui/widgets/controls.h"
@@ -61,14 +62,26 @@ ui::FigureOptions figure_options(const Invocation& invocation, ui::FigureOptions
   return options;
 }
 
-ui::Snapshot snapshot_to_render(const Invocation& invocation, Lines& notes) {
-  const std::string& path = invocation.words[0];
-  const ui::OpenedWorkspace opened = ui::read_workspace(path, all_backends(), invocation.context);
+ui::Snapshot saved_snapshot(const std::string& path, Lines& notes, const Context& context) {
+  const ui::OpenedWorkspace opened = ui::read_workspace(path, all_backends(), context);
   if (!opened.unreadable.empty()) refuse(path, "a source cannot be read: {}", opened.unreadable[0]);
   for (const std::string& name : opened.changed)
     notes.push_back(fmt::format("{} has changed since {} was saved", name, path));
   for (const std::string& note : opened.old_readings.notes(opened.snapshot.workspace)) notes.push_back(note);
-  ui::Snapshot snapshot = opened.snapshot;
+  return opened.snapshot;
+}
+
+ui::Snapshot shown_snapshot(const std::string& path, const Context& context) {
+  ui::Session session(cpu_backend());
+  for (FileSource source(path); source.remaining() > 0;)
+    ui::show_message(session, ui::read_message(source, context));
+  return session.snapshot();
+}
+
+ui::Snapshot snapshot_to_render(const Invocation& invocation, Lines& notes) {
+  const std::string& path = invocation.words[0];
+  ui::Snapshot snapshot = invocation.has("shown") ? shown_snapshot(path, invocation.context)
+                                                  : saved_snapshot(path, notes, invocation.context);
   if (invocation.context.backend) snapshot.backend = invocation.context.backend;
   require_available(*snapshot.backend);
   const std::vector<Step>& steps = snapshot.workspace.steps;
@@ -93,15 +106,6 @@ void render_figure(const Invocation& invocation, const ui::Snapshot& snapshot,
   ui::FigureOptions options = figure_options(invocation, snapshot.view.figure);
   if (invocation.has("sweep") && !target.numbered && extension_of(target.path) != ".gif")
     refuse("sweep", "needs a .gif, or --numbered");
-  qputenv("QT_QPA_PLATFORM", "offscreen");
-  for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_SCREEN_SCALE_FACTORS"})
-    qunsetenv(name);
-  // Qt remarks on the missing desktop, and standard error is for one message.
-  qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
-    if (type == QtFatalMsg) fmt::print(stderr, "fovea: {}\n", text.toStdString());
-  });
-  const QtApplication application;
-  ui::Job::set_thread_count(invocation.context.threads);
   QEventLoop loop;
   const std::shared_ptr<ui::FigureMaker> maker = ui::FigureMaker::make(snapshot, &loop);
   std::future<void> written = std::async(std::launch::async, [&] {
@@ -128,6 +132,15 @@ int render(const Invocation& invocation) {
   const bool is_values =
       std::ranges::count(Lines{".npy", ".tif", ".tiff", ".csv"}, extension_of(target.path)) > 0;
   if (!is_values) ui::require_figure_format(target);
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  for (const char* name : {"QT_QPA_PLATFORMTHEME", "QT_SCALE_FACTOR", "QT_SCREEN_SCALE_FACTORS"})
+    qunsetenv(name);
+  // Qt remarks on the missing desktop, and standard error is for one message.
+  qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
+    if (type == QtFatalMsg) fmt::print(stderr, "fovea: {}\n", text.toStdString());
+  });
+  const QtApplication application;
+  ui::Job::set_thread_count(invocation.context.threads);
   Lines notes;
   const ui::Snapshot snapshot = snapshot_to_render(invocation, notes);
   is_values ? render_values(invocation, snapshot) : render_figure(invocation, snapshot, target);
@@ -163,6 +176,7 @@ Command render_command() {
                 {"to", "VALUE", "Its last value."},
                 {"frames", "N", "The length of the sweep."},
                 {"fps", "F", "Frames a second in a GIF."},
+                {"shown", "", "In place of a workspace, the file holds what Python's fovea.show sends."},
                 backend_flag()},
       .reads_tensors = false,
       .run = render};

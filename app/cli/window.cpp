@@ -4,11 +4,12 @@
 #include <QSocketNotifier>
 #include <cstdlib>
 
-#include "app/cli/backend_list.h"
 #include "app/cli/command.h"
 #include "app/cli/qt_application.h"
 #include "app/cli/stop_signals.h"
+#include "app/common/backend_list.h"
 #include "core/io/literal.h"
+#include "core/io/resources.h"
 #include "core/io/tensor_file.h"
 #include "ui/imaging/qt_images.h"
 #include "ui/shell/main_window.h"
@@ -66,9 +67,22 @@ int open_window(const Invocation& invocation) {
   return QApplication::exec();
 }
 
+// A wheel brings its own Qt, which the plugins of another, such as OpenCV's or conda's, would crash.
+void use_bundled_plugins_and_fonts() {
+  if (!std::filesystem::exists(shipped_path("plugins"))) return;
+  for (const char* name :
+       {"QT_PLUGIN_PATH", "QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_PLATFORMTHEME", "QT_STYLE_OVERRIDE"})
+    qunsetenv(name);
+  QCoreApplication::setLibraryPaths({QFile::decodeName(shipped_path("plugins").c_str())});
+  qputenv("FONTCONFIG_FILE", shipped_path("fonts/fonts.conf").c_str());
+}
+
 }  // namespace
 
-void add_program_formats() { ui::add_qt_image_formats(); }
+void add_program_formats() {
+  use_bundled_plugins_and_fonts();
+  ui::add_qt_image_formats();
+}
 
 Command window_command() {
   return {.summary =
