@@ -1,0 +1,17 @@
+#include "app/binding/values.h"
+#include "core/base/error.h"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace fovea::binding;
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
+  py::register_local_exception_translator([](std::exception_ptr failure) {
+    try {
+      std::rethrow_exception(failure);
+    } catch (const fovea::Error& error) {
+      PyErr_SetObject(py::module_::import("fovea").attr("Error").ptr(), python_text(error.what()).ptr());
+    }
+  });
+  bind_values(module);
+  bind_ops(module);
+  bind_comparisons(module);
+}
