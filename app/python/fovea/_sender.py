@@ -1,31 +1,21 @@
 """A thread that sends the newest frame of each name, and drops those that the window had no time for."""
 from __future__ import annotations
 
-import json
 import logging
 import os
 import socket
-import struct
 import threading
 import time
 from collections import deque
-from typing import NamedTuple
 
 from . import _window
-from ._values import Values
+from ._frames import Frame
+from ._program import program
 
-PROTOCOL = 1
 SECONDS_BETWEEN_STARTS = 10
 # So many calls within so many seconds are a loop.
 LOOP_CALLS, LOOP_SECONDS = 5, 3
 log = logging.getLogger("fovea")
-
-
-class Frame(NamedTuple):
-    view: str
-    tensors: dict[str, Values]
-    parameters: dict[str, str]
-    boxes: dict[str, list[str]] | None = None  # The labels and scores of the last tensor.
 
 
 class Sender:
@@ -42,7 +32,7 @@ class Sender:
         # Here rather than on the thread, so that the first call raises what the user has to mend.
         self._channel = _window.connect()
         if not self._channel:
-            _window.program()
+            program()
 
     def post(self, frame: Frame) -> None:
         with self._changed:
@@ -98,14 +88,8 @@ class Sender:
 
     def _send(self, channel: socket.socket, frame: Frame) -> str:
         names, look = tuple(frame.tensors), (frame.view, frame.parameters)
-        header = json.dumps({
-            "fovea": PROTOCOL, "view": frame.view, "first": self._shown.get(names) != look, "parameters": frame.parameters,
-            **({"boxes": frame.boxes} if frame.boxes else {}),
-            "tensors": [{"name": name, "dtype": values.dtype, "shape": ",".join(map(str, values.array.shape))}
-                        for name, values in frame.tensors.items()]}).encode()
         try:
-            answer = _exchange(channel, [struct.pack("<I", len(header)) + header,
-                                         *(values.array.reshape(-1).view("u1").data for values in frame.tensors.values())])
+            answer = _exchange(channel, frame.message(self._shown.get(names) != look))
         except socket.timeout:
             answer = "the window does not answer"
         self._shown[names] = look if answer == "ok" else None

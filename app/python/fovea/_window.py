@@ -2,18 +2,16 @@
 from __future__ import annotations
 
 import fcntl
-import json
 import os
-import shutil
 import socket
 import stat
 import struct
 import subprocess
 import tempfile
 import time
-from importlib import metadata
 from pathlib import Path
-from urllib.parse import unquote, urlparse
+
+from ._program import environment, program
 
 SECONDS_TO_START = 30
 SECONDS_TO_ANSWER = 60
@@ -42,27 +40,15 @@ def connect() -> socket.socket | None:
     return None
 
 
-def _package_sources() -> list[Path]:
-    """Where this package is, and the folder that pip installed it from."""
-    sources = [Path(__file__).resolve().parent.parent]
-    try:
-        url = urlparse(json.loads(metadata.distribution("fovea").read_text("direct_url.json") or "{}").get("url", ""))
-    except metadata.PackageNotFoundError:
-        return sources
-    return sources + [Path(unquote(url.path))] if url.scheme == "file" else sources
+def has_display() -> bool:
+    return any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
 
 
-def program() -> str:
-    """FOVEA_PROGRAM; or else fovea on the path; or else the build in the checkout that this package came from."""
-    named = os.environ.get("FOVEA_PROGRAM")
-    built = [str(source.parent.parent / "build/release/bin/fovea") for source in _package_sources()
-             if source.parts[-2:] == ("app", "python")]
-    for candidate in [named] if named else ["fovea", *built]:
-        found = shutil.which(candidate)
-        if found:
-            return found
-    raise FileNotFoundError(f"no Fovea window is open, and the program {named or 'fovea'} was not found; "
-                            "install it, or set FOVEA_PROGRAM to its path")
+def is_open() -> bool:
+    channel = connect()
+    if channel:
+        channel.close()
+    return channel is not None
 
 
 def connect_or_start() -> socket.socket:
@@ -74,7 +60,7 @@ def connect_or_start() -> socket.socket:
             return channel
         # In a session of its own, so that Ctrl+C and the end of the script leave it open.
         window = subprocess.Popen([program(), "--empty"], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                                  stderr=errors, env=_window_environment(), start_new_session=True)
+                                  stderr=errors, env=environment(), start_new_session=True)
         deadline = time.monotonic() + SECONDS_TO_START
         while window.poll() is None and time.monotonic() < deadline:
             time.sleep(0.02)
@@ -83,10 +69,5 @@ def connect_or_start() -> socket.socket:
                 return channel
         errors.seek(0)
         said = errors.read().decode(errors="replace").replace("fovea: ", "", 1).strip()
-        raise ConnectionError(f"the window did not open: {said or 'it gave no reason'}")
-
-
-def _window_environment() -> dict[str, str]:
-    # Importing OpenCV points these at its own Qt 5, which would stop the window.
-    return {name: value for name, value in os.environ.items()
-            if name not in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR")}
+        advice = "" if has_display() else '. Nor does fovea.figure(x).save("x.png"), which draws the same'
+        raise ConnectionError(f"the window did not open: {said or 'it gave no reason'}{advice}")
