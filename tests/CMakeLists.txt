@@ -65,6 +65,16 @@ if(FOVEA_GUI AND NOT FOVEA_SANITIZE)
   endforeach()
 endif()
 
+if(TARGET fovea_binding AND FOVEA_GUI)
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    string(REGEX REPLACE ".*/test_(.*).py" "python/\\1" name ${file})
+    add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${file})
+    # pytest ends with 5 when a whole file is skipped.
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python SKIP_RETURN_CODE 5)
+  endforeach()
+endif()
+
 # The same suites through the program, judged by NumPy alone.
 file(GLOB suites CONFIGURE_DEPENDS conformance/*.json)
 add_test(NAME conformance/program COMMAND ${FOVEA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/conformance/check.py $<TARGET_FILE:fovea> ${suites})
