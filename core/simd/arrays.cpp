@@ -12,29 +12,47 @@
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
-void softsign_kernel(const float* x, Index count, float* out, Stores stores) {
-  for_output_vectors(count, stores, [&](Index i, auto at) HWY_ATTR {
-    const Floats value = at.load(x + i);
-    at.store(value / (splat(1) + hn::Abs(value)), out + i);
-  });
-}
-
-void softsign_grad_kernel(const float* grad, const float* x, Index count, float* out, Stores stores) {
-  for_output_vectors(count, stores, [&](Index i, auto at) HWY_ATTR {
+template <class Real>
+void softsign_kernel(const Real* grad, const Real* x, Index count, Real* out, Stores stores) {
+  for_output_vectors<Real>(count, stores, [&](Index i, auto at) HWY_ATTR {
+    const auto value = at.load(x + i);
+    const auto divisor = splat<Real>(1) + hn::Abs(value);
     // Two divisions, since the square can overflow.
-    const Floats divisor = splat(1) + hn::Abs(at.load(x + i));
-    at.store(at.load(grad + i) / divisor / divisor, out + i);
+    at.store(grad ? at.load(grad + i) / divisor / divisor : value / divisor, out + i);
   });
 }
+FOVEA_INSTANCES(softsign_kernel)
 
-double sum_of_squares_kernel(const float* x, Index count) {
-  std::array<Wide, 4> sums = {Wide::zero(), Wide::zero(), Wide::zero(), Wide::zero()};
-  for_vectors_in_streams(count, [&](int stream, Index i, auto at) HWY_ATTR {
-    const Wide value = Wide::of(at.load(x + i));
-    sums[stream].add_product(value, value);
+template <class Real>
+double half_squares_kernel(const Real* x, Index count) {
+  using Sum = WideOf<Real>;
+  constexpr bool kIsWidened = std::is_same_v<Real, float>;
+  std::array<Sum, 4> sums = {Sum::zero(), Sum::zero(), Sum::zero(), Sum::zero()};
+  for_vectors_in_streams<Real>(count, [&](int stream, Index i, auto at) HWY_ATTR {
+    const auto value = at.load(x + i);
+    // A double is halved first, so that the sum overflows only when its value does.
+    sums[stream].add_product(Sum::of(kIsWidened ? value : value * splat<Real>(0.5)), Sum::of(value));
   });
-  return (sums[0].total() + sums[1].total()) + (sums[2].total() + sums[3].total());
+  return ((sums[0].total() + sums[1].total()) + (sums[2].total() + sums[3].total())) / (kIsWidened ? 2 : 1);
 }
+FOVEA_INSTANCES(half_squares_kernel)
+
+template <class Real>
+Real largest_kernel(const Real* x, Index count) {
+  constexpr Real kLeast = -std::numeric_limits<Real>::infinity();
+  std::array<VectorOf<Real>, 4> most;
+  most.fill(splat<Real>(kLeast));
+  auto nan = hn::FirstN(kTagOf<Real>, 0);
+  for_vectors_in_streams<Real>(count, [&](int stream, Index i, auto at) HWY_ATTR {
+    const auto value = at.padded(at.load(x + i), kLeast);
+    most[stream] = hn::Max(most[stream], value);
+    nan = hn::Or(nan, hn::IsNaN(value));
+  });
+  if (!hn::AllFalse(kTagOf<Real>, nan)) return NAN;
+  return hn::GetLane(
+      hn::MaxOfLanes(kTagOf<Real>, hn::Max(hn::Max(most[0], most[1]), hn::Max(most[2], most[3]))));
+}
+FOVEA_INSTANCES(largest_kernel)
 
 // Of four runs, `stride` apart and each `count` long, in whole cache lines.
 void extremes_kernel(const float* x, Index count, Index stride, Extremes& found) {
@@ -115,23 +133,32 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea::simd {
 
-HWY_EXPORT(softsign_kernel);
-HWY_EXPORT(softsign_grad_kernel);
-HWY_EXPORT(sum_of_squares_kernel);
+FOVEA_EXPORT_INSTANCES(softsign_kernel)
+FOVEA_EXPORT_INSTANCES(half_squares_kernel)
+FOVEA_EXPORT_INSTANCES(largest_kernel)
 HWY_EXPORT(extremes_kernel);
 HWY_EXPORT(add_columns_kernel);
 
-void softsign(const float* x, Index count, float* out, Stores stores) {
-  HWY_DYNAMIC_DISPATCH(softsign_kernel)(x, count, out, stores);
+template <class Real>
+void softsign(const Real* grad, const Real* x, Index count, Real* out, Stores stores) {
+  softsign_kernel<Real>()(grad, x, count, out, stores);
 }
+template void softsign(const float*, const float*, Index, float*, Stores);
+template void softsign(const double*, const double*, Index, double*, Stores);
 
-void softsign_grad(const float* grad, const float* x, Index count, float* out, Stores stores) {
-  HWY_DYNAMIC_DISPATCH(softsign_grad_kernel)(grad, x, count, out, stores);
+template <class Real>
+double sum_of_half_squares(const Real* x, Index count) {
+  return half_squares_kernel<Real>()(x, count);
 }
+template double sum_of_half_squares(const float*, Index);
+template double sum_of_half_squares(const double*, Index);
 
-double sum_of_squares(const float* x, Index count) {
-  return HWY_DYNAMIC_DISPATCH(sum_of_squares_kernel)(x, count);
+template <class Real>
+Real largest(const Real* x, Index count) {
+  return largest_kernel<Real>()(x, count);
 }
+template float largest(const float*, Index);
+template double largest(const double*, Index);
 
 void ExtremesScan::advance(Index count) {
   const Index quarter = quarter_in_lines(count_);

@@ -7,11 +7,17 @@
 // Element-wise work and sums over plain arrays.
 namespace fovea::simd {
 
-void softsign(const float* x, Index count, float* out, Stores stores);
-void softsign_grad(const float* grad, const float* x, Index count, float* out, Stores stores);
+/// With a `grad`, its gradient.
+template <class Real>
+void softsign(const Real* grad, const Real* x, Index count, Real* out, Stores stores);
 
-/// Accumulated in double.
-double sum_of_squares(const float* x, Index count);
+/// Accumulated in more digits than a `Real` has.
+template <class Real>
+double sum_of_half_squares(const Real* x, Index count);
+
+/// NaN if there is one.
+template <class Real>
+Real largest(const Real* x, Index count);
 
 struct Extremes {
   float lo;

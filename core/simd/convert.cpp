@@ -12,25 +12,47 @@ namespace fovea::simd::HWY_NAMESPACE {
 // Highway's portable float16 neither rounds to nearest nor keeps infinities, so only hardware's will do.
 constexpr bool kHasFloat16 = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
 
-template <class Stored, class Convert>
-HWY_INLINE Index widen_with(const void* from, Index count, float* to, Convert convert) {
-  const hn::Rebind<Stored, decltype(kFloats)> stored;
-  Index i = 0;
-  for (; i + kLanes <= count; i += kLanes)
-    Whole::store(convert(hn::LoadU(stored, static_cast<const Stored*>(from) + i)), to + i);
-  return i;
+// A ragged end goes with the vector that overlaps the one before it, or else through a padded copy.
+template <Index Count, class From, class To, class Step>
+HWY_INLINE bool convert_all(const From* from, Index count, To* to, Step step) {
+  if (count >= Count) {
+    for (Index i = 0; i + Count < count; i += Count) step(from + i, to + i);
+    step(from + count - Count, to + count - Count);
+    return true;
+  }
+  std::array<From, Count> given{};
+  std::array<To, Count> made;
+  std::copy_n(from, count, given.data());
+  step(given.data(), made.data());
+  std::copy_n(made.data(), count, to);
+  return true;
 }
 
 template <class Stored, class Convert>
-HWY_INLINE Index narrow_with(const float* from, Index count, void* to, Convert convert) {
+HWY_INLINE bool widen_with(const void* from, Index count, float* to, Convert convert) {
   const hn::Rebind<Stored, decltype(kFloats)> stored;
-  Index i = 0;
-  for (; i + kLanes <= count; i += kLanes)
-    hn::StoreU(hn::DemoteTo(stored, convert(Whole::load(from + i))), stored, static_cast<Stored*>(to) + i);
-  return i;
+  return convert_all<kLanes>(static_cast<const Stored*>(from), count, to,
+                             [&](const Stored* in, float* out)
+                                 HWY_ATTR { Whole::store(convert(hn::LoadU(stored, in)), out); });
 }
 
-Index widen_kernel(DType dtype, const void* from, Index count, float* to) {
+template <class Stored, class Convert>
+HWY_INLINE bool narrow_with(const float* from, Index count, void* to, Convert convert) {
+  const hn::Rebind<Stored, decltype(kFloats)> stored;
+  return convert_all<kLanes>(from, count, static_cast<Stored*>(to),
+                             [&](const float* in, Stored* out) HWY_ATTR {
+                               hn::StoreU(hn::DemoteTo(stored, convert(Whole::load(in))), stored, out);
+                             });
+}
+
+// The compiler has the vectors for these.
+template <class From, class To>
+HWY_INLINE bool convert_plainly(const void* from, Index count, void* to) {
+  std::copy_n(static_cast<const From*>(from), count, static_cast<To*>(to));
+  return true;
+}
+
+bool widen_to_floats(DType dtype, const void* from, Index count, float* to) {
   const auto whole = [](auto values)
                          HWY_ATTR { return hn::ConvertTo(kFloats, hn::PromoteTo(kInts, values)); };
   switch (dtype) {
@@ -42,16 +64,17 @@ Index widen_kernel(DType dtype, const void* from, Index count, float* to) {
         return hn::BitCast(kFloats, hn::ShiftLeft<16>(hn::PromoteTo(kInts, bits)));
       });
     case DType::float16:
-      return widen_with<hwy::float16_t>(from, kHasFloat16 ? count : 0, to,
-                                        [](auto halves) HWY_ATTR { return hn::PromoteTo(kFloats, halves); });
-    default: return 0;
+      return kHasFloat16 && widen_with<hwy::float16_t>(from, count, to, [](auto halves) HWY_ATTR {
+               return hn::PromoteTo(kFloats, halves);
+             });
+    default: return false;
   }
 }
 
-Index narrow_kernel(DType dtype, const float* from, Index count, void* to) {
+bool narrow_floats(DType dtype, const float* from, Index count, void* to) {
   if (dtype == DType::float16)
-    return narrow_with<hwy::float16_t>(from, kHasFloat16 ? count : 0, to,
-                                       [](Floats values) HWY_ATTR { return values; });
+    return kHasFloat16 &&
+           narrow_with<hwy::float16_t>(from, count, to, [](Floats values) HWY_ATTR { return values; });
   if (dtype == DType::uint8) {
     return narrow_with<std::uint8_t>(from, count, to, [](Floats values) HWY_ATTR {
       // The sum has no bits below the units, so it rounds half to even. NaN is not above 0.
@@ -59,7 +82,7 @@ Index narrow_kernel(DType dtype, const float* from, Index count, void* to) {
       return hn::ConvertTo(kInts, clamped + splat(0x1p23F) - splat(0x1p23F));
     });
   }
-  if (dtype != DType::bfloat16) return 0;
+  if (dtype != DType::bfloat16) return false;
   return narrow_with<std::uint16_t>(from, count, to, [](Floats values) HWY_ATTR {
     // Half a unit less one, plus the last kept bit, rounds half to even.
     const hn::RebindToUnsigned<decltype(kInts)> words;
@@ -71,24 +94,59 @@ Index narrow_kernel(DType dtype, const float* from, Index count, void* to) {
   });
 }
 
-Index narrow_doubles_kernel(DType dtype, const double* from, Index count, void* to) {
-  constexpr Index kStep = hn::MaxLanes(kDoubles);
-  const hn::Rebind<float, decltype(kDoubles)> floats;
+bool narrow_doubles_to_bytes(const double* from, Index count, void* to) {
   const hn::Rebind<std::int32_t, decltype(kDoubles)> ints;
   const hn::Rebind<std::uint8_t, decltype(kDoubles)> bytes;
-  Index i = 0;
-  for (; dtype == DType::float32 && i + kStep <= count; i += kStep)
-    hn::StoreU(hn::DemoteTo(floats, hn::LoadU(kDoubles, from + i)), floats, static_cast<float*>(to) + i);
-  for (; dtype == DType::uint8 && i + kStep <= count; i += kStep) {
-    const Doubles value = hn::LoadU(kDoubles, from + i);
-    const Doubles clamped =
-        hn::IfThenElseZero(value > hn::Zero(kDoubles), hn::Min(value, hn::Set(kDoubles, 255)));
-    // The sum has no bits below the units, so it rounds half to even.
-    const Doubles whole = clamped + hn::Set(kDoubles, 0x1p52) - hn::Set(kDoubles, 0x1p52);
-    hn::StoreU(hn::DemoteTo(bytes, hn::DemoteTo(ints, whole)), bytes, static_cast<std::uint8_t*>(to) + i);
-  }
-  return i;
+  return convert_all<kLanesOf<double>>(
+      from, count, static_cast<std::uint8_t*>(to), [&](const double* in, std::uint8_t* out) HWY_ATTR {
+        const Doubles value = Whole::load(in);
+        const Doubles clamped =
+            hn::IfThenElseZero(value > hn::Zero(kDoubles), hn::Min(value, splat<double>(255)));
+        // The sum has no bits below the units, so it rounds half to even.
+        const Doubles whole = clamped + splat<double>(0x1p52) - splat<double>(0x1p52);
+        hn::StoreU(hn::DemoteTo(bytes, hn::DemoteTo(ints, whole)), bytes, out);
+      });
 }
+
+constexpr Index kFloatsBetween = 512;
+
+template <class Real>
+bool widen_kernel(DType dtype, const void* from, Index count, Real* to) {
+  if (dtype == DType::float32) return convert_plainly<float, Real>(from, count, to);
+  if (dtype == DType::float64) return convert_plainly<double, Real>(from, count, to);
+  if constexpr (std::is_same_v<Real, float>) {
+    return widen_to_floats(dtype, from, count, to);
+  } else {
+    HWY_ALIGN std::array<float, kFloatsBetween> floats;
+    for (Index i = 0; i < count; i += kFloatsBetween) {
+      const Index length = std::min(kFloatsBetween, count - i);
+      if (!widen_to_floats(dtype, static_cast<const char*>(from) + i * size_of(dtype), length, floats.data()))
+        return false;
+      convert_plainly<float, double>(floats.data(), length, to + i);
+    }
+    return true;
+  }
+}
+FOVEA_INSTANCES(widen_kernel)
+
+template <class Real>
+bool narrow_kernel(DType dtype, const Real* from, Index count, void* to) {
+  if (dtype == DType::float32) return convert_plainly<Real, float>(from, count, to);
+  if (dtype == DType::float64) return convert_plainly<Real, double>(from, count, to);
+  if constexpr (std::is_same_v<Real, float>) {
+    return narrow_floats(dtype, from, count, to);
+  } else {
+    if (!is_floating(dtype)) return dtype == DType::uint8 && narrow_doubles_to_bytes(from, count, to);
+    HWY_ALIGN std::array<float, kFloatsBetween> floats;
+    for (Index i = 0; i < count; i += kFloatsBetween) {
+      const Index length = std::min(kFloatsBetween, count - i);
+      convert_plainly<double, float>(from + i, length, floats.data());
+      if (!narrow_floats(dtype, floats.data(), length, static_cast<std::uint16_t*>(to) + i)) return false;
+    }
+    return true;
+  }
+}
+FOVEA_INSTANCES(narrow_kernel)
 
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -96,20 +154,22 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea::simd {
 
-HWY_EXPORT(widen_kernel);
-HWY_EXPORT(narrow_kernel);
-HWY_EXPORT(narrow_doubles_kernel);
+FOVEA_EXPORT_INSTANCES(widen_kernel)
+FOVEA_EXPORT_INSTANCES(narrow_kernel)
 
-Index narrow_from_doubles(DType dtype, const double* from, Index count, void* to) {
-  return HWY_DYNAMIC_DISPATCH(narrow_doubles_kernel)(dtype, from, count, to);
+template <class Real>
+bool widen(DType dtype, const void* from, Index count, Real* to) {
+  return widen_kernel<Real>()(dtype, from, count, to);
 }
+template bool widen(DType, const void*, Index, float*);
+template bool widen(DType, const void*, Index, double*);
 
-Index widen_to_floats(DType dtype, const void* from, Index count, float* to) {
-  return HWY_DYNAMIC_DISPATCH(widen_kernel)(dtype, from, count, to);
+template <class Real>
+bool narrow(DType dtype, const Real* from, Index count, void* to) {
+  return narrow_kernel<Real>()(dtype, from, count, to);
 }
-Index narrow_from_floats(DType dtype, const float* from, Index count, void* to) {
-  return HWY_DYNAMIC_DISPATCH(narrow_kernel)(dtype, from, count, to);
-}
+template bool narrow(DType, const float*, Index, void*);
+template bool narrow(DType, const double*, Index, void*);
 
 }  // namespace fovea::simd
 #endif

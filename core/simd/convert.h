@@ -3,13 +3,15 @@
 #include "core/base/basics.h"
 #include "core/element/dtype.h"
 
-// Conversions between float and the narrow element types, for consecutive elements. Each gives how many it
-// has done: none for a type or machine that it has no vector code for, and the rest is the caller's.
+// Conversions between float or double and the element types, for consecutive elements. Each gives false, and
+// does nothing, for a type or machine that it has no vector code for.
 namespace fovea::simd {
 
-Index widen_to_floats(DType dtype, const void* from, Index count, float* to);
-Index narrow_from_floats(DType dtype, const float* from, Index count, void* to);
+template <class Real>
+bool widen(DType dtype, const void* from, Index count, Real* to);
 
-Index narrow_from_doubles(DType dtype, const double* from, Index count, void* to);
+/// A double reaches a 16-bit float by way of float.
+template <class Real>
+bool narrow(DType dtype, const Real* from, Index count, void* to);
 
 }  // namespace fovea::simd

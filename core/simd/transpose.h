@@ -4,10 +4,15 @@
 
 namespace fovea::simd {
 
-/// Element (row, column) of `from` becomes element (column, row) of `to`. A stride goes from row to row.
-void transpose_matrix(const float* from, Index from_stride, Index rows, Index columns, float* to,
-                      Index to_stride);
-void transpose_matrix(const double* from, Index from_stride, Index rows, Index columns, double* to,
-                      Index to_stride);
+/// Element (row, column) of `from` becomes element (column, row) of `to`. A stride goes from row to row, in
+/// elements, which have 1, 2, 4 or 8 bytes.
+void transpose_elements(Index bytes, const void* from, Index from_stride, Index rows, Index columns, void* to,
+                        Index to_stride);
+
+template <class Element>
+void transpose_matrix(const Element* from, Index from_stride, Index rows, Index columns, Element* to,
+                      Index to_stride) {
+  transpose_elements(sizeof(Element), from, from_stride, rows, columns, to, to_stride);
+}
 
 }  // namespace fovea::simd

@@ -13,7 +13,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numbers>
 
+#include "core/simd/dispatch.h"
 #include "core/simd/stores.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -30,62 +32,89 @@ using Floats = hn::Vec<decltype(kFloats)>;
 using Doubles = hn::Vec<decltype(kDoubles)>;
 using FloatMask = hn::Mask<decltype(kFloats)>;
 
-HWY_INLINE Floats splat(float value) { return hn::Set(kFloats, value); }
+// A kernel that is written for a `Real` serves float and double. Narrower types are widened to float.
+template <class Real>
+inline constexpr hn::ScalableTag<Real> kTagOf{};
+template <class Real>
+inline constexpr Index kLanesOf = hn::MaxLanes(hn::ScalableTag<Real>());
+template <class Real>
+using VectorOf = hn::Vec<hn::ScalableTag<Real>>;
+
+template <class Real = float>
+HWY_INLINE VectorOf<Real> splat(std::type_identity_t<Real> value) {
+  return hn::Set(kTagOf<Real>, value);
+}
 
 /// Memory access for a full vector. `Part` is its twin for the end of an array.
 struct Whole {
-  static HWY_INLINE Floats load(const float* from) { return hn::LoadU(kFloats, from); }
-  static HWY_INLINE void store(Floats values, float* to) { hn::StoreU(values, kFloats, to); }
-  static HWY_INLINE Floats padded(Floats values, float /*padding*/) { return values; }
+  template <class Real>
+  static HWY_INLINE VectorOf<Real> load(const Real* from) {
+    return hn::LoadU(kTagOf<Real>, from);
+  }
+  template <class Real>
+  static HWY_INLINE void store(VectorOf<Real> values, Real* to) {
+    hn::StoreU(values, kTagOf<Real>, to);
+  }
+  template <class Vector>
+  static HWY_INLINE Vector padded(Vector values, hn::TFromV<Vector> /*padding*/) {
+    return values;
+  }
 };
 
 /// Touches only the first `count` lanes in memory; the others load as 0.
 struct Part {
   Index count;
 
-  HWY_INLINE Floats load(const float* from) const {
+  template <class Real>
+  HWY_INLINE VectorOf<Real> load(const Real* from) const {
 #if HWY_MEM_OPS_MIGHT_FAULT
-    std::array<float, kLanes> lanes{};
+    std::array<Real, kLanesOf<Real>> lanes{};
     std::copy_n(from, count, lanes.data());
     return Whole::load(lanes.data());
 #else
-    return hn::MaskedLoad(hn::FirstN(kFloats, count), kFloats, from);
+    return hn::MaskedLoad(hn::FirstN(kTagOf<Real>, count), kTagOf<Real>, from);
 #endif
   }
 
-  HWY_INLINE void store(Floats values, float* to) const {
+  template <class Real>
+  HWY_INLINE void store(VectorOf<Real> values, Real* to) const {
 #if HWY_MEM_OPS_MIGHT_FAULT
-    std::array<float, kLanes> lanes;
+    std::array<Real, kLanesOf<Real>> lanes;
     Whole::store(values, lanes.data());
     std::copy_n(lanes.data(), count, to);
 #else
-    hn::BlendedStore(values, hn::FirstN(kFloats, count), kFloats, to);
+    hn::BlendedStore(values, hn::FirstN(kTagOf<Real>, count), kTagOf<Real>, to);
 #endif
   }
 
-  HWY_INLINE Floats padded(Floats values, float padding) const {
-    return hn::IfThenElse(hn::FirstN(kFloats, count), values, splat(padding));
+  template <class Vector>
+  HWY_INLINE Vector padded(Vector values, hn::TFromV<Vector> padding) const {
+    using Real = hn::TFromV<Vector>;
+    return hn::IfThenElse(hn::FirstN(kTagOf<Real>, count), values, splat<Real>(padding));
   }
 };
 
 /// Calls `step(position, access)` for each vector of an array.
-template <class Step>
+template <class Real = float, class Step>
 HWY_INLINE void for_vectors(Index count, Step&& step) {
   Index i = 0;
-  for (; i + kLanes <= count; i += kLanes) step(i, Whole{});
+  for (; i + kLanesOf<Real> <= count; i += kLanesOf<Real>) step(i, Whole{});
   if (i < count) step(i, Part{count - i});
 }
 
 struct Streamed : Whole {
-  static HWY_INLINE void store(Floats values, float* to) { hn::Stream(values, kFloats, to); }
+  template <class Real>
+  static HWY_INLINE void store(VectorOf<Real> values, Real* to) {
+    hn::Stream(values, kTagOf<Real>, to);
+  }
 };
 
 /// `for_vectors` for a step that writes each vector once, to an aligned array if the stores are streamed.
-template <class Step>
+template <class Real = float, class Step>
 HWY_INLINE void for_output_vectors(Index count, Stores stores, Step&& step) {
-  if (stores == Stores::cached) return for_vectors(count, step);
+  if (stores == Stores::cached) return for_vectors<Real>(count, step);
   Index i = 0;
-  for (; i + kLanes <= count; i += kLanes) step(i, Streamed{});
+  for (; i + kLanesOf<Real> <= count; i += kLanesOf<Real>) step(i, Streamed{});
   if (i < count) step(i, Part{count - i});
   hwy::FlushStream();
 }
@@ -143,6 +172,27 @@ struct Wide {
   HWY_INLINE double total() const { return hn::GetLane(hn::SumOfLanes(kDoubles, lower + upper)); }
 };
 
+/// The same for a vector of doubles, which keeps what each addition rounds away.
+struct Compensated {
+  Doubles sum;
+  Doubles lost;
+
+  static HWY_INLINE Compensated of(Doubles values) { return {values, hn::Zero(kDoubles)}; }
+  static HWY_INLINE Compensated zero() { return of(hn::Zero(kDoubles)); }
+  HWY_INLINE Doubles narrowed() const { return sum + hn::IfThenZeroElse(hn::IsNaN(lost), lost); }
+
+  HWY_INLINE void add(const Compensated& term) {
+    const Doubles next = sum + term.sum;
+    const Doubles taken = next - sum;
+    *this = {next, lost + ((sum - (next - taken)) + (term.sum - taken))};
+  }
+  HWY_INLINE void add_product(const Compensated& a, const Compensated& b) { add(of(a.sum * b.sum)); }
+  HWY_INLINE double total() const { return hn::GetLane(hn::SumOfLanes(kDoubles, narrowed())); }
+};
+
+template <class Real>
+using WideOf = std::conditional_t<std::is_same_v<Real, float>, Wide, Compensated>;
+
 /// exp(x) within 3e-7 for x up to 43, down through the denormals to exactly 0. NaN stays NaN, where Highway's
 /// own Exp makes it 0.
 HWY_INLINE Floats exp_of(Floats x) {
@@ -160,29 +210,51 @@ HWY_INLINE Floats exp_of(Floats x) {
   return hn::IfThenZeroElse(x < splat(-104), series * power);
 }
 
+/// The same within 4e-16.
+HWY_INLINE Doubles exp_of(Doubles x) {
+  const Doubles magic = splat<double>(0x1.8p52 + 1023 + 64);
+  const Doubles shifted = hn::MulAdd(x, splat<double>(std::numbers::log2e), magic);
+  const Doubles n = shifted - magic;
+  const Doubles r = hn::NegMulAdd(n, splat<double>(1.90821492927058770002e-10),
+                                  hn::NegMulAdd(n, splat<double>(6.93147180369123816490e-01), x));
+  // In two halves that do not wait for each other.
+  const Doubles r2 = r * r;
+  Doubles even = splat<double>(0x1p-64 / 479001600);
+  for (const double divisor : {3628800.0, 40320.0, 720.0, 24.0, 2.0, 1.0})
+    even = hn::MulAdd(even, r2, splat<double>(0x1p-64 / divisor));
+  Doubles odd = splat<double>(0x1p-64 / 39916800);
+  for (const double divisor : {362880.0, 5040.0, 120.0, 6.0, 1.0})
+    odd = hn::MulAdd(odd, r2, splat<double>(0x1p-64 / divisor));
+  const Doubles power = hn::BitCast(kDoubles, hn::ShiftLeft<52>(hn::BitCast(kTagOf<std::uint64_t>, shifted)));
+  return hn::IfThenZeroElse(x < splat<double>(-746), hn::MulAdd(odd, r, even) * power);
+}
+
 /// Calls `step(stream, position, access)` for each vector of four runs that start `stride` apart, going
 /// through them side by side. One core draws far more from memory that way than from a single stream.
-template <class Step>
+template <class Real = float, class Step>
 HWY_INLINE void for_lines_in_streams(Index length, Index stride, Step&& step) {
   for (Index i = 0; i < length; i += kLineFloats) {
 #pragma GCC unroll 4
     for (int stream = 0; stream < 4; ++stream) {
-      for (Index lane = 0; lane < kLineFloats; lane += kLanes)
+      for (Index lane = 0; lane < kLineFloats; lane += kLanesOf<Real>)
         step(stream, stream * stride + i + lane, Whole{});
     }
   }
 }
 
 /// The same for a whole array, by quarters.
-template <class Step>
+template <class Real = float, class Step>
 HWY_INLINE void for_vectors_in_streams(Index count, Step&& step) {
   const Index quarter = quarter_in_lines(count);
-  for_lines_in_streams(quarter, quarter, step);
-  for_vectors(count - 4 * quarter, [&](Index i, auto at) HWY_ATTR { step(0, 4 * quarter + i, at); });
+  for_lines_in_streams<Real>(quarter, quarter, step);
+  for_vectors<Real>(count - 4 * quarter, [&](Index i, auto at) HWY_ATTR { step(0, 4 * quarter + i, at); });
 }
 
 /// ln(x) to 4 ulp for finite positive x; NaN stays NaN.
-HWY_INLINE Floats log_of(Floats x) { return hn::IfThenElse(hn::IsNaN(x), x, hn::Log(kFloats, x)); }
+template <class Vector>
+HWY_INLINE Vector log_of(Vector x) {
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::Log(hn::DFromV<Vector>(), x));
+}
 
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

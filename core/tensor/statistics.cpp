@@ -15,7 +15,7 @@ namespace fovea {
 namespace {
 
 constexpr Index kPieceElements = Index{1} << 18;
-constexpr Index kConvertedAtOnce = Index{1} << 13;
+constexpr Index kReadAtOnce = Index{1} << 13;
 
 // Sums are taken about one of the values, which keeps sigma accurate under a far larger mean.
 void settle(Statistics& s, double shift, long double sum, long double squares) {
@@ -57,7 +57,7 @@ bool measure_quickly(const Tensor& tensor, Index first, Index positions, Index c
   for (Index column = 0; column < width; ++column) columns[column].shift = shifts[column % channels];
 
   const Index rows = count / width;
-  const Index band = tensor.dtype() == DType::float32 ? rows : std::max<Index>(8, kConvertedAtOnce / width);
+  const Index band = tensor.dtype() == DType::float32 ? rows : std::max<Index>(8, kReadAtOnce / width);
   for (Index top = 0; top < rows; top += band) {
     const Index height = std::min(band, rows - top);
     simd::add_columns(floats_of(tensor, {first + top * width, height * width}, scratch), height, width,
@@ -90,7 +90,7 @@ bool measure_quickly(const Tensor& tensor, Index first, Index positions, Index c
 // False when a value is not finite.
 bool measure_range(const Tensor& tensor, Index first, Index count, Statistics& out) {
   Scratch<float> scratch;
-  const Index band = tensor.dtype() == DType::float32 ? count : kConvertedAtOnce;
+  const Index band = tensor.dtype() == DType::float32 ? count : kReadAtOnce;
   for (Index done = 0; done < count; done += band) {
     const Index length = std::min(band, count - done);
     const simd::Extremes found = simd::extremes(floats_of(tensor, {first + done, length}, scratch), length);

@@ -22,15 +22,39 @@ void write_run(TensorBuilder& tensor, Run run, const Real* values) {
   });
 }
 
+// Vectors convert adjacent elements only, so those of a strided run of halves are packed first.
+constexpr Index kPackedHalves = 256;
+
+bool is_half(DType dtype) { return is_floating(dtype) && size_of(dtype) == 2; }
+
+template <class Real>
+void read_quickly(const Tensor& tensor, Run run, Real* out) {
+  if (run.stride == 1 && simd::widen(tensor.dtype(), tensor.bytes(run.first), run.count, out)) return;
+  if (run.stride == 1 || !is_half(tensor.dtype())) return read_run(tensor, run, out);
+  std::array<std::uint16_t, kPackedHalves> packed;
+  for_pieces({0, run.count}, kPackedHalves, [&](Run piece) {
+    for (Index i = 0; i < piece.count; ++i) packed[i] = tensor.data<std::uint16_t>()[run[piece[i]]];
+    if (!simd::widen(tensor.dtype(), packed.data(), piece.count, out + piece.first))
+      read_run(tensor, {run[piece.first], piece.count, run.stride}, out + piece.first);
+  });
+}
+
+template <class Real>
+void write_quickly(TensorBuilder& tensor, Run run, const Real* values) {
+  if (run.stride == 1 && simd::narrow(tensor.dtype(), values, run.count, tensor.bytes(run.first))) return;
+  if (run.stride == 1 || !is_half(tensor.dtype())) return write_run(tensor, run, values);
+  std::array<std::uint16_t, kPackedHalves> packed;
+  for_pieces({0, run.count}, kPackedHalves, [&](Run piece) {
+    if (!simd::narrow(tensor.dtype(), values + piece.first, piece.count, packed.data()))
+      return write_run(tensor, {run[piece.first], piece.count, run.stride}, values + piece.first);
+    for (Index i = 0; i < piece.count; ++i) tensor.data<std::uint16_t>()[run[piece[i]]] = packed[i];
+  });
+}
+
 }  // namespace
 
-void read_values(const Tensor& tensor, Run run, double* out) { read_run(tensor, run, out); }
-void read_values(const Tensor& tensor, Run run, float* out) {
-  const bool packed = run.stride == 1 && size_of(tensor.dtype()) <= 2;
-  const Index done =
-      packed ? simd::widen_to_floats(tensor.dtype(), tensor.bytes(run.first), run.count, out) : 0;
-  read_run(tensor, {run[done], run.count - done, run.stride}, out + done);
-}
+void read_values(const Tensor& tensor, Run run, double* out) { read_quickly(tensor, run, out); }
+void read_values(const Tensor& tensor, Run run, float* out) { read_quickly(tensor, run, out); }
 
 void gather_values(const Tensor& tensor, Index base, const Index* offsets, Index count, double* out) {
   visit_dtype(tensor.dtype(), [&]<class T>(T) {
@@ -40,17 +64,10 @@ void gather_values(const Tensor& tensor, Index base, const Index* offsets, Index
 }
 
 void write_values(TensorBuilder& tensor, Run run, const double* values) {
-  const Index done =
-      run.stride == 1 ? simd::narrow_from_doubles(tensor.dtype(), values, run.count, tensor.bytes(run.first))
-                      : 0;
-  if (done < run.count) write_run(tensor, {run[done], run.count - done, run.stride}, values + done);
+  write_quickly(tensor, run, values);
 }
-void write_values(TensorBuilder& tensor, Run run, const float* values) {
-  const bool packed = run.stride == 1 && size_of(tensor.dtype()) <= 2;
-  const Index done =
-      packed ? simd::narrow_from_floats(tensor.dtype(), values, run.count, tensor.bytes(run.first)) : 0;
-  write_run(tensor, {run[done], run.count - done, run.stride}, values + done);
-}
+void write_values(TensorBuilder& tensor, Run run, const float* values) { write_quickly(tensor, run, values); }
+
 void write_value(TensorBuilder& tensor, Index flat, double value) { write_run(tensor, {flat, 1}, &value); }
 
 std::vector<double> read_operands(const Tensor& tensor, Run run) {
@@ -65,31 +82,17 @@ double operand(const Tensor& tensor, Index flat) {
   });
 }
 
-const float* floats_of(const Tensor& tensor, Run run, Scratch<float>& scratch) {
-  if (tensor.dtype() == DType::float32 && run.stride == 1) return tensor.data<float>() + run.first;
-  scratch.resize(run.count);
-  read_values(tensor, run, scratch.data());
-  return scratch.data();
-}
-
-FloatTarget::FloatTarget(TensorBuilder& tensor, Run run)
-    : tensor_(tensor),
-      run_(run),
-      scratch_(tensor.dtype() == DType::float32 && run.stride == 1 ? 0 : run.count),
-      data_(scratch_.empty() ? tensor.data<float>() + run.first : scratch_.data()) {}
-
-void FloatTarget::commit() {
-  if (!scratch_.empty()) write_values(tensor_, run_, data_);
-}
-
 Tensor cast(const Tensor& tensor, DType dtype, const Context& context) {
   if (tensor.dtype() == dtype) return tensor;
   TensorBuilder out({dtype, tensor.spec().shape, tensor.spec().axes}, "dtype");
   context.for_chunks(tensor.size(), kChunkElements, [&](Range chunk) {
-    const Run run{chunk.start, chunk.size()};
-    std::vector<double> values(run.count);
-    read_values(tensor, run, values.data());
-    write_values(out, run, values.data());
+    if (dtype == DType::float32 && size_of(tensor.dtype()) <= 4)
+      return read_values(tensor, {chunk.start, chunk.size()}, out.data<float>() + chunk.start);
+    for_pieces(chunk, kConvertedAtOnce, [&](Run run) {
+      ValueTarget<double> target(out, run);
+      read_values(tensor, run, target.data());
+      target.commit();
+    });
   });
   return out.finish();
 }

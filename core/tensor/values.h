@@ -33,22 +33,51 @@ void write_value(TensorBuilder& tensor, Index flat, double value);
 std::vector<double> read_operands(const Tensor& tensor, Run run);
 double operand(const Tensor& tensor, Index flat);
 
-/// The run as consecutive floats: in place where the tensor holds them so, otherwise in `scratch`.
-const float* floats_of(const Tensor& tensor, Run run, Scratch<float>& scratch);
+/// So many converted values stay in the first cache.
+inline constexpr Index kConvertedAtOnce = 2048;
 
-/// Consecutive floats to be written to a run: in place where the tensor holds them so.
-class FloatTarget {
+/// Calls `work(run)` for consecutive runs of up to `length`.
+template <class Work>
+void for_pieces(Range range, Index length, const Work& work) {
+  for (Index first = range.start; first < range.stop; first += length)
+    work(Run{first, std::min(length, range.stop - first)});
+}
+
+/// The run as consecutive operands: in place where the tensor holds them so, otherwise in `scratch`.
+template <class Real>
+const Real* floats_of(const Tensor& tensor, Run run, Scratch<Real>& scratch) {
+  if (tensor.dtype() == dtype_of<Real>() && run.stride == 1) return tensor.data<Real>() + run.first;
+  scratch.resize(run.count);
+  read_values(tensor, run, scratch.data());
+  if (sizeof(Real) > sizeof(float) && !is_floating(tensor.dtype())) {
+    for (Index i = 0; i < run.count; ++i) scratch[i] = static_cast<Real>(operand(tensor, run[i]));
+  }
+  return scratch.data();
+}
+
+/// Consecutive values to be written to a run: in place where the tensor holds them so.
+template <class Real>
+class ValueTarget {
  public:
-  FloatTarget(TensorBuilder& tensor, Run run);
-  float* data() { return data_; }
-  void commit();
+  ValueTarget(TensorBuilder& tensor, Run run)
+      : tensor_(tensor),
+        run_(run),
+        scratch_(tensor.dtype() == dtype_of<Real>() && run.stride == 1 ? 0 : run.count),
+        data_(scratch_.empty() ? tensor.data<Real>() + run.first : scratch_.data()) {}
+
+  Real* data() { return data_; }
+  void commit() {
+    if (!scratch_.empty()) write_values(tensor_, run_, data_);
+  }
 
  private:
   TensorBuilder& tensor_;
   Run run_;
-  Scratch<float> scratch_;
-  float* data_;
+  Scratch<Real> scratch_;
+  Real* data_;
 };
+
+using FloatTarget = ValueTarget<float>;
 
 /// Converts by way of float64.
 Tensor cast(const Tensor& tensor, DType dtype, const Context& context = {});

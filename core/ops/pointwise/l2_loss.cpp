@@ -15,8 +15,8 @@ namespace fovea {
 namespace {
 
 double sum_by_chunks(const Tensor& t, const Context& context, const std::function<double(Range)>& sum_of) {
-  // Long chunks let the reads run ahead; values that must be converted first should stay in cache instead.
-  const Index grain = t.dtype() == DType::float32 ? 8 * kChunkElements : kChunkElements;
+  // Long chunks let the reads run ahead.
+  const Index grain = t.size() > 64 * kChunkElements ? 8 * kChunkElements : kChunkElements;
   std::vector<double> parts(ceil_div(t.size(), grain));
   context.for_chunks(t.size(), grain, [&](Range chunk) { parts[chunk.start / grain] = sum_of(chunk); });
   AccurateSum total;
@@ -32,12 +32,20 @@ double loss_in_float64(const Tensor& t, const Context& context) {
   });
 }
 
+template <class Real>
+double loss_of_chunk(const Tensor& t, Range chunk) {
+  Scratch<Real> scratch;
+  double sum = 0;
+  for_pieces(chunk, t.dtype() == dtype_of<Real>() ? chunk.size() : kConvertedAtOnce,
+             [&](Run run) { sum += simd::sum_of_half_squares(floats_of(t, run, scratch), run.count); });
+  return sum;
+}
+
 double loss_by_vectors(const Tensor& t, const Context& context) {
-  if (t.dtype() == DType::float64) return loss_in_float64(t, context);
-  return sum_by_chunks(t, context, [&](Range chunk) {
-    Scratch<float> scratch;
-    return simd::sum_of_squares(floats_of(t, {chunk.start, chunk.size()}, scratch), chunk.size()) / 2;
-  });
+  return sum_by_chunks(
+      t, context,
+      std::bind_front(t.dtype() == DType::float64 ? loss_of_chunk<double> : loss_of_chunk<float>,
+                      std::cref(t)));
 }
 
 Explanation explain_l2_loss(const Call& call, const Dims& /*at*/, const Context& context) {

@@ -34,24 +34,26 @@ void softsign_reference(const Call& call, TensorBuilder& out, const Context& con
   });
 }
 
-void softsign_cpu(const Call& call, TensorBuilder& out, const Context& context) {
-  if (out.dtype() == DType::float64) return softsign_reference(call, out, context);
+template <class Real>
+void softsign_by_vectors(const Call& call, TensorBuilder& out, const Context& context) {
+  const bool in_place = out.dtype() == dtype_of<Real>();
+  const simd::Stores stores =
+      in_place ? simd::stores_for(out.size() * size_of(out.dtype())) : simd::Stores::cached;
   context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
-    const Run run{chunk.start, chunk.size()};
-    Scratch<float> features;
-    Scratch<float> gradients;
-    const float* x = floats_of(call.inputs.back(), run, features);
-    FloatTarget target(out, run);
-    const simd::Stores stores = out.dtype() == DType::float32
-                                    ? simd::stores_for(out.size() * size_of(out.dtype()))
-                                    : simd::Stores::cached;
-    if (has_gradients(call)) {
-      simd::softsign_grad(floats_of(call.inputs[0], run, gradients), x, run.count, target.data(), stores);
-    } else {
-      simd::softsign(x, run.count, target.data(), stores);
-    }
-    target.commit();
+    Scratch<Real> features;
+    Scratch<Real> gradients;
+    for_pieces(chunk, in_place ? kChunkElements : kConvertedAtOnce, [&](Run run) {
+      ValueTarget<Real> target(out, run);
+      simd::softsign(has_gradients(call) ? floats_of(call.inputs[0], run, gradients) : nullptr,
+                     floats_of(call.inputs.back(), run, features), run.count, target.data(), stores);
+      target.commit();
+    });
   });
+}
+
+void softsign_cpu(const Call& call, TensorBuilder& out, const Context& context) {
+  (out.dtype() == DType::float64 ? softsign_by_vectors<double> : softsign_by_vectors<float>)(call, out,
+                                                                                             context);
 }
 
 Explanation explain_softsign(const Call& call, const Dims& at, const Context& /*context*/) {
