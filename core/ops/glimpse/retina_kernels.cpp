@@ -79,7 +79,8 @@ class RowSums {
 
  private:
   void add(Index x, Index channel, double value) {
-    sums_[(x >> level_.number) * channels_ + channel] += weight_ * static_cast<float>(value);
+    sums_[(x >> level_.number) * channels_ + channel] +=
+        weight_ * (input_.dtype() == DType::float64 ? value : static_cast<float>(value));
   }
 
   void add_fill(Index y, Range columns) {
@@ -103,7 +104,7 @@ class RowSums {
   double weight_;
   std::vector<double> sums_;
   std::vector<double> row_;
-  FillDrawer drawer_{level_.fill, DType::float32};
+  FillDrawer drawer_{level_.fill, input_.dtype() == DType::float64 ? DType::float64 : DType::float32};
 };
 
 }  // namespace
@@ -133,7 +134,6 @@ void retina_reference(const Call& call, TensorBuilder& out, const Context& conte
 }
 
 void retina_cpu(const Call& call, TensorBuilder& out, const Context& context) {
-  if (out.dtype() == DType::float64) return retina_reference(call, out, context);
   const GlimpseGeometry geometry = glimpse_geometry(call);
   for_level_rows(call, context, [&](const Level& level, Index glimpse, Index y) {
     RowSums sums(call.inputs[kImages], level, glimpse);

@@ -43,23 +43,24 @@ struct TileShape {
   Index flat(Index i) const { return first + i / width * stride + i % width; }
 };
 
+template <class Real>
 class TileWorker {
  public:
-  TileWorker(const LrnProblem& problem, const std::vector<std::int32_t>& channel_of, TensorBuilder& out)
+  TileWorker(const LrnProblem& problem, const std::vector<Real>& channel_of, TensorBuilder& out)
       : problem_(problem), channel_of_(channel_of), out_(out) {}
 
   void run(const TileShape& shape) {
     const Index count = shape.rows * shape.width;
-    const bool in_place = shape.rows == 1 && out_.dtype() == DType::float32;
+    const bool in_place = shape.rows == 1 && out_.dtype() == dtype_of<Real>();
     if (!in_place) result_.resize(count);
-    float* result = in_place ? out_.data<float>() + shape.first : result_.data();
-    const simd::LrnTile tile{count,
-                             channel_of_.empty() ? shape.width : 1,
-                             channel_of_.empty() ? nullptr : channel_of_.data(),
-                             packed(problem_.x, shape, x_),
-                             packed(problem_.grad, shape, grad_),
-                             packed(problem_.y, shape, y_),
-                             result};
+    Real* result = in_place ? out_.data<Real>() + shape.first : result_.data();
+    const simd::LrnTile<Real> tile{count,
+                                   channel_of_.empty() ? shape.width : 1,
+                                   channel_of_.empty() ? nullptr : channel_of_.data(),
+                                   packed(problem_.x, shape, x_),
+                                   packed(problem_.grad, shape, grad_),
+                                   packed(problem_.y, shape, y_),
+                                   result};
     if (simd::lrn_tile(problem_.rule, tile)) redo_in_float64(shape, result);
     for (Index row = 0; !in_place && row < shape.rows; ++row) {
       write_values(out_, {shape.first + row * shape.stride, shape.width}, result + row * shape.width);
@@ -67,7 +68,7 @@ class TileWorker {
   }
 
  private:
-  static const float* packed(const Tensor& tensor, const TileShape& shape, Scratch<float>& scratch) {
+  static const Real* packed(const Tensor& tensor, const TileShape& shape, Scratch<Real>& scratch) {
     if (!tensor) return nullptr;
     if (shape.rows == 1) return floats_of(tensor, {shape.first, shape.width}, scratch);
     scratch.resize(shape.rows * shape.width);
@@ -77,7 +78,7 @@ class TileWorker {
   }
 
   // Only the flagged elements change, so a result never depends on values outside its window.
-  void redo_in_float64(const TileShape& shape, float* result) const {
+  void redo_in_float64(const TileShape& shape, Real* result) const {
     const Index channels = problem_.rule.channels;
     const Index step = channel_of_.empty() ? shape.width : 1;
     for (Index pixel = 0; pixel < shape.rows * shape.width / channels; ++pixel) {
@@ -86,19 +87,43 @@ class TileWorker {
       for (Index c = 0; c < channels; ++c) {
         if (std::isfinite(result[run[c]])) continue;
         if (!exact) exact.emplace(problem_, problem_.channels_at(shape.flat(run.first)));
-        result[run[c]] = static_cast<float>(exact->result[c]);
+        result[run[c]] = static_cast<Real>(exact->result[c]);
       }
     }
   }
 
   const LrnProblem& problem_;
-  const std::vector<std::int32_t>& channel_of_;
+  const std::vector<Real>& channel_of_;
   TensorBuilder& out_;
-  Scratch<float> x_;
-  Scratch<float> grad_;
-  Scratch<float> y_;
-  Scratch<float> result_;
+  Scratch<Real> x_;
+  Scratch<Real> grad_;
+  Scratch<Real> y_;
+  Scratch<Real> result_;
 };
+
+template <class Real>
+void lrn_by_tiles(const LrnProblem& problem, TensorBuilder& out, const Context& context) {
+  const ImageGeometry& in = problem.geometry;
+  const bool planar = in.channel_stride() > 1 && in.channels > 1;
+  // Channels-last pixels follow one another through the whole batch; planar ones only through an image.
+  const Index span = planar ? in.height * in.width : out.size() / in.channels;
+  const Index pixels = std::min(span, std::max<Index>(planar ? 512 : 1, kTileElements / in.channels));
+  const Index tiles_per_span = ceil_div(span, pixels);
+  std::vector<Real> channel_of(planar ? 0 : pixels * in.channels + simd::kMostLanes);
+  for (Index i = 0; i < std::ssize(channel_of); ++i) channel_of[i] = static_cast<Real>(i % in.channels);
+
+  context.for_chunks(
+      (planar ? in.images : 1) * tiles_per_span, 4 * items_per_chunk(pixels * in.channels), [&](Range tiles) {
+        TileWorker<Real> worker(problem, channel_of, out);
+        for (Index tile = tiles.start; tile < tiles.stop; ++tile) {
+          const Index first = tile % tiles_per_span * pixels;
+          const Index count = std::min(pixels, span - first);
+          worker.run(
+              planar ? TileShape{tile / tiles_per_span * in.image_size() + first, in.channels, count, span}
+                     : TileShape{first * in.channels, 1, count * in.channels, 0});
+        }
+      });
+}
 
 }  // namespace
 
@@ -168,28 +193,8 @@ void lrn_reference(const Call& call, TensorBuilder& out, const Context& context)
 
 void lrn_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const LrnProblem problem(call);
-  if (out.dtype() == DType::float64 || !problem.rule.suits_floats()) return lrn_reference(call, out, context);
-  const ImageGeometry& in = problem.geometry;
-  const bool planar = in.channel_stride() > 1;
-  // Channels-last pixels follow one another through the whole batch; planar ones only through an image.
-  const Index span = planar ? in.height * in.width : out.size() / in.channels;
-  const Index pixels = std::min(span, std::max<Index>(planar ? 512 : 1, kTileElements / in.channels));
-  const Index tiles_per_span = ceil_div(span, pixels);
-  std::vector<std::int32_t> channel_of(planar ? 0 : pixels * in.channels + simd::kMostLanes);
-  for (Index i = 0; i < std::ssize(channel_of); ++i)
-    channel_of[i] = static_cast<std::int32_t>(i % in.channels);
-
-  context.for_chunks(
-      (planar ? in.images : 1) * tiles_per_span, 4 * items_per_chunk(pixels * in.channels), [&](Range tiles) {
-        TileWorker worker(problem, channel_of, out);
-        for (Index tile = tiles.start; tile < tiles.stop; ++tile) {
-          const Index first = tile % tiles_per_span * pixels;
-          const Index count = std::min(pixels, span - first);
-          worker.run(
-              planar ? TileShape{tile / tiles_per_span * in.image_size() + first, in.channels, count, span}
-                     : TileShape{first * in.channels, 1, count * in.channels, 0});
-        }
-      });
+  if (!problem.rule.suits_floats()) return lrn_reference(call, out, context);
+  (out.dtype() == DType::float64 ? lrn_by_tiles<double> : lrn_by_tiles<float>)(problem, out, context);
 }
 
 }  // namespace fovea

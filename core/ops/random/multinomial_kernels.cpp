@@ -26,13 +26,8 @@ Stream multinomial_stream(const Call& call) {
 // NaN if the row has one.
 double row_max(const Tensor& logits, Index row, Scratch<float>& scratch) {
   const Run run = row_of(logits, row);
-  if (logits.dtype() != DType::float64) {
-    const simd::Extremes found = simd::extremes(floats_of(logits, run, scratch), run.count);
-    return found.has_nan ? NAN : found.hi;
-  }
-  const double* values = logits.data<double>() + run.first;
-  const auto ranks_below = [](double a, double b) { return !std::isnan(a) && (std::isnan(b) || a < b); };
-  return *std::max_element(values, values + run.count, ranks_below);
+  return logits.dtype() == DType::float64 ? simd::largest(logits.data<double>() + run.first, run.count)
+                                          : simd::largest(floats_of(logits, run, scratch), run.count);
 }
 
 // Calls `draw(row, samples)` with samples counted through all rows. A row is split only when its samples
@@ -64,12 +59,13 @@ void store_class(TensorBuilder& out, Index sample, Index drawn) {
 
 // A row's running sums from vector code, which round differently from the reference's. With few samples only
 // the sums at the ends of blocks are kept, and a block is gone through when a sample lands in it.
+template <class Real>
 class QuickSums {
  public:
-  QuickSums(const float* logits, Index classes, Index samples)
+  QuickSums(const Real* logits, Index classes, Index samples)
       : logits_(logits),
         classes_(classes),
-        max_(simd::extremes(logits, classes).hi),
+        max_(simd::largest(logits, classes)),
         block_(samples * kBlock < classes ? kBlock : 1),
         sums_(ceil_div(classes, block_)) {
     if (block_ == 1) simd::class_weights(logits, classes, max_, sums_.data());
@@ -116,7 +112,7 @@ class QuickSums {
 
   Index length_of(Index block) const { return std::min(block_, classes_ - block * block_); }
 
-  const float* logits_;
+  const Real* logits_;
   Index classes_;
   double max_;
   Index block_;
@@ -126,20 +122,19 @@ class QuickSums {
   double guide_parts_ = 0;
 };
 
+template <class Real>
 void inverse_cdf_cpu(const Call& call, const Stream& stream, Index row, Range samples, TensorBuilder& out) {
   const Tensor& logits = call.inputs[0];
   const Run run = row_of(logits, row);
-  Scratch<float> scratch;
-  std::optional<QuickSums> quick;
-  if (logits.dtype() != DType::float64)
-    quick.emplace(floats_of(logits, run, scratch), run.count, samples.size());
+  Scratch<Real> scratch;
+  const QuickSums<Real> quick(floats_of(logits, run, scratch), run.count, samples.size());
   std::vector<double> exact;
   std::array<double, kSamplesAtOnce> uniforms;
   for (Index first = samples.start; first < samples.stop; first += kSamplesAtOnce) {
     const Index count = std::min(kSamplesAtOnce, samples.stop - first);
     simd::draw_uniform_doubles(stream, first, count, uniforms.data());
     for (Index i = 0; i < count; ++i) {
-      const Index drawn = quick ? quick->draw(uniforms[i]) : -1;
+      const Index drawn = quick.draw(uniforms[i]);
       if (drawn < 0 && exact.empty()) exact = running_weights(logits, row);
       store_class(
           out, first + i,
@@ -228,8 +223,10 @@ void multinomial_reference(const Call& call, TensorBuilder& out, const Context& 
 
 void multinomial_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const Stream stream = multinomial_stream(call);
+  const auto inverse_cdf =
+      call.inputs[0].dtype() == DType::float64 ? inverse_cdf_cpu<double> : inverse_cdf_cpu<float>;
   const auto draw =
-      call.options<MultinomialOptions>().algorithm == Algorithm::gumbel ? gumbel_cpu : inverse_cdf_cpu;
+      call.options<MultinomialOptions>().algorithm == Algorithm::gumbel ? gumbel_cpu : inverse_cdf;
   for_row_samples(call, context, [&](Index row, Range samples) { draw(call, stream, row, samples, out); });
 }
 

@@ -35,20 +35,34 @@ HWY_INLINE Wide weights_at(const float* logits, Access at, double max) {
   return {weight_of(values.lower, max), kLanes > 1 ? weight_of(values.upper, max) : values.upper};
 }
 
-void class_weights_kernel(const float* logits, Index count, double max, double* out) {
-  const Index whole = count - count % kLanes;
-  for (Index i = 0; i < whole; i += kLanes) weights_at(logits + i, Whole{}, max).store(out + i);
-  if (whole == count) return;
-  std::array<double, kLanes> last;
-  weights_at(logits + whole, Part{count - whole}, max).store(last.data());
-  std::copy_n(last.data(), count - whole, out + whole);
+template <class Access>
+HWY_INLINE Wide weights_at(const double* logits, Access at, double max) {
+  return {weight_of(at.padded(at.load(logits), -std::numeric_limits<double>::infinity()), max),
+          hn::Zero(kDoubles)};
 }
 
-double total_weight_kernel(const float* logits, Index count, double max) {
+template <class Real>
+void class_weights_kernel(const Real* logits, Index count, double max, double* out) {
+  constexpr Index kStep = kLanesOf<double>;
+  for_vectors<Real>(count, [&](Index i, auto at) HWY_ATTR {
+    const Wide weights = weights_at(logits + i, at, max);
+    const auto put = [&](Doubles values, Index first) HWY_ATTR {
+      first + kStep <= count ? Whole::store(values, out + first)
+                             : Part{count - first}.store(values, out + first);
+    };
+    put(weights.lower, i);
+    if (kLanesOf < Real >> kStep && i + kStep < count) put(weights.upper, i + kStep);
+  });
+}
+FOVEA_INSTANCES(class_weights_kernel)
+
+template <class Real>
+double total_weight_kernel(const Real* logits, Index count, double max) {
   Wide sum = Wide::zero();
-  for_vectors(count, [&](Index i, auto at) HWY_ATTR { sum.add(weights_at(logits + i, at, max)); });
+  for_vectors<Real>(count, [&](Index i, auto at) HWY_ATTR { sum.add(weights_at(logits + i, at, max)); });
   return sum.total();
 }
+FOVEA_INSTANCES(total_weight_kernel)
 
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -56,15 +70,22 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea::simd {
 
-HWY_EXPORT(class_weights_kernel);
-HWY_EXPORT(total_weight_kernel);
+FOVEA_EXPORT_INSTANCES(class_weights_kernel)
+FOVEA_EXPORT_INSTANCES(total_weight_kernel)
 
-void class_weights(const float* logits, Index count, double max, double* out) {
-  HWY_DYNAMIC_DISPATCH(class_weights_kernel)(logits, count, max, out);
+template <class Real>
+void class_weights(const Real* logits, Index count, double max, double* out) {
+  class_weights_kernel<Real>()(logits, count, max, out);
 }
-double total_weight(const float* logits, Index count, double max) {
-  return HWY_DYNAMIC_DISPATCH(total_weight_kernel)(logits, count, max);
+template void class_weights(const float*, Index, double, double*);
+template void class_weights(const double*, Index, double, double*);
+
+template <class Real>
+double total_weight(const Real* logits, Index count, double max) {
+  return total_weight_kernel<Real>()(logits, count, max);
 }
+template double total_weight(const float*, Index, double);
+template double total_weight(const double*, Index, double);
 
 }  // namespace fovea::simd
 #endif

@@ -8,7 +8,9 @@ namespace fovea::simd {
 /// The most that one weight is off, as a share of it or of e^-700.
 inline constexpr double kWeightError = 1e-11;
 
-void class_weights(const float* logits, Index count, double max, double* out);
-double total_weight(const float* logits, Index count, double max);
+template <class Real>
+void class_weights(const Real* logits, Index count, double max, double* out);
+template <class Real>
+double total_weight(const Real* logits, Index count, double max);
 
 }  // namespace fovea::simd
