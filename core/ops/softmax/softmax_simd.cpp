@@ -1,5 +1,8 @@
 #include "core/ops/softmax/softmax_simd.h"
 
+#include "core/base/scratch.h"
+#include "core/simd/transpose.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/ops/softmax/softmax_simd.cpp"
 #include <hwy/foreach_target.h>
@@ -9,146 +12,177 @@
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
-// Sums run in float over this many vectors, and in double beyond.
-constexpr Index kTermsInFloat = 16;
+// So many vectors are summed plainly before they join a sum of more digits.
+constexpr Index kTermsAtOnce = 16;
 
-template <SoftmaxKind Kind>
-HWY_INLINE Floats pull_weight(Floats p) {
-  return Kind == SoftmaxKind::softmax_grad ? p : splat(1);
+template <SoftmaxKind Kind, class Vector>
+HWY_INLINE Vector pull_weight(Vector p) {
+  return Kind == SoftmaxKind::softmax_grad ? p : splat<hn::TFromV<Vector>>(1);
 }
 
-template <SoftmaxKind Kind>
-HWY_INLINE Floats scale_of(Floats sum) {
-  return Kind == SoftmaxKind::log_softmax ? log_of(sum) : splat(1) / sum;
+template <SoftmaxKind Kind, class Vector>
+HWY_INLINE Vector scale_of(Vector sum) {
+  return Kind == SoftmaxKind::log_softmax ? log_of(sum) : splat<hn::TFromV<Vector>>(1) / sum;
 }
 
 // `out` holds exp(x - max), except for log_softmax.
-template <SoftmaxKind Kind, class Access>
-HWY_INLINE void finish(SoftmaxArrays arrays, Index i, Access at, Floats max, Floats scale, Floats pulled) {
-  Floats result = Kind == SoftmaxKind::log_softmax ? at.load(arrays.logits + i) - max - scale
-                                                   : at.load(arrays.out + i) * scale;
+template <SoftmaxKind Kind, class Real, class Access>
+HWY_INLINE void finish(SoftmaxArrays<Real> arrays, Index i, Access at, VectorOf<Real> max,
+                       VectorOf<Real> scale, VectorOf<Real> pulled) {
+  VectorOf<Real> result = Kind == SoftmaxKind::log_softmax ? at.load(arrays.logits + i) - max - scale
+                                                           : at.load(arrays.out + i) * scale;
   if constexpr (Kind == SoftmaxKind::softmax_grad) result *= at.load(arrays.grad + i) - pulled;
   if constexpr (Kind == SoftmaxKind::log_softmax_grad)
     result = hn::NegMulAdd(result, pulled, at.load(arrays.grad + i));
   at.store(result, arrays.out + i);
 }
 
-// NaN, +inf and a row of -inf all make some `x - max` NaN, which the sum then spreads over the row.
-template <SoftmaxKind Kind>
-HWY_INLINE void row_of(SoftmaxArrays arrays, Index length) {
-  constexpr float kLowest = -std::numeric_limits<float>::infinity();
-  const float* x = arrays.logits;
-  const float* grad = arrays.grad;
-  float* out = arrays.out;
+// NaN and +inf make some `x - max` NaN, which the sum then spreads over the row.
+template <SoftmaxKind Kind, class Real>
+HWY_INLINE RowTotals<double> start_piece_of(SoftmaxArrays<Real> arrays, Index length) {
+  using Sum = WideOf<Real>;
+  constexpr Real kLowest = std::numeric_limits<Real>::lowest();
+  const Real* x = arrays.logits;
+  Real* out = arrays.out;
 
-  Floats max = splat(kLowest);
-  for_vectors(length,
-              [&](Index i, auto at) HWY_ATTR { max = hn::Max(max, at.padded(at.load(x + i), kLowest)); });
-  max = hn::MaxOfLanes(kFloats, max);
-
-  Wide exponentials = Wide::zero();
-  for (Index first = 0; first < length; first += kTermsInFloat * kLanes) {
-    Floats part = hn::Zero(kFloats);
-    for_vectors(std::min(kTermsInFloat * kLanes, length - first), [&](Index offset, auto at) HWY_ATTR {
-      const Index i = first + offset;
-      // This pass leaves memory idle unless the next row is fetched meanwhile.
-      __builtin_prefetch(x + length + i);
-      __builtin_prefetch(out + length + i);
-      const Floats e = exp_of(at.load(x + i) - max);
-      part += at.padded(e, 0);
-      if constexpr (Kind != SoftmaxKind::log_softmax) at.store(e, out + i);
-    });
-    exponentials.add(Wide::of(part));
-  }
-  const Floats scale = scale_of<Kind>(splat(static_cast<float>(exponentials.total())));
-
-  // A gradient's terms can cancel, so all of their sum is in double.
-  Wide products = Wide::zero();
-  for_vectors(is_gradient(Kind) ? length : 0, [&](Index i, auto at) HWY_ATTR {
-    products.add_product(Wide::of(at.load(grad + i)), Wide::of(pull_weight<Kind>(at.load(out + i) * scale)));
+  std::array<VectorOf<Real>, 4> largest;
+  largest.fill(splat<Real>(kLowest));
+  for_vectors_in_streams<Real>(length, [&](int stream, Index i, auto at) HWY_ATTR {
+    largest[stream] = hn::Max(largest[stream], at.padded(at.load(x + i), kLowest));
   });
-  const Floats pulled = splat(static_cast<float>(products.total()));
-  for_vectors(length, [&](Index i, auto at) HWY_ATTR { finish<Kind>(arrays, i, at, max, scale, pulled); });
+  const auto max =
+      hn::MaxOfLanes(kTagOf<Real>, hn::Max(hn::Max(largest[0], largest[1]), hn::Max(largest[2], largest[3])));
+
+  Sum exponentials = Sum::zero();
+  // A gradient's terms can cancel, so all of their sum has more digits.
+  Sum products = Sum::zero();
+  for (Index first = 0; first < length; first += kTermsAtOnce * kLanesOf<Real>) {
+    auto part = splat<Real>(0);
+    for_vectors<Real>(
+        std::min(kTermsAtOnce * kLanesOf<Real>, length - first), [&](Index offset, auto at) HWY_ATTR {
+          const Index i = first + offset;
+          // This pass leaves memory idle unless the next row is fetched meanwhile.
+          __builtin_prefetch(x + length + i);
+          __builtin_prefetch(out + length + i);
+          const auto e = at.padded(exp_of(at.load(x + i) - max), 0);
+          part += e;
+          if constexpr (Kind != SoftmaxKind::log_softmax) at.store(e, out + i);
+          if constexpr (is_gradient(Kind))
+            products.add_product(Sum::of(at.load(arrays.grad + i)), Sum::of(pull_weight<Kind>(e)));
+        });
+    exponentials.add(Sum::of(part));
+  }
+  return {hn::GetLane(max), exponentials.total(), is_gradient(Kind) ? products.total() : 0};
+}
+
+// `share` is exp(the piece's max - the row's). A row of -inf has the sum 0, and no result.
+template <SoftmaxKind Kind, class Real>
+HWY_INLINE void finish_piece_of(SoftmaxArrays<Real> arrays, Index length, const RowTotals<double>& row,
+                                double share) {
+  const double sum = row.sum > 0 ? row.sum : NAN;
+  const auto max = splat<Real>(static_cast<Real>(row.max));
+  const auto scale =
+      splat<Real>(static_cast<Real>(Kind == SoftmaxKind::log_softmax ? std::log(sum) : share / sum));
+  const auto pulled =
+      splat<Real>(static_cast<Real>(row.pulled / (Kind == SoftmaxKind::softmax_grad ? sum : 1)));
+  for_vectors<Real>(length,
+                    [&](Index i, auto at) HWY_ATTR { finish<Kind>(arrays, i, at, max, scale, pulled); });
 }
 
 // The same passes for many rows side by side. Their running totals are in arrays rather than registers, so
 // that memory is gone through in order.
-template <SoftmaxKind Kind, bool Fetches>
-void strip_of(SoftmaxArrays arrays, Index width, Index length, Index stride) {
+template <SoftmaxKind Kind, class Real>
+void strip_of(SoftmaxArrays<Real> arrays, Index width, Index length, Index stride) {
   struct Totals {
-    Floats max, part, scale, pulled;
-    Wide sum;
+    VectorOf<Real> max, part, scale, pulled;
+    WideOf<Real> sum;
   };
-  std::array<Totals, kWidestStrip / kLanes> totals;
-  const float* x = arrays.logits;
-  const float* grad = arrays.grad;
-  float* out = arrays.out;
-  const auto each_total = [&](auto&& step)
-                              HWY_ATTR { std::for_each_n(totals.begin(), ceil_div(width, kLanes), step); };
+  std::array<Totals, kWidestStrip / kLanesOf<Real>> totals;
+  const Real* x = arrays.logits;
+  const Real* grad = arrays.grad;
+  Real* out = arrays.out;
+  const auto each_total = [&](auto&& step) HWY_ATTR {
+    std::for_each_n(totals.begin(), ceil_div(width, kLanesOf<Real>), step);
+  };
   const auto each_in = [&](Range lines, auto&& step) HWY_ATTR {
     for (Index line = lines.start; line < lines.stop; ++line) {
-      for_vectors(width, [&](Index column, auto at) HWY_ATTR {
-        step(totals[static_cast<std::size_t>(column) / kLanes], line * stride + column, at);
+      for_vectors<Real>(width, [&](Index column, auto at) HWY_ATTR {
+        step(totals[static_cast<std::size_t>(column) / kLanesOf<Real>], line * stride + column, at);
       });
     }
   };
   each_total([](Totals& t) HWY_ATTR {
-    t = {hn::Neg(hn::Inf(kFloats)), splat(0), splat(0), splat(0), Wide::zero()};
+    t = {hn::Neg(hn::Inf(kTagOf<Real>)), splat<Real>(0), splat<Real>(0), splat<Real>(0),
+         WideOf<Real>::zero()};
   });
   each_in({0, length}, [&](Totals& t, Index i, auto at) HWY_ATTR {
-    if constexpr (Fetches) __builtin_prefetch(x + i + 2 * stride);
+    __builtin_prefetch(x + i + 2 * stride);
     t.max = hn::Max(t.max, at.load(x + i));
   });
-  for (Index first = 0; first < length; first += kTermsInFloat) {
-    each_in({first, std::min(length, first + kTermsInFloat)}, [&](Totals& t, Index i, auto at) HWY_ATTR {
-      if constexpr (Fetches) __builtin_prefetch(x + i + 2 * stride);
-      if constexpr (Fetches) __builtin_prefetch(out + i + 2 * stride);
-      const Floats e = exp_of(at.load(x + i) - t.max);
+  for (Index first = 0; first < length; first += kTermsAtOnce) {
+    each_in({first, std::min(length, first + kTermsAtOnce)}, [&](Totals& t, Index i, auto at) HWY_ATTR {
+      __builtin_prefetch(x + i + 2 * stride);
+      __builtin_prefetch(out + i + 2 * stride);
+      const VectorOf<Real> e = exp_of(at.load(x + i) - t.max);
       t.part += e;
       if constexpr (Kind != SoftmaxKind::log_softmax) at.store(e, out + i);
     });
     each_total([](Totals& t) HWY_ATTR {
-      t.sum.add(Wide::of(t.part));
-      t.part = splat(0);
+      t.sum.add(WideOf<Real>::of(t.part));
+      t.part = splat<Real>(0);
     });
   }
   each_total([](Totals& t) HWY_ATTR {
     t.scale = scale_of<Kind>(t.sum.narrowed());
-    t.sum = Wide::zero();
+    t.sum = WideOf<Real>::zero();
   });
   if constexpr (is_gradient(Kind)) {
     each_in({0, length}, [&](Totals& t, Index i, auto at) HWY_ATTR {
-      t.sum.add_product(Wide::of(at.load(grad + i)), Wide::of(pull_weight<Kind>(at.load(out + i) * t.scale)));
+      t.sum.add_product(WideOf<Real>::of(at.load(grad + i)),
+                        WideOf<Real>::of(pull_weight<Kind>(at.load(out + i) * t.scale)));
     });
     each_total([](Totals& t) HWY_ATTR { t.pulled = t.sum.narrowed(); });
   }
   each_in({0, length}, [&](const Totals& t, Index i, auto at) HWY_ATTR {
-    if constexpr (Fetches) __builtin_prefetch(out + i + 2 * stride);
+    __builtin_prefetch(out + i + 2 * stride);
     finish<Kind>(arrays, i, at, t.max, t.scale, t.pulled);
   });
 }
 
-// A forward op on a strip so short that its sums can stay in float, and in registers. Two vectors of rows go
-// together, since each alone would mostly wait for its own results.
-template <SoftmaxKind Kind>
-void short_strip_of(SoftmaxArrays arrays, Index width, Index length) {
-  for (Index left = 0; left < width; left += 2 * kLanes) {
-    const auto each = [&](auto&& step) HWY_ATTR {
-      for (Index i = left; i < length * width; i += width) {
+// A strip in the first cache, with its totals in registers. Two vectors of rows go together, since each alone
+// would mostly wait for its own results.
+template <SoftmaxKind Kind, class Real>
+void short_strip_of(SoftmaxArrays<Real> arrays, Index width, Index length) {
+  using Sum = WideOf<Real>;
+  for (Index left = 0; left < width; left += 2 * kLanesOf<Real>) {
+    const auto each = [&](Range lines, auto&& step) HWY_ATTR {
+      for (Index i = left + lines.start * width; i < lines.stop * width; i += width) {
         step(0, i);
-        step(1, i + kLanes);
+        step(1, i + kLanesOf<Real>);
       }
     };
-    std::array max = {Whole::load(arrays.logits + left), Whole::load(arrays.logits + left + kLanes)};
-    std::array sum = {splat(0), splat(0)};
-    each([&](int v, Index i) HWY_ATTR { max[v] = hn::Max(max[v], Whole::load(arrays.logits + i)); });
-    each([&](int v, Index i) HWY_ATTR {
-      const Floats e = exp_of(Whole::load(arrays.logits + i) - max[v]);
-      sum[v] += e;
-      Whole::store(e, arrays.out + i);
-    });
+    std::array max = {Whole::load(arrays.logits + left), Whole::load(arrays.logits + left + kLanesOf<Real>)};
+    each({1, length},
+         [&](int v, Index i) HWY_ATTR { max[v] = hn::Max(max[v], Whole::load(arrays.logits + i)); });
+    std::array sum = {splat<Real>(0), splat<Real>(0)};
+    for (Index first = 0; first < length; first += kTermsAtOnce) {
+      std::array part = {splat<Real>(0), splat<Real>(0)};
+      each({first, std::min(length, first + kTermsAtOnce)}, [&](int v, Index i) HWY_ATTR {
+        const auto e = exp_of(Whole::load(arrays.logits + i) - max[v]);
+        part[v] += e;
+        Whole::store(e, arrays.out + i);
+      });
+      sum = {sum[0] + part[0], sum[1] + part[1]};
+    }
     const std::array scale = {scale_of<Kind>(sum[0]), scale_of<Kind>(sum[1])};
-    each([&](int v, Index i) HWY_ATTR { finish<Kind>(arrays, i, Whole{}, max[v], scale[v], scale[v]); });
+    std::array products = {Sum::zero(), Sum::zero()};
+    each({0, is_gradient(Kind) ? length : 0}, [&](int v, Index i) HWY_ATTR {
+      products[v].add_product(Sum::of(Whole::load(arrays.grad + i)),
+                              Sum::of(pull_weight<Kind>(Whole::load(arrays.out + i) * scale[v])));
+    });
+    const std::array pulled = {products[0].narrowed(), products[1].narrowed()};
+    each({0, length},
+         [&](int v, Index i) HWY_ATTR { finish<Kind>(arrays, i, Whole{}, max[v], scale[v], pulled[v]); });
   }
 }
 
@@ -204,69 +238,85 @@ HWY_INLINE void transpose_blocks(const float* from, Index rows, Index columns, f
 #endif
 
 // to[column][row] = from[row][column].
-void transpose(const float* from, Index rows, Index columns, float* to) {
+template <class Real>
+void transpose(const Real* from, Index rows, Index columns, Real* to) {
 #if HWY_TARGET != HWY_SCALAR
-  if (rows >= std::max<Index>(8, columns) && columns >= 4)
-    return transpose_blocks<true>(from, rows, columns, to);
-  if (columns >= 8 && rows >= 4) return transpose_blocks<false>(from, rows, columns, to);
-#endif
-  const bool tall = rows > columns;
-  for (Index outer = 0; outer < (tall ? columns : rows); ++outer) {
-    for (Index inner = 0; tall && inner < rows; ++inner)
-      to[outer * rows + inner] = from[inner * columns + outer];
-    for (Index inner = 0; !tall && inner < columns; ++inner)
-      to[inner * rows + outer] = from[outer * columns + inner];
+  if constexpr (std::is_same_v<Real, float>) {
+    // Blocks of four waste less than squares on a side that is short.
+    if (Range{5, 16}.contains(columns) && rows >= 16) return transpose_blocks<true>(from, rows, columns, to);
+    if (Range{5, 16}.contains(rows) && columns >= 16) return transpose_blocks<false>(from, rows, columns, to);
   }
+#endif
+  transpose_matrix(from, columns, rows, columns, to, rows);
 }
 
-template <SoftmaxKind Kind>
-void rows_of(SoftmaxArrays arrays, Index rows, Index length) {
-  const auto at = [&](Index row) {
-    return SoftmaxArrays{arrays.logits + row * length,
-                         is_gradient(Kind) ? arrays.grad + row * length : nullptr, arrays.out + row * length};
-  };
-  // A short row would spend its time on sums across lanes and on its ragged end, so each takes one lane.
-  constexpr Index kLongestTurned = 96;
-  if (length > kLongestTurned || kLanes == 1) {
-    for (Index row = 0; row < rows; ++row) row_of<Kind>(at(row), length);
-    return;
-  }
-  constexpr Index kTileValues = kLongestTurned * 16;
-  HWY_ALIGN std::array<float, kTileValues> logits;
-  HWY_ALIGN std::array<float, kTileValues> grad;
-  HWY_ALIGN std::array<float, kTileValues> result;
-  const Index tile_rows = std::max<Index>(16, std::min(kWidestStrip, 512 / length / 32 * 32));
-  for (Index row = 0; row < rows; row += tile_rows) {
-    const Index count = std::min(tile_rows, rows - row);
-    const SoftmaxArrays tile = at(row);
-    for (Index i = 0; i < count * length; i += 16) {
-      __builtin_prefetch(tile.logits + count * length + i);
+// A short row would spend its time on sums across lanes and on its ragged end, so each takes one lane: some
+// slabs of [length, inner], turned on their side, are a strip of `length` lines.
+template <SoftmaxKind Kind, class Real>
+void short_rows_of(SoftmaxArrays<Real> arrays, RowGeometry rows) {
+  constexpr Index kTogether = 2 * kLanesOf<Real>;
+  const Index slab = rows.length * rows.inner;
+  const Index slabs =
+      std::min(ceil_div(rows.outer, kTogether), std::max<Index>(1, 512 / slab / kTogether)) * kTogether;
+  const Index size = slabs * slab;
+  Scratch<Real> room(4 * size);
+  const SoftmaxArrays<Real> turned{room.data(), room.data() + size, room.data() + 2 * size};
+  Real* padded = room.data() + 3 * size;
+  for (Index first = 0; first < rows.outer; first += slabs) {
+    const Index count = std::min(slabs, rows.outer - first) * slab;
+    const SoftmaxArrays<Real> tile = arrays.from(first * slab);
+    for (Index i = 0; i < count; i += Index{64} / Index{sizeof(Real)}) {
+      __builtin_prefetch(tile.logits + count + i);
       __builtin_prefetch(tile.out + i);
     }
-    transpose(tile.logits, count, length, logits.data());
-    if constexpr (is_gradient(Kind)) transpose(tile.grad, count, length, grad.data());
-    const SoftmaxArrays turned{logits.data(), grad.data(), result.data()};
-    if (!is_gradient(Kind) && length <= kTermsInFloat && count % (2 * kLanes) == 0) {
-      short_strip_of<Kind>(turned, count, length);
-    } else {
-      strip_of<Kind, false>(turned, count, length, count);
-    }
-    transpose(result.data(), length, count, tile.out);
+    const auto turn_in = [&](const Real* from, Real* to) {
+      if (count < size) std::fill(std::copy_n(from, count, padded), padded + size, 0);
+      transpose(count < size ? padded : from, slabs, slab, to);
+    };
+    turn_in(tile.logits, room.data());
+    if constexpr (is_gradient(Kind)) turn_in(tile.grad, room.data() + size);
+    short_strip_of<Kind>(turned, slabs * rows.inner, rows.length);
+    transpose(turned.out, slab, slabs, count < size ? padded : tile.out);
+    if (count < size) std::copy_n(padded, count, tile.out);
   }
 }
 
-void rows_kernel(SoftmaxKind kind, SoftmaxArrays arrays, Index rows, Index length) {
-  constexpr std::array kByKind = {rows_of<SoftmaxKind::softmax>, rows_of<SoftmaxKind::log_softmax>,
-                                  rows_of<SoftmaxKind::softmax_grad>, rows_of<SoftmaxKind::log_softmax_grad>};
-  kByKind[static_cast<std::size_t>(kind)](arrays, rows, length);
+template <class Work>
+HWY_INLINE auto with_kind(SoftmaxKind kind, Work work) {
+  using enum SoftmaxKind;
+  if (kind == softmax) return work(std::integral_constant<SoftmaxKind, softmax>());
+  if (kind == log_softmax) return work(std::integral_constant<SoftmaxKind, log_softmax>());
+  if (kind == softmax_grad) return work(std::integral_constant<SoftmaxKind, softmax_grad>());
+  return work(std::integral_constant<SoftmaxKind, log_softmax_grad>());
 }
 
-void columns_kernel(SoftmaxKind kind, SoftmaxArrays arrays, Index width, Index length, Index stride) {
-  constexpr std::array kByKind = {
-      strip_of<SoftmaxKind::softmax, true>, strip_of<SoftmaxKind::log_softmax, true>,
-      strip_of<SoftmaxKind::softmax_grad, true>, strip_of<SoftmaxKind::log_softmax_grad, true>};
-  kByKind[static_cast<std::size_t>(kind)](arrays, width, length, stride);
+template <class Real>
+RowTotals<double> start_piece_kernel(SoftmaxKind kind, SoftmaxArrays<Real> arrays, Index length) {
+  return with_kind(
+      kind, [&](auto known) HWY_ATTR { return start_piece_of<decltype(known)::value>(arrays, length); });
 }
+FOVEA_INSTANCES(start_piece_kernel)
+
+template <class Real>
+void finish_piece_kernel(SoftmaxKind kind, SoftmaxArrays<Real> arrays, Index length,
+                         const RowTotals<double>& row, double share) {
+  with_kind(kind, [&](auto known)
+                      HWY_ATTR { finish_piece_of<decltype(known)::value>(arrays, length, row, share); });
+}
+FOVEA_INSTANCES(finish_piece_kernel)
+
+template <class Real>
+void short_rows_kernel(SoftmaxKind kind, SoftmaxArrays<Real> arrays, RowGeometry rows) {
+  with_kind(kind, [&](auto known) HWY_ATTR { short_rows_of<decltype(known)::value>(arrays, rows); });
+}
+FOVEA_INSTANCES(short_rows_kernel)
+
+template <class Real>
+void columns_kernel(SoftmaxKind kind, SoftmaxArrays<Real> arrays, Index width, Index length, Index stride) {
+  with_kind(kind,
+            [&](auto known) HWY_ATTR { strip_of<decltype(known)::value>(arrays, width, length, stride); });
+}
+FOVEA_INSTANCES(columns_kernel)
 
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -274,16 +324,34 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea::simd {
 
-HWY_EXPORT(rows_kernel);
-HWY_EXPORT(columns_kernel);
+FOVEA_EXPORT_INSTANCES(start_piece_kernel)
+FOVEA_EXPORT_INSTANCES(finish_piece_kernel)
+FOVEA_EXPORT_INSTANCES(short_rows_kernel)
+FOVEA_EXPORT_INSTANCES(columns_kernel)
 
-void softmax_rows(SoftmaxKind kind, SoftmaxArrays arrays, Index rows, Index length) {
-  HWY_DYNAMIC_DISPATCH(rows_kernel)(kind, arrays, rows, length);
+template <class Real>
+RowTotals<double> Softmax<Real>::start_piece(SoftmaxArrays<Real> arrays, Index length) const {
+  return start_piece_kernel<Real>()(kind, arrays, length);
 }
 
-void softmax_columns(SoftmaxKind kind, SoftmaxArrays arrays, Index width, Index length, Index stride) {
-  HWY_DYNAMIC_DISPATCH(columns_kernel)(kind, arrays, width, length, stride);
+template <class Real>
+void Softmax<Real>::finish_piece(SoftmaxArrays<Real> arrays, Index length, const RowTotals<double>& row,
+                                 double share) const {
+  finish_piece_kernel<Real>()(kind, arrays, length, row, share);
 }
+
+template <class Real>
+void Softmax<Real>::short_rows(SoftmaxArrays<Real> arrays, RowGeometry rows) const {
+  short_rows_kernel<Real>()(kind, arrays, rows);
+}
+
+template <class Real>
+void Softmax<Real>::columns(SoftmaxArrays<Real> arrays, Index width, Index length, Index stride) const {
+  columns_kernel<Real>()(kind, arrays, width, length, stride);
+}
+
+template struct Softmax<float>;
+template struct Softmax<double>;
 
 }  // namespace fovea::simd
 #endif

@@ -1,0 +1,139 @@
+#include <cmath>
+#include "core/base/accurate_sum.h"
+#include "core/ops/softmax/kernels.h"
+#include "core/ops/softmax/softmax_simd.h"
+#include "core/simd/transpose.h"
+
+namespace fovea {
+
+namespace {
+
+// Picks the way through memory that suits the rows, by their shape alone.
+template <class Real>
+class SoftmaxWork {
+  using Arrays = simd::SoftmaxArrays<Real>;
+
+ public:
+  SoftmaxWork(SoftmaxKind kind, const Call& call, TensorBuilder& out, const Context& context)
+      : vectors_{kind}, call_(call), rows_(row_geometry(call)), out_(out), context_(context) {}
+
+  void run() const {
+    const Index slab = rows_.length * rows_.inner;
+    if (rows_.inner >= kLeastColumns) return by_strips();
+    const bool is_short = slab <= (rows_.inner == 1 ? 64 : 256);
+    // A multiple of the rows that short_rows takes together.
+    const Index together = is_short ? std::max<Index>(1, kConvertedAtOnce / slab / 32) * 32
+                                    : std::max<Index>(1, kConvertedAtOnce / slab);
+    const Index grain = together * items_per_chunk(together * slab);
+    context_.for_chunks(rows_.outer, grain, [&](Range chunk) {
+      Scratch<Real> logits;
+      Scratch<Real> grad;
+      for_pieces(chunk, is_in_place() ? grain : together, [&](Run slabs) {
+        const Run run{slabs.first * slab, slabs.count * slab};
+        ValueTarget<Real> target(out_, run);
+        const Arrays arrays{floats_of(call_.inputs[0], run, logits),
+                            has_grad() ? floats_of(call_.inputs[1], run, grad) : nullptr, target.data()};
+        if (is_short) vectors_.short_rows(arrays, {slabs.count, rows_.length, rows_.inner});
+        for (Index i = 0; !is_short && i < slabs.count; ++i) long_rows(arrays.from(i * slab));
+        target.commit();
+      });
+    });
+  }
+
+ private:
+  // With fewer rows side by side than this, a lane a row would leave much of a vector idle.
+  static constexpr Index kLeastColumns = 12;
+  static constexpr Index kPiece = kChunkElements / 2;
+
+  bool has_grad() const { return is_gradient(vectors_.kind); }
+  bool is_in_place() const {
+    return std::ranges::all_of(call_.inputs,
+                               [](const Tensor& input) { return input.dtype() == dtype_of<Real>(); });
+  }
+
+  // One slab. Rows that lie interleaved are dealt out first.
+  void long_rows(Arrays slab) const {
+    if (rows_.inner == 1) return long_row(slab);
+    const auto [outer, length, inner] = rows_;
+    const Index size = length * inner;
+    Scratch<Real> room((has_grad() ? 3 : 2) * size);
+    const Arrays dealt{room.data() + size, has_grad() ? room.data() + 2 * size : nullptr, room.data()};
+    simd::transpose_matrix(slab.logits, inner, length, inner, room.data() + size, length);
+    if (has_grad()) simd::transpose_matrix(slab.grad, inner, length, inner, room.data() + 2 * size, length);
+    for (Index i = 0; i < inner; ++i) long_row(dealt.from(i * length));
+    simd::transpose_matrix(dealt.out, length, inner, length, slab.out, inner);
+  }
+
+  // A very long one is shared among the threads.
+  void long_row(Arrays row) const {
+    if (rows_.length < 4 * kPiece)
+      return vectors_.finish_piece(row, rows_.length, vectors_.start_piece(row, rows_.length), 1);
+    const Context context = context_.unreported();
+    std::vector<RowTotals<double>> pieces(ceil_div(rows_.length, kPiece));
+    context.for_chunks(rows_.length, kPiece, [&](Range piece) {
+      pieces[piece.start / kPiece] = vectors_.start_piece(row.from(piece.start), piece.size());
+    });
+    const double max = std::ranges::max(pieces, {}, &RowTotals<double>::max).max;
+    AccurateSum sum;
+    AccurateSum pulled;
+    for (const RowTotals<double>& piece : pieces) {
+      const double share = std::exp(piece.max - max);
+      sum.add(piece.sum * share);
+      pulled.add(piece.pulled * (vectors_.kind == SoftmaxKind::softmax_grad ? share : 1));
+    }
+    context.for_chunks(rows_.length, kPiece, [&](Range piece) {
+      vectors_.finish_piece(row.from(piece.start), piece.size(), {max, sum.value(), pulled.value()},
+                            std::exp(pieces[piece.start / kPiece].max - max));
+    });
+  }
+
+  // Strips of adjacent rows are worked on in place, or packed where they must be converted.
+  void by_strips() const {
+    const bool in_place = is_in_place();
+    const Index strip = std::min(
+        rows_.inner,
+        in_place ? simd::kWidestStrip
+                 : std::clamp<Index>(4 * kConvertedAtOnce / rows_.length / 16 * 16, 64, simd::kWidestStrip));
+    const Index strips = ceil_div(rows_.inner, strip);
+    context_.for_chunks(rows_.outer * strips, items_per_chunk(strip * rows_.length), [&](Range chunk) {
+      Scratch<Real> logits(in_place ? 0 : strip * rows_.length);
+      Scratch<Real> grad(has_grad() ? logits.size() : 0);
+      Scratch<Real> result(logits.size());
+      for (Index item = chunk.start; item < chunk.stop; ++item) {
+        const Index left = item % strips * strip;
+        const Index width = std::min(strip, rows_.inner - left);
+        const Index first = item / strips * rows_.length * rows_.inner + left;
+        if (in_place) {
+          vectors_.columns(
+              Arrays{call_.inputs[0].data<Real>(), call_.inputs.back().data<Real>(), out_.data<Real>()}.from(
+                  first),
+              width, rows_.length, rows_.inner);
+          continue;
+        }
+        const Run starts{first, strips == 1 ? 1 : rows_.length, rows_.inner};
+        const Index piece = strips == 1 ? rows_.length * width : width;
+        for (Index i = 0; i < starts.count; ++i) {
+          read_values(call_.inputs[0], {starts[i], piece}, &logits[i * piece]);
+          if (has_grad()) read_values(call_.inputs[1], {starts[i], piece}, &grad[i * piece]);
+        }
+        vectors_.columns({logits.data(), grad.data(), result.data()}, width, rows_.length, width);
+        for (Index i = 0; i < starts.count; ++i) write_values(out_, {starts[i], piece}, &result[i * piece]);
+      }
+    });
+  }
+
+  simd::Softmax<Real> vectors_;
+  const Call& call_;
+  RowGeometry rows_;
+  TensorBuilder& out_;
+  const Context& context_;
+};
+
+}  // namespace
+
+void softmax_cpu(SoftmaxKind kind, const Call& call, TensorBuilder& out, const Context& context) {
+  out.dtype() == DType::float64 ? SoftmaxWork<double>(kind, call, out, context).run()
+                                : SoftmaxWork<float>(kind, call, out, context).run();
+}
+
+}  // namespace fovea
