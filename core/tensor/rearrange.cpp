@@ -8,6 +8,7 @@
 
 #include "core/simd/line_stream.h"
 #include "core/simd/stores.h"
+#include "core/tensor/strided_copy.h"
 
 // A map is a sum of one term an axis, so all rows of the output read the same pattern of offsets from
 // different bases. The pattern is tabulated once a chunk, as runs of adjacent elements.
@@ -16,7 +17,7 @@ namespace {
 
 constexpr Index kMostTabulated = 4096;
 constexpr Index kLookaheadBytes = Index{192} << 10;
-constexpr Index kElementsPerChunk = Index{1} << 20;
+constexpr Index kMostPerChunk = Index{1} << 20;
 
 struct RunTable {
   Dims starts;  // in bytes
@@ -132,12 +133,35 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
     }
   };
   context.for_chunks(out.size() / row_size * segments,
-                     kElementsPerChunk / std::min(row_size, segment_length * inner), copy_items);
+                     std::clamp(out.size() / 4, kMostPerChunk / 8, kMostPerChunk) /
+                         std::min(row_size, segment_length * inner),
+                     copy_items);
+}
+
+// Nothing if some axis is not a whole number of its periods.
+std::optional<std::vector<CopyAxis>> plain_axes(const IndexMap& map) {
+  std::vector<CopyAxis> axes;
+  for (const AxisRule& rule : std::span(map.axes, map.rank)) {
+    const Index period = rule.middle_radix * rule.low_radix;
+    if (rule.extent % period != 0) return std::nullopt;
+    axes.insert(axes.end(), {{rule.extent / period, rule.high_stride},
+                             {rule.middle_radix, rule.middle_stride},
+                             {rule.low_radix, rule.low_stride}});
+  }
+  Index stride = 1;
+  for (auto axis = axes.rbegin(); axis != axes.rend(); stride *= axis++->extent) axis->to = stride;
+  return axes;
 }
 
 }  // namespace
 
 void gather(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context) {
+  // Tables repay their making on a block shuffle that is not small, whose many axes are short.
+  const bool has_periods = std::ranges::any_of(std::span(map.axes, map.rank), [](const AxisRule& rule) {
+    return rule.middle_radix * rule.low_radix > 1;
+  });
+  if (const auto axes = has_periods && out.size() > kMostTabulated ? std::nullopt : plain_axes(map))
+    return copy_strided(*axes, size_of(in.dtype()), in.bytes(map.first), out.bytes(), context);
   rearrange<false>(in, map, out, context);
 }
 

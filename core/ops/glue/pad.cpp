@@ -8,6 +8,7 @@
 #include "core/ops/glue/descriptors.h"
 #include "core/ops/glue/glue.h"
 #include "core/ops/glue/plans.h"
+#include "core/tensor/strided_copy.h"
 
 namespace fovea {
 namespace {
@@ -49,6 +50,18 @@ void pad_rows(const Call& call, TensorBuilder& out, const Context& context) {
   const Padding::Axis row = rows.axes[--rows.rank];
   const auto value = static_cast<Unit>(padding_bits(call));
   const Unit* in = call.inputs[0].data<Unit>();
+  // Short rows cost less when all is filled, and the input then copied over that.
+  if (row.outputs * sizeof(Unit) < 2048) {
+    context.for_chunks(out.size(), 4 * kChunkElements, [&](Range chunk) {
+      std::fill_n(out.data<Unit>() + chunk.start, chunk.size(), value);
+    });
+    const Dims from = strides_of(call.inputs[0].dims());
+    const Dims to = strides_of(out.dims());
+    std::vector<CopyAxis> axes(from.size());
+    for (std::size_t i = 0; i < axes.size(); ++i) axes[i] = {call.inputs[0].dims()[i], from[i], to[i]};
+    return copy_strided(axes, sizeof(Unit), call.inputs[0].bytes(),
+                        out.bytes(flat_index(out.dims(), call.options<PadOptions>().before)), context);
+  }
   context.for_chunks(out.size(), 8 * kChunkElements, [&](Range chunk) {
     for (Index number = chunk.start / row.outputs; number * row.outputs < chunk.stop; ++number) {
       const Range part =

@@ -1,0 +1,107 @@
+#include "core/tensor/strided_copy.h"
+
+#include <bit>
+#include <cstring>
+#include "core/simd/transpose.h"
+
+namespace fovea {
+
+namespace {
+
+// Without axes of one element, and with those joined that follow on from each other on both sides.
+std::vector<CopyAxis> joined_axes(const std::vector<CopyAxis>& axes) {
+  std::vector<CopyAxis> joined;
+  for (const CopyAxis& axis : axes) {
+    if (axis.extent == 1) continue;
+    if (!joined.empty() && joined.back().from == axis.extent * axis.from &&
+        joined.back().to == axis.extent * axis.to) {
+      joined.back() = {joined.back().extent * axis.extent, axis.from, axis.to};
+    } else {
+      joined.push_back(axis);
+    }
+  }
+  return joined;
+}
+
+// A size known at compile time turns each copy into a few moves; 0 stands for any other size.
+template <Index Bytes>
+void copy_plane(CopyAxis outer, CopyAxis inner, Index any_bytes, const std::byte* from, std::byte* to) {
+  const Index bytes = Bytes > 0 ? Bytes : any_bytes;
+  for (Index i = 0; i < outer.extent; ++i, from += outer.from, to += outer.to) {
+#pragma GCC unroll 4
+    for (Index j = 0; j < inner.extent; ++j) std::memcpy(to + j * inner.to, from + j * inner.from, bytes);
+  }
+}
+
+// Strides are in bytes here.
+void transpose_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
+  simd::transpose_elements(bytes, from, inner.from / bytes, inner.extent, outer.extent, to, outer.to / bytes);
+}
+
+template <Index... Sizes>
+auto plane_copier(Index bytes) {
+  auto* copier = copy_plane<0>;
+  ((copier = bytes == Sizes ? copy_plane<Sizes> : copier), ...);
+  return copier;
+}
+
+}  // namespace
+
+// Two axes make a plane, which is cut into tiles, and the others count planes.
+void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byte* from, std::byte* to,
+                  const Context& context) {
+  constexpr Index kChunkBytes = Index{1} << 17;
+  if (std::ranges::count(axes, 0, &CopyAxis::extent) > 0) return;
+  std::vector<CopyAxis> rest = joined_axes(axes);
+  for (CopyAxis& axis : rest) axis = {axis.extent, axis.from * bytes, axis.to * bytes};
+  const auto take = [&](auto place) {
+    const CopyAxis taken = *place;
+    rest.erase(place);
+    return taken;
+  };
+  const auto take_last = [&] { return rest.empty() ? CopyAxis() : take(rest.end() - 1); };
+  if (!rest.empty() && rest.back().from == bytes && rest.back().to == bytes &&
+      rest.back().extent * bytes <= kChunkBytes)
+    bytes *= take_last().extent;
+  const CopyAxis inner = take_last();
+  const auto adjacent = std::ranges::find(rest, bytes, &CopyAxis::from);
+  // The vectors need elements that are aligned to their size.
+  const bool turns =
+      adjacent != rest.end() && inner.to == bytes && bytes <= 8 &&
+      std::has_single_bit<std::uint64_t>(bytes) &&
+      (inner.from | adjacent->to | reinterpret_cast<std::intptr_t>(from)) % bytes == 0 &&
+      std::ranges::all_of(rest, [&](const CopyAxis& axis) { return (axis.from | axis.to) % bytes == 0; });
+  const CopyAxis outer = adjacent == rest.end() ? take_last() : take(adjacent);
+  const bool is_run = inner.from == bytes && inner.to == bytes;
+  const auto copy =
+      turns ? transpose_plane : plane_copier<1, 2, 3, 4, 6, 8, 12, 16, 24, 32>(is_run ? 0 : bytes);
+
+  // Where rows and columns change places, a tile is near to square, so that whole lines are read and written.
+  const Index room = std::max<Index>(1, kChunkBytes / 2 / bytes);
+  const Index least_height = outer.from == bytes ? std::min({outer.extent, room, Index{128}}) : 1;
+  const Index width = ceil_div(inner.extent, ceil_div(inner.extent, room / least_height));
+  const Index height = ceil_div(outer.extent, ceil_div(outer.extent, room / width));
+  const Index across = ceil_div(inner.extent, width);
+  const Index tiles = across * ceil_div(outer.extent, height);
+  Index planes = 1;
+  for (const CopyAxis& axis : rest) planes *= axis.extent;
+  context.for_chunks(
+      planes * tiles, std::max<Index>(1, kChunkBytes / (width * height * bytes)), [&](Range chunk) {
+        for (Index item = chunk.start; item < chunk.stop; ++item) {
+          const Index top = item % tiles / across * height;
+          const Index left = item % tiles % across * width;
+          const std::byte* source = from + top * outer.from + left * inner.from;
+          std::byte* target = to + top * outer.to + left * inner.to;
+          Index plane = item / tiles;
+          for (auto axis = rest.rbegin(); axis != rest.rend(); plane /= axis++->extent) {
+            source += plane % axis->extent * axis->from;
+            target += plane % axis->extent * axis->to;
+          }
+          const Index count = std::min(width, inner.extent - left);
+          copy({std::min(height, outer.extent - top), outer.from, outer.to},
+               {is_run ? 1 : count, inner.from, inner.to}, is_run ? count * bytes : bytes, source, target);
+        }
+      });
+}
+
+}  // namespace fovea

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include "core/base/context.h"
+
+namespace fovea {
+
+/// One axis of a copy, with its strides in elements.
+struct CopyAxis {
+  Index extent = 1;
+  Index from = 0;
+  Index to = 0;
+};
+
+/// Copies a block of elements of so many `bytes`. The axes come in the order of the target, outermost first.
+void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byte* from, std::byte* to,
+                  const Context& context);
+
+}  // namespace fovea
