@@ -44,4 +44,4 @@ set_source_files_properties(${simd_sources} PROPERTIES
 set_source_files_properties(simd/draws.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-fschedule-insns;-fsched-pressure>")
 # Rounding and comparing become vector code only if they need not raise floating-point flags.
-set_source_files_properties(ops/grids/grid_simd.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+set_source_files_properties(ops/grids/grid_simd.cpp ops/glue/glue_simd.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

@@ -39,7 +39,20 @@ void cast_reference(const Call& call, TensorBuilder& out, const Context& context
   });
 }
 
-// Floats hold the values of these types exactly, so they are rounded only once.
+// For an input whose values a `Real` holds exactly, so that they are rounded only once.
+template <class Real>
+void cast_through(const Tensor& input, Range chunk, bool truncates, TensorBuilder& out) {
+  Scratch<Real> scratch(kConvertedAtOnce);
+  Scratch<float> odd(sizeof(Real) > sizeof(float) && is_floating(out.dtype()) ? kConvertedAtOnce : 0);
+  for_pieces(chunk, kConvertedAtOnce, [&](Run run) {
+    const Real* values = floats_of(input, run, scratch);
+    if (truncates) simd::truncate(values, run.count, scratch.data());
+    if (odd.empty()) return write_values(out, run, truncates ? scratch.data() : values);
+    if constexpr (sizeof(Real) > sizeof(float)) simd::round_to_odd(values, run.count, odd.data());
+    write_values(out, run, odd.data());
+  });
+}
+
 void cast_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const Tensor& input = call.inputs[0];
   const bool fits_float = size_of(input.dtype()) <= 2 || input.dtype() == DType::float32;
@@ -51,13 +64,10 @@ void cast_cpu(const Call& call, TensorBuilder& out, const Context& context) {
           std::memcpy(out.bytes(run.first), input.bytes(run.first), run.count * size_of(out.dtype())));
     if (out.dtype() == DType::float32) return read_values(input, run, out.data<float>() + run.first);
     if (out.dtype() == DType::float64) return read_values(input, run, out.data<double>() + run.first);
-    if (!fits_float || out.dtype() == DType::boolean)
-      return cast_exactly(input, run, truncates, out, run.first);
-    Scratch<float> scratch;
-    const float* values = floats_of(input, run, scratch);
-    scratch.resize(run.count);
-    if (truncates) simd::truncate(values, run.count, scratch.data());
-    write_values(out, run, truncates ? scratch.data() : values);
+    if (fits_float && out.dtype() != DType::boolean) return cast_through<float>(input, chunk, truncates, out);
+    if (input.dtype() == DType::float64 && out.dtype() != DType::boolean)
+      return cast_through<double>(input, chunk, truncates, out);
+    cast_exactly(input, run, truncates, out, run.first);
   });
 }
 

@@ -4,21 +4,39 @@
 #define HWY_TARGET_INCLUDE "core/ops/glue/glue_simd.cpp"
 #include <hwy/foreach_target.h>
 
+#include <cmath>
 #include "core/simd/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
-void truncate_kernel(const float* from, Index count, float* to) {
-  for_vectors(count, [&](Index i, auto at) HWY_ATTR { at.store(hn::Trunc(at.load(from + i)), to + i); });
+template <class Real>
+void truncate_kernel(const Real* from, Index count, Real* to) {
+  for_vectors<Real>(count,
+                    [&](Index i, auto at) HWY_ATTR { at.store(hn::Trunc(at.load(from + i)), to + i); });
+}
+FOVEA_INSTANCES(truncate_kernel)
+
+void round_to_odd_kernel(const double* HWY_RESTRICT from, Index count, float* HWY_RESTRICT to) {
+  for (Index i = 0; i < count; ++i) {
+    const auto nearest = static_cast<float>(from[i]);
+    const std::uint32_t is_over = std::abs(nearest) > std::abs(from[i]) ? 1 : 0;
+    const std::uint32_t is_under = std::abs(nearest) < std::abs(from[i]) ? 1 : 0;
+    to[i] = std::bit_cast<float>((std::bit_cast<std::uint32_t>(nearest) - is_over) | is_over | is_under);
+  }
 }
 
 void normalize_kernel(const float* from, Index count, NormTables tables, float* to) {
-  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
-    at.store(
-        (at.load(from + i) - at.load(tables.high + i) - at.load(tables.low + i)) * at.load(tables.gain + i),
-        to + i);
-  });
+  const auto with = [&](auto entry) HWY_ATTR {
+    for_vectors(count, [&](Index i, auto at) HWY_ATTR {
+      at.store((at.load(from + i) - entry(tables.high, i, at) - entry(tables.low, i, at)) *
+                   entry(tables.gain, i, at),
+               to + i);
+    });
+  };
+  if (tables.are_constant)
+    return with([](const float* table, Index, auto) HWY_ATTR { return splat(*table); });
+  with([](const float* table, Index i, auto at) HWY_ATTR { return at.load(table + i); });
 }
 
 }  // namespace fovea::simd::HWY_NAMESPACE
@@ -27,11 +45,19 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea::simd {
 
-HWY_EXPORT(truncate_kernel);
+FOVEA_EXPORT_INSTANCES(truncate_kernel)
+HWY_EXPORT(round_to_odd_kernel);
 HWY_EXPORT(normalize_kernel);
 
-void truncate(const float* from, Index count, float* to) {
-  HWY_DYNAMIC_DISPATCH(truncate_kernel)(from, count, to);
+template <class Real>
+void truncate(const Real* from, Index count, Real* to) {
+  truncate_kernel<Real>()(from, count, to);
+}
+template void truncate(const float*, Index, float*);
+template void truncate(const double*, Index, double*);
+
+void round_to_odd(const double* from, Index count, float* to) {
+  HWY_DYNAMIC_DISPATCH(round_to_odd_kernel)(from, count, to);
 }
 
 void normalize(const float* from, Index count, NormTables tables, float* to) {

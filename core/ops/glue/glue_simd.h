@@ -5,7 +5,11 @@
 namespace fovea::simd {
 
 /// Cuts each value toward zero.
-void truncate(const float* from, Index count, float* to);
+template <class Real>
+void truncate(const Real* from, Index count, Real* to);
+
+/// What float cannot hold gets an odd last bit, so that rounding on to 16 bits is as good as rounding once.
+void round_to_odd(const double* from, Index count, float* to);
 
 /// `(x - high - low)·gain` for each element. The centre comes in two parts, so that a value near it keeps its
 /// digits.
@@ -13,6 +17,7 @@ struct NormTables {
   const float* high;
   const float* low;
   const float* gain;
+  bool are_constant = false;  ///< Whether their first entries serve every element.
 };
 
 void normalize(const float* from, Index count, NormTables tables, float* to);

@@ -47,33 +47,46 @@ void normalize_reference(const Call& call, TensorBuilder& out, const Context& co
   });
 }
 
-// Calls `work(run, first)` for pieces of the output, where `first` is a position in tables of `table_length`.
-// Each channel of a long run has tables of its own; short runs share one that goes round the channels.
+// Calls `work(run, first)` for pieces of the output, where `first` is a position in a table. A long run of
+// one channel has one entry; short runs share a table that goes round the channels.
 class NormPieces {
  public:
-  static constexpr Index kPiece = 1024;
+  NormPieces(const Normalization& norm, Index size)
+      : norm_(norm),
+        channels_(std::ssize(norm.channels)),
+        run_(channels_ == 1 ? size : norm.run),
+        size_(size) {}
 
-  explicit NormPieces(const Normalization& norm)
-      : norm_(norm), channels_(std::ssize(norm.channels)), is_by_run_(norm.run >= kPiece) {}
+  bool is_by_run() const { return run_ >= 64 || channels_ == 1; }
 
-  Index table_length() const { return is_by_run_ ? channels_ * kPiece : norm_.run * channels_ + kPiece; }
-  const ChannelNorm& norm_at(Index position) const {
-    return is_by_run_ ? norm_.channels[position / kPiece] : norm_.at(position);
+  template <class Entry>
+  auto table(const Entry& entry_of) const {
+    std::vector<decltype(entry_of(ChannelNorm()))> entries;
+    for (const ChannelNorm& channel : norm_.channels)
+      entries.insert(entries.end(), is_by_run() ? 1 : run_, entry_of(channel));
+    const Index period = std::ssize(entries);
+    entries.resize(is_by_run() ? period : std::min(size_, period + kPiece));
+    for (Index i = period; i < std::ssize(entries); ++i) entries[i] = entries[i - period];
+    return entries;
   }
 
-  void for_each(Range chunk, const std::function<void(Run, Index)>& work) const {
+  template <class Work>
+  void for_each(Range chunk, const Work& work) const {
     for (Index at = chunk.start; at < chunk.stop;) {
       const Index count =
-          std::min({kPiece, chunk.stop - at, is_by_run_ ? norm_.run - at % norm_.run : kPiece});
-      work({at, count}, is_by_run_ ? at / norm_.run % channels_ * kPiece : at % (norm_.run * channels_));
+          std::min(chunk.stop - at, is_by_run() ? std::min(kConvertedAtOnce, run_ - at % run_) : kPiece);
+      work(Run{at, count}, is_by_run() ? at / run_ % channels_ : at % (run_ * channels_));
       at += count;
     }
   }
 
  private:
+  static constexpr Index kPiece = 1024;
+
   const Normalization& norm_;
   Index channels_;
-  bool is_by_run_;
+  Index run_;
+  Index size_;
 };
 
 bool suits_floats(const Normalization& norm) {
@@ -85,15 +98,17 @@ bool suits_floats(const Normalization& norm) {
 
 void normalize_in_doubles(const Tensor& input, const Normalization& norm, TensorBuilder& out,
                           const Context& context) {
-  const NormPieces pieces(norm);
-  std::vector<ChannelNorm> table(pieces.table_length());
-  for (Index i = 0; i < std::ssize(table); ++i) table[i] = pieces.norm_at(i);
+  const NormPieces pieces(norm, out.size());
+  const std::vector<ChannelNorm> table = pieces.table([](ChannelNorm each) { return each; });
   context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
-    Scratch<double> values(NormPieces::kPiece);
-    pieces.for_each(chunk, [&](Run run, Index first) {
-      read_values(input, run, values.data());
-      for (Index i = 0; i < run.count; ++i) values[i] = normalized(values[i], norm.divisor, table[first + i]);
-      write_values(out, run, values.data());
+    Scratch<double> scratch;
+    pieces.for_each(chunk, [&, divisor = norm.divisor](Run run, Index first) {
+      const double* values = floats_of(input, run, scratch);
+      ValueTarget<double> target(out, run);
+      const Index step = pieces.is_by_run() ? 0 : 1;
+      for (Index i = 0; i < run.count; ++i)
+        target.data()[i] = normalized(values[i], divisor, table[first + i * step]);
+      target.commit();
     });
   });
 }
@@ -102,20 +117,21 @@ void normalize_cpu(const Call& call, TensorBuilder& out, const Context& context)
   const Normalization norm = normalization_of(call);
   if (out.dtype() == DType::float64 || !suits_floats(norm))
     return normalize_in_doubles(call.inputs[0], norm, out, context);
-  const NormPieces pieces(norm);
-  std::array<std::vector<float>, 3> tables;
-  for (Index i = 0; i < pieces.table_length(); ++i) {
-    const double centre = pieces.norm_at(i).mean * norm.divisor;
-    tables[0].push_back(static_cast<float>(centre));
-    tables[1].push_back(static_cast<float>(centre - tables[0].back()));
-    tables[2].push_back(static_cast<float>(1 / (norm.divisor * pieces.norm_at(i).deviation)));
-  }
+  const NormPieces pieces(norm, out.size());
+  const auto high = [&](ChannelNorm each) { return static_cast<float>(each.mean * norm.divisor); };
+  const std::array tables = {pieces.table(high), pieces.table([&](ChannelNorm each) {
+                               return static_cast<float>(each.mean * norm.divisor - high(each));
+                             }),
+                             pieces.table([&](ChannelNorm each) {
+                               return static_cast<float>(1 / (norm.divisor * each.deviation));
+                             })};
   context.for_chunks(out.size(), 4 * kChunkElements, [&](Range chunk) {
     Scratch<float> scratch;
     pieces.for_each(chunk, [&](Run run, Index first) {
       FloatTarget target(out, run);
       simd::normalize(floats_of(call.inputs[0], run, scratch), run.count,
-                      {&tables[0][first], &tables[1][first], &tables[2][first]}, target.data());
+                      {&tables[0][first], &tables[1][first], &tables[2][first], pieces.is_by_run()},
+                      target.data());
       target.commit();
     });
   });
