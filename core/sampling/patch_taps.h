@@ -28,16 +28,16 @@ struct PatchTaps {
   Range pixels;
   Axis down;
   Axis across;
-
-  /// Calls `fill(first, y, x, length)` for each part of a row, where `first` counts from the first pixel.
-  template <class Fill>
-  void for_row_parts(Index width, Fill fill) const {
-    for (Index done = 0, length = 0; done < pixels.size(); done += length) {
-      const Index x = (pixels.start + done) % width;
-      length = std::min(width - x, pixels.size() - done);
-      fill(done, (pixels.start + done) / width, x, length);
-    }
-  }
 };
+
+/// Calls `fill(first, y, x, length)` for each part of a row, where `first` counts from the first pixel.
+template <class Fill>
+void for_row_parts(Range pixels, Index width, Fill fill) {
+  for (Index done = 0, length = 0; done < pixels.size(); done += length) {
+    const Index x = (pixels.start + done) % width;
+    length = std::min(width - x, pixels.size() - done);
+    fill(done, (pixels.start + done) / width, x, length);
+  }
+}
 
 }  // namespace fovea

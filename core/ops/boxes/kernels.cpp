@@ -124,7 +124,7 @@ void sum_band(const BoxRule& rule, const BoxBand& band, const PatchSums<Lane>& s
     taps.across.taps = across.count;
     taps.down.are_neighbours = down.are_neighbours;
     taps.across.are_neighbours = across.are_neighbours;
-    taps.for_row_parts(width, [&](Index first, Index y, Index x, Index count) {
+    for_row_parts(taps.pixels, width, [&](Index first, Index y, Index x, Index count) {
       for (int i = 0; i < down.count; ++i) {
         std::fill_n(&taps.down.sources[i][first], count, down.sources[i * down.bins + y - band.rows.start]);
         std::fill_n(&taps.down.weights[i][first], count, down.weights[i * down.bins + y - band.rows.start]);

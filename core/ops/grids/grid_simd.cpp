@@ -41,12 +41,11 @@ void find_grid_positions(const GridPlan& plan, const Tensor& grid, Run run, Posi
   for (Index i = ahead.start; i < ahead.stop; i += 64 / sizeof(Share)) hwy::Prefetch(grid.data<Share>() + i);
 }
 
-template <class Lane>
-void find_theta_positions(const GridPlan& plan, const Tensor& thetas, const PatchTaps<Lane>& taps,
+void find_theta_positions(const GridPlan& plan, const Tensor& thetas, Index patch, Range pixels,
                           Positions<double>& to) {
   Theta theta;
-  for (int i = 0; i < 6; ++i) theta[i] = operand(thetas, 6 * taps.patch + i);
-  taps.for_row_parts(plan.out.width, [&](Index first, Index y, Index x, Index count) HWY_ATTR {
+  for (int i = 0; i < 6; ++i) theta[i] = operand(thetas, 6 * patch + i);
+  for_row_parts(pixels, plan.out.width, [&](Index first, Index y, Index x, Index count) HWY_ATTR {
     const ThetaRow row = plan.theta_row(theta, static_cast<double>(y));
     double* HWY_RESTRICT xs = &to.x[first];
     double* HWY_RESTRICT ys = &to.y[first];
@@ -56,6 +55,18 @@ void find_theta_positions(const GridPlan& plan, const Tensor& thetas, const Patc
       ys[i] = at.y;
     }
   });
+}
+
+Run shares_of(const GridPlan& plan, Index patch, Range pixels) {
+  return {2 * (patch * plan.patch_pixels() + pixels.start), 2 * pixels.size()};
+}
+
+void find_positions(const GridPlan& plan, const Tensor& places, Index patch, Range pixels,
+                    Positions<double>& to) {
+  if (plan.has_theta) return find_theta_positions(plan, places, patch, pixels, to);
+  (plan.has_float64_grid
+       ? find_grid_positions<double, double>
+       : find_grid_positions<float, double>)(plan, places, shares_of(plan, patch, pixels), to);
 }
 
 // The commonest case by hand, which takes a third of the compiler's instructions.
@@ -119,7 +130,6 @@ constexpr std::array kWeighers = {weigh_axis<Method, SamplePadding::zeros, Lane>
 
 template <class Lane>
 void find_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<Lane>& taps) {
-  const Run shares{2 * (taps.patch * plan.patch_pixels() + taps.pixels.start), 2 * taps.pixels.size()};
   const bool reflects = plan.down.padding == SamplePadding::reflection;
   // Its positions are numbers, and float32 can count its pixels.
   const bool is_common = plan.method == SampleMethod::linear && std::min(plan.in.height, plan.in.width) > 1 &&
@@ -127,17 +137,12 @@ void find_taps(const GridPlan& plan, const Tensor& places, Strides strides, Patc
   if constexpr (sizeof(Lane) == 4) {
     if (is_common && !reflects && !plan.has_theta && !plan.has_float64_grid) {
       Positions<float> positions;
-      find_grid_positions<float>(plan, places, shares, positions);
+      find_grid_positions<float>(plan, places, shares_of(plan, taps.patch, taps.pixels), positions);
       return weigh_linear(plan, positions, strides, taps);
     }
   }
   Positions<double> positions;
-  if (plan.has_theta) {
-    find_theta_positions(plan, places, taps, positions);
-  } else {
-    (plan.has_float64_grid ? find_grid_positions<double, double>
-                           : find_grid_positions<float, double>)(plan, places, shares, positions);
-  }
+  find_positions(plan, places, taps.patch, taps.pixels, positions);
   if constexpr (sizeof(Lane) == 4) {
     for (Index i = 0; is_common && reflects && i < taps.pixels.size(); ++i) {
       positions.x[i] = plan.across.reflected(GridAxis::bounded(positions.x[i]));
@@ -151,6 +156,33 @@ void find_taps(const GridPlan& plan, const Tensor& places, Strides strides, Patc
   const auto weigh = kByMethod[static_cast<int>(plan.method)][static_cast<int>(plan.down.padding)];
   weigh(plan.down, positions.y.data(), taps.pixels.size(), strides[0], taps.down);
   weigh(plan.across, positions.x.data(), taps.pixels.size(), strides[1], taps.across);
+}
+
+template <SampleMethod Method, SamplePadding Padding>
+void slope_axis(GridAxis axis, const double* HWY_RESTRICT positions, Index count, SlopedTaps::Axis& to) {
+  for (Index i = 0; i < count; ++i) {
+    const GridTaps taps = axis.taps_at<Method, Padding>(positions[i]);
+    for (int tap = 0; tap < taps_of(Method); ++tap) {
+      to.sources[tap][i] = static_cast<std::int32_t>(taps.sources[tap]);
+      to.weights[tap][i] = taps.weights[tap];
+      to.slopes[tap][i] = taps.slopes[tap];
+    }
+  }
+}
+
+template <SampleMethod Method>
+constexpr std::array kSlopers = {slope_axis<Method, SamplePadding::zeros>,
+                                 slope_axis<Method, SamplePadding::border>,
+                                 slope_axis<Method, SamplePadding::reflection>};
+
+void sloped_taps_kernel(const GridPlan& plan, const Tensor& places, SlopedTaps& taps) {
+  Positions<double> positions;
+  find_positions(plan, places, taps.patch, taps.pixels, positions);
+  constexpr std::array kByMethod = {kSlopers<SampleMethod::linear>, kSlopers<SampleMethod::nearest>,
+                                    kSlopers<SampleMethod::cubic>};
+  const auto slope = kByMethod[static_cast<int>(plan.method)][static_cast<int>(plan.down.padding)];
+  slope(plan.down, positions.y.data(), taps.pixels.size(), taps.down);
+  slope(plan.across, positions.x.data(), taps.pixels.size(), taps.across);
 }
 
 void find_float_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<float>& taps) {
@@ -168,6 +200,11 @@ namespace fovea::simd {
 
 HWY_EXPORT(find_float_taps);
 HWY_EXPORT(find_double_taps);
+HWY_EXPORT(sloped_taps_kernel);
+
+void find_sloped_taps(const GridPlan& plan, const Tensor& places, SlopedTaps& taps) {
+  HWY_DYNAMIC_DISPATCH(sloped_taps_kernel)(plan, places, taps);
+}
 
 void find_grid_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<float>& taps) {
   HWY_DYNAMIC_DISPATCH(find_float_taps)(plan, places, strides, taps);

@@ -13,4 +13,21 @@ using Strides = std::array<std::int32_t, 2>;
 void find_grid_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<float>& taps);
 void find_grid_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<double>& taps);
 
+/// The same in float64 and with slopes, for the gradients. A source is a row or column.
+struct SlopedTaps {
+  static constexpr int kMostPixels = PatchTaps<double>::kMostPixels;
+  struct Axis {
+    alignas(64) std::array<std::array<std::int32_t, kMostPixels>, 4> sources;
+    alignas(64) std::array<std::array<double, kMostPixels>, 4> weights;
+    alignas(64) std::array<std::array<double, kMostPixels>, 4> slopes;
+  };
+
+  Index patch = 0;
+  Range pixels;
+  Axis down;
+  Axis across;
+};
+
+void find_sloped_taps(const GridPlan& plan, const Tensor& places, SlopedTaps& taps);
+
 }  // namespace fovea::simd

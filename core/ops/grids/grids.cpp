@@ -173,7 +173,8 @@ Op describe_grid_gradient() {
       "`nearest` and a clamped position lack. " +
       op.definition;
   op.example += " --grad=@ones:1,1,2,1 --wrt=" + op.wrt[1];
-  op.reference = op.cpu = grid_gradient_kernel;
+  op.reference = grid_gradient_reference;
+  op.cpu = grid_gradient_cpu;
   op.explain = explain_grid_gradient;
   return op;
 }

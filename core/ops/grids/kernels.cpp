@@ -39,11 +39,8 @@ void sample_images(const Call& call, const GridPlan& plan, Range images, TensorB
   });
 }
 
-// Reads a tensor as operands, quickly if it is float32.
 auto operand_reader(const Tensor& tensor) {
-  return [&tensor, floats = tensor.dtype() == DType::float32 ? tensor.data<float>() : nullptr](Index flat) {
-    return floats ? floats[flat] : operand(tensor, flat);
-  };
+  return [&tensor](Index flat) { return operand(tensor, flat); };
 }
 
 void spread_over_grids(const Call& call, TensorBuilder& out, const Context& context) {
@@ -81,13 +78,13 @@ Theta theta_row_gradient(const Call& call, const GridPoints& points, Index patch
   return sums;
 }
 
-Theta sum_of_rows(std::span<const Theta> rows) {
+}  // namespace
+
+Theta sum_of_thetas(std::span<const Theta> parts) {
   Theta sums{};
-  for (const Theta& row : rows) std::ranges::transform(sums, row, sums.begin(), std::plus());
+  for (const Theta& part : parts) std::ranges::transform(sums, part, sums.begin(), std::plus());
   return sums;
 }
-
-}  // namespace
 
 void sample_grids_reference(const Call& call, TensorBuilder& out, const Context& context) {
   const GridPoints points(call);
@@ -123,10 +120,10 @@ Theta theta_gradient(const Call& call, Index patch) {
   const GridPoints points(call);
   std::vector<Theta> rows(points.plan.out.height);
   for (Index y = 0; y < std::ssize(rows); ++y) rows[y] = theta_row_gradient(call, points, patch, y);
-  return sum_of_rows(rows);
+  return sum_of_thetas(rows);
 }
 
-void grid_gradient_kernel(const Call& call, TensorBuilder& out, const Context& context) {
+void grid_gradient_reference(const Call& call, TensorBuilder& out, const Context& context) {
   if (!is_for_places(call)) return spread_over_grids(call, out, context);
   const GridPoints points(call);
   const ImageGeometry& patches = points.plan.out;
@@ -145,7 +142,7 @@ void grid_gradient_kernel(const Call& call, TensorBuilder& out, const Context& c
       });
   for (Index patch = 0; !rows.empty() && patch < patches.images; ++patch)
     write_values(out, {6 * patch, 6},
-                 sum_of_rows(std::span(rows).subspan(patch * patches.height, patches.height)).data());
+                 sum_of_thetas(std::span(rows).subspan(patch * patches.height, patches.height)).data());
 }
 
 }  // namespace fovea
