@@ -178,7 +178,7 @@ FAMILIES = {
 
 
 def median_ms(call):
-    time.sleep(0.02)  # The other side's threads spin for a moment.
+    time.sleep(0.02)  # The other side's threads spin for a moment; for 200 ms unless KMP_BLOCKTIME says less.
     times, end = [], time.perf_counter() + 0.05
     while len(times) < 3 or time.perf_counter() < end:
         start = time.perf_counter()
@@ -206,7 +206,7 @@ def main():
     if "MALLOC_MMAP_MAX_" not in os.environ:
         # As in race.py, the peers are not charged for page faults. Fovea takes its thread count from the cores that it may use.
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:args.threads])
-        os.execve(sys.executable, [sys.executable, *sys.argv], dict(os.environ, MALLOC_MMAP_MAX_="0", MALLOC_TRIM_THRESHOLD_=str(1 << 34)))
+        os.execve(sys.executable, [sys.executable, *sys.argv], dict(os.environ, KMP_BLOCKTIME="5", MALLOC_MMAP_MAX_="0", MALLOC_TRIM_THRESHOLD_=str(1 << 34)))
     torch.set_num_threads(args.threads)
     cv2.setNumThreads(args.threads)
     rows = [measure(family, name, "%s %d %d" % (name, args.seed, i)) for family, names in FAMILIES.items() for name in names.split()
