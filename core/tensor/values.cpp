@@ -28,8 +28,7 @@ constexpr Index kPackedHalves = 256;
 bool is_half(DType dtype) { return is_floating(dtype) && size_of(dtype) == 2; }
 
 template <class Real>
-void read_quickly(const Tensor& tensor, Run run, Real* out) {
-  if (run.stride == 1 && simd::widen(tensor.dtype(), tensor.bytes(run.first), run.count, out)) return;
+void read_apart(const Tensor& tensor, const Run& run, Real* out) {
   if (run.stride == 1 || !is_half(tensor.dtype())) return read_run(tensor, run, out);
   std::array<std::uint16_t, kPackedHalves> packed;
   for_pieces({0, run.count}, kPackedHalves, [&](Run piece) {
@@ -40,8 +39,7 @@ void read_quickly(const Tensor& tensor, Run run, Real* out) {
 }
 
 template <class Real>
-void write_quickly(TensorBuilder& tensor, Run run, const Real* values) {
-  if (run.stride == 1 && simd::narrow(tensor.dtype(), values, run.count, tensor.bytes(run.first))) return;
+void write_apart(TensorBuilder& tensor, const Run& run, const Real* values) {
   if (run.stride == 1 || !is_half(tensor.dtype())) return write_run(tensor, run, values);
   std::array<std::uint16_t, kPackedHalves> packed;
   for_pieces({0, run.count}, kPackedHalves, [&](Run piece) {
@@ -53,8 +51,13 @@ void write_quickly(TensorBuilder& tensor, Run run, const Real* values) {
 
 }  // namespace
 
-void read_values(const Tensor& tensor, Run run, double* out) { read_quickly(tensor, run, out); }
-void read_values(const Tensor& tensor, Run run, float* out) { read_quickly(tensor, run, out); }
+template <class Real>
+void detail::read_values(const Tensor& tensor, Index first, Index count, Index stride, Real* out) {
+  if (stride != 1 || !simd::widen(tensor.dtype(), tensor.bytes(first), count, out))
+    read_apart(tensor, {first, count, stride}, out);
+}
+template void detail::read_values(const Tensor&, Index, Index, Index, float*);
+template void detail::read_values(const Tensor&, Index, Index, Index, double*);
 
 void gather_values(const Tensor& tensor, Index base, const Index* offsets, Index count, double* out) {
   visit_dtype(tensor.dtype(), [&]<class T>(T) {
@@ -63,10 +66,13 @@ void gather_values(const Tensor& tensor, Index base, const Index* offsets, Index
   });
 }
 
-void write_values(TensorBuilder& tensor, Run run, const double* values) {
-  write_quickly(tensor, run, values);
+template <class Real>
+void detail::write_values(TensorBuilder& tensor, Index first, Index count, Index stride, const Real* values) {
+  if (stride != 1 || !simd::narrow(tensor.dtype(), values, count, tensor.bytes(first)))
+    write_apart(tensor, {first, count, stride}, values);
 }
-void write_values(TensorBuilder& tensor, Run run, const float* values) { write_quickly(tensor, run, values); }
+template void detail::write_values(TensorBuilder&, Index, Index, Index, const float*);
+template void detail::write_values(TensorBuilder&, Index, Index, Index, const double*);
 
 void write_value(TensorBuilder& tensor, Index flat, double value) { write_run(tensor, {flat, 1}, &value); }
 

@@ -18,15 +18,29 @@ struct Run {
   Index operator[](Index i) const { return first + i * stride; }
 };
 
-void read_values(const Tensor& tensor, Run run, double* out);
-void read_values(const Tensor& tensor, Run run, float* out);
+// A run goes on in registers. Copying it through the stack would wait for every store before it.
+namespace detail {
+
+template <class Real>
+void read_values(const Tensor& tensor, Index first, Index count, Index stride, Real* out);
+template <class Real>
+void write_values(TensorBuilder& tensor, Index first, Index count, Index stride, const Real* values);
+
+}  // namespace detail
+
+template <class Real>
+void read_values(const Tensor& tensor, const Run& run, Real* out) {
+  detail::read_values(tensor, run.first, run.count, run.stride, out);
+}
 
 /// Reads the elements at `base + offsets[i]`.
 void gather_values(const Tensor& tensor, Index base, const Index* offsets, Index count, double* out);
 
 /// Integers round half to even and saturate.
-void write_values(TensorBuilder& tensor, Run run, const double* values);
-void write_values(TensorBuilder& tensor, Run run, const float* values);
+template <class Real>
+void write_values(TensorBuilder& tensor, const Run& run, const Real* values) {
+  detail::write_values(tensor, run.first, run.count, run.stride, values);
+}
 void write_value(TensorBuilder& tensor, Index flat, double value);
 
 /// Values as an op that calculates takes them: integers and bools pass through float32.
@@ -45,7 +59,7 @@ void for_pieces(Range range, Index length, const Work& work) {
 
 /// The run as consecutive operands: in place where the tensor holds them so, otherwise in `scratch`.
 template <class Real>
-const Real* floats_of(const Tensor& tensor, Run run, Scratch<Real>& scratch) {
+const Real* floats_of(const Tensor& tensor, const Run& run, Scratch<Real>& scratch) {
   if (tensor.dtype() == dtype_of<Real>() && run.stride == 1) return tensor.data<Real>() + run.first;
   scratch.resize(run.count);
   read_values(tensor, run, scratch.data());
@@ -59,9 +73,9 @@ const Real* floats_of(const Tensor& tensor, Run run, Scratch<Real>& scratch) {
 template <class Real>
 class ValueTarget {
  public:
-  ValueTarget(TensorBuilder& tensor, Run run)
+  ValueTarget(TensorBuilder& tensor, const Run& run)
       : tensor_(tensor),
-        run_(run),
+        run_{run.first, run.count, run.stride},
         scratch_(tensor.dtype() == dtype_of<Real>() && run.stride == 1 ? 0 : run.count),
         data_(scratch_.empty() ? tensor.data<Real>() + run.first : scratch_.data()) {}
 
