@@ -1,4 +1,5 @@
 #include <cmath>
+#include <span>
 #include "core/base/accurate_sum.h"
 #include "core/ops/softmax/kernels.h"
 #include "core/ops/softmax/softmax_simd.h"
@@ -20,22 +21,24 @@ class SoftmaxWork {
   void run() const {
     const Index slab = rows_.length * rows_.inner;
     if (rows_.inner >= kLeastColumns) return by_strips();
+    if (slab >= 4 * kPiece) {
+      return context_.for_chunks(rows_.outer, 1, [&](Range slabs) { by_pieces(slabs.start * slab); });
+    }
     const bool is_short = slab <= (rows_.inner == 1 ? 64 : 256);
     // A multiple of the rows that short_rows takes together.
     const Index together = is_short ? std::max<Index>(1, kConvertedAtOnce / slab / 32) * 32
                                     : std::max<Index>(1, kConvertedAtOnce / slab);
     const Index grain = together * items_per_chunk(together * slab);
     context_.for_chunks(rows_.outer, grain, [&](Range chunk) {
-      Scratch<Real> logits;
-      Scratch<Real> grad;
       for_pieces(chunk, is_in_place() ? grain : together, [&](Run slabs) {
-        const Run run{slabs.first * slab, slabs.count * slab};
-        ValueTarget<Real> target(out_, run);
-        const Arrays arrays{floats_of(call_.inputs[0], run, logits),
-                            has_grad() ? floats_of(call_.inputs[1], run, grad) : nullptr, target.data()};
-        if (is_short) vectors_.short_rows(arrays, {slabs.count, rows_.length, rows_.inner});
-        for (Index i = 0; !is_short && i < slabs.count; ++i) long_rows(arrays.from(i * slab));
-        target.commit();
+        with_arrays({slabs.first * slab, slabs.count * slab}, true, [&](const Arrays& arrays) {
+          if (is_short) return vectors_.short_rows(arrays, {slabs.count, rows_.length, rows_.inner});
+          for (Index i = 0; i < slabs.count; ++i) {
+            for_rows(arrays.from(i * slab), rows_.length, true, [&](const Arrays& row, Index /*number*/) {
+              vectors_.finish_piece(row, rows_.length, vectors_.start_piece(row, rows_.length), 1);
+            });
+          }
+        });
       });
     });
   }
@@ -51,28 +54,63 @@ class SoftmaxWork {
                                [](const Tensor& input) { return input.dtype() == dtype_of<Real>(); });
   }
 
-  // One slab. Rows that lie interleaved are dealt out first.
-  void long_rows(Arrays slab) const {
-    if (rows_.inner == 1) return long_row(slab);
-    const auto [outer, length, inner] = rows_;
+  template <class Work>
+  void with_arrays(const Run& run, bool writes, const Work& work) const {
+    Scratch<Real> logits;
+    Scratch<Real> grad;
+    ValueTarget<Real> target(out_, run);
+    work(Arrays{floats_of(call_.inputs[0], run, logits),
+                has_grad() ? floats_of(call_.inputs[1], run, grad) : nullptr, target.data()});
+    if (writes) target.commit();
+  }
+
+  // Calls `work(row, number)` for each row of a slab of [length, inner]. Interleaved rows are dealt out
+  // first.
+  template <class Work>
+  void for_rows(const Arrays& slab, Index length, bool writes, const Work& work) const {
+    const Index inner = rows_.inner;
+    if (inner == 1) return work(slab, 0);
     const Index size = length * inner;
     Scratch<Real> room((has_grad() ? 3 : 2) * size);
     const Arrays dealt{room.data() + size, has_grad() ? room.data() + 2 * size : nullptr, room.data()};
     simd::transpose_matrix(slab.logits, inner, length, inner, room.data() + size, length);
     if (has_grad()) simd::transpose_matrix(slab.grad, inner, length, inner, room.data() + 2 * size, length);
-    for (Index i = 0; i < inner; ++i) long_row(dealt.from(i * length));
-    simd::transpose_matrix(dealt.out, length, inner, length, slab.out, inner);
+    for (Index i = 0; i < inner; ++i) work(dealt.from(i * length), i);
+    if (writes) simd::transpose_matrix(dealt.out, length, inner, length, slab.out, inner);
   }
 
-  // A very long one is shared among the threads.
-  void long_row(Arrays row) const {
-    if (rows_.length < 4 * kPiece)
-      return vectors_.finish_piece(row, rows_.length, vectors_.start_piece(row, rows_.length), 1);
-    const Context context = context_.unreported();
-    std::vector<RowTotals<double>> pieces(ceil_div(rows_.length, kPiece));
-    context.for_chunks(rows_.length, kPiece, [&](Range piece) {
-      pieces[piece.start / kPiece] = vectors_.start_piece(row.from(piece.start), piece.size());
+  // A very large slab is shared among the threads, in pieces that stay in the cache.
+  void by_pieces(Index first) const {
+    const Index inner = rows_.inner;
+    const bool keeps_exponentials = inner == 1 && is_in_place();
+    const Index length = (keeps_exponentials ? kPiece : 2 * kConvertedAtOnce) / inner;
+    const Index count = ceil_div(rows_.length, length);
+    std::vector<RowTotals<double>> pieces(inner * count);
+    const auto pass = [&](bool writes, const auto& work) {
+      (rows_.outer > 1 ? context_.unreported() : context_)
+          .for_chunks(count, keeps_exponentials ? 1 : 4, [&](Range chunk) {
+            for (Index piece = chunk.start; piece < chunk.stop; ++piece) {
+              const Index size = std::min(length, rows_.length - piece * length);
+              with_arrays({first + piece * length * inner, size * inner}, writes, [&](const Arrays& arrays) {
+                for_rows(arrays, size, writes, [&](const Arrays& row, Index number) {
+                  work(row, size, number, pieces[number * count + piece]);
+                });
+              });
+            }
+          });
+    };
+    pass(false, [&](const Arrays& row, Index size, Index /*number*/, RowTotals<double>& own) {
+      own = vectors_.start_piece(row, size);
     });
+    std::vector<RowTotals<double>> whole(inner);
+    for (Index i = 0; i < inner; ++i) whole[i] = joined(std::span(pieces).subspan(i * count, count));
+    pass(true, [&](const Arrays& row, Index size, Index number, const RowTotals<double>& own) {
+      if (!keeps_exponentials && vectors_.kind != SoftmaxKind::log_softmax) vectors_.start_piece(row, size);
+      vectors_.finish_piece(row, size, whole[number], std::exp(own.max - whole[number].max));
+    });
+  }
+
+  RowTotals<double> joined(std::span<const RowTotals<double>> pieces) const {
     const double max = std::ranges::max(pieces, {}, &RowTotals<double>::max).max;
     AccurateSum sum;
     AccurateSum pulled;
@@ -81,10 +119,7 @@ class SoftmaxWork {
       sum.add(piece.sum * share);
       pulled.add(piece.pulled * (vectors_.kind == SoftmaxKind::softmax_grad ? share : 1));
     }
-    context.for_chunks(rows_.length, kPiece, [&](Range piece) {
-      vectors_.finish_piece(row.from(piece.start), piece.size(), {max, sum.value(), pulled.value()},
-                            std::exp(pieces[piece.start / kPiece].max - max));
-    });
+    return {max, sum.value(), pulled.value()};
   }
 
   // Strips of adjacent rows are worked on in place, or packed where they must be converted.

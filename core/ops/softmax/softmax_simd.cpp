@@ -291,14 +291,14 @@ HWY_INLINE auto with_kind(SoftmaxKind kind, Work work) {
 }
 
 template <class Real>
-RowTotals<double> start_piece_kernel(SoftmaxKind kind, SoftmaxArrays<Real> arrays, Index length) {
+RowTotals<double> start_piece_kernel(SoftmaxKind kind, const SoftmaxArrays<Real>& arrays, Index length) {
   return with_kind(
       kind, [&](auto known) HWY_ATTR { return start_piece_of<decltype(known)::value>(arrays, length); });
 }
 FOVEA_INSTANCES(start_piece_kernel)
 
 template <class Real>
-void finish_piece_kernel(SoftmaxKind kind, SoftmaxArrays<Real> arrays, Index length,
+void finish_piece_kernel(SoftmaxKind kind, const SoftmaxArrays<Real>& arrays, Index length,
                          const RowTotals<double>& row, double share) {
   with_kind(kind, [&](auto known)
                       HWY_ATTR { finish_piece_of<decltype(known)::value>(arrays, length, row, share); });
@@ -330,13 +330,13 @@ FOVEA_EXPORT_INSTANCES(short_rows_kernel)
 FOVEA_EXPORT_INSTANCES(columns_kernel)
 
 template <class Real>
-RowTotals<double> Softmax<Real>::start_piece(SoftmaxArrays<Real> arrays, Index length) const {
+RowTotals<double> Softmax<Real>::start_piece(const SoftmaxArrays<Real>& arrays, Index length) const {
   return start_piece_kernel<Real>()(kind, arrays, length);
 }
 
 template <class Real>
-void Softmax<Real>::finish_piece(SoftmaxArrays<Real> arrays, Index length, const RowTotals<double>& row,
-                                 double share) const {
+void Softmax<Real>::finish_piece(const SoftmaxArrays<Real>& arrays, Index length,
+                                 const RowTotals<double>& row, double share) const {
   finish_piece_kernel<Real>()(kind, arrays, length, row, share);
 }
 

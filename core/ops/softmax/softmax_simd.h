@@ -23,9 +23,9 @@ struct Softmax {
   SoftmaxKind kind;
 
   /// The totals of a row, or of a piece of one. For softmax_grad, `pulled` is not yet divided by `sum`.
-  RowTotals<double> start_piece(SoftmaxArrays<Real> arrays, Index length) const;
+  RowTotals<double> start_piece(const SoftmaxArrays<Real>& arrays, Index length) const;
   /// `share` is exp(the piece's max - the row's).
-  void finish_piece(SoftmaxArrays<Real> arrays, Index length, const RowTotals<double>& row,
+  void finish_piece(const SoftmaxArrays<Real>& arrays, Index length, const RowTotals<double>& row,
                     double share) const;
 
   /// For slabs of [length, inner] that are small.
