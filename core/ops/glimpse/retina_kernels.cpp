@@ -41,16 +41,17 @@ void for_level_rows(const Call& call, const Context& context,
   }
 }
 
-// The sums of one output row, in channels-last order.
+// The rows of a window are summed down its columns, in the order that the image has them, and only then
+// across.
 class RowSums {
  public:
   RowSums(const Tensor& input, const Level& level, Index glimpse)
       : input_(input),
         level_(level),
         glimpse_(glimpse),
-        channels_(level.wide.in.channels),
+        line_{1, 1, level.wide.glimpses.width, level.wide.in.channels, level.wide.in.channels_first},
         weight_(block_weight(level.number)),
-        sums_((level.wide.glimpses.width >> level.number) * channels_) {}
+        sums_(line_.image_size(), 0) {}
 
   void add_row(Index y) {
     const Window& window = level_.windows[glimpse_];
@@ -59,51 +60,61 @@ class RowSums {
     const Index left = crosses ? inside.columns.start - window.columns.start : 0;
     const Range copied{left, crosses ? left + inside.columns.size() : 0};
     add_fill(y, {0, copied.start});
-    row_.resize(copied.size());
-    for (Index channel = 0; crosses && channel < channels_; ++channel) {
+    for (Index channel = 0; crosses && channel < line_.channels; channel += line_.x_stride()) {
       const Pixel first{level_.wide.image_of(glimpse_), window.rows.start + y, inside.columns.start, channel};
-      read_values(input_, {level_.wide.in.flat(first), copied.size(), level_.wide.in.x_stride()},
-                  row_.data());
-      for (Index i = 0; i < copied.size(); ++i) add(left + i, channel, row_[i]);
+      const Run run{level_.wide.in.flat(first), copied.size() * line_.x_stride()};
+      double* to = &sums_[line_.flat({0, 0, left, channel})];
+      input_.dtype() == DType::float64 ? add(input_.data<double>() + run.first, run.count, to)
+                                       : add(floats_of(input_, run, row_), run.count, to);
     }
     add_fill(y, {copied.stop, window.columns.size()});
   }
 
   void write(TensorBuilder& out, const ImageGeometry& stacked, Pixel first) {
-    row_.resize(stacked.width);
-    for (first.channel = 0; first.channel < channels_; ++first.channel) {
-      for (Index x = 0; x < stacked.width; ++x) row_[x] = sums_[x * channels_ + first.channel];
-      write_values(out, {stacked.flat(first), stacked.width, stacked.x_stride()}, row_.data());
+    const Index depth = line_.x_stride();
+    for (Index halving = 1; halving <= level_.number; ++halving) {
+      for (Index pair = 0; pair < (std::ssize(sums_) / depth) >> halving; ++pair) {
+        for (Index c = 0; c < depth; ++c)
+          sums_[pair * depth + c] = sums_[2 * pair * depth + c] + sums_[(2 * pair + 1) * depth + c];
+      }
     }
+    for (first.channel = 0; first.channel < line_.channels; first.channel += depth)
+      write_values(out, {stacked.flat(first), stacked.width * depth}, &sums_[first.channel * stacked.width]);
   }
 
  private:
-  void add(Index x, Index channel, double value) {
-    sums_[(x >> level_.number) * channels_ + channel] +=
-        weight_ * (input_.dtype() == DType::float64 ? value : static_cast<float>(value));
+  template <class Real>
+  void add(const Real* values, Index count, double* to) const {
+    const double weight = weight_;
+    for (Index i = 0; i < count; ++i) to[i] += weight * values[i];
   }
 
   void add_fill(Index y, Range columns) {
     if (level_.wide.noise == Noise::zero) return;
-
-    Pixel cell{glimpse_, y, columns.start, 0};
-    for (Index left = columns.size() * channels_; left > 0; left -= FillDrawer::kMostAtOnce) {
-      const Index count = std::min(left, FillDrawer::kMostAtOnce);
-      const double* values = drawer_.draw(cell, count);
-      for (Index i = 0; i < count; ++i) {
-        add(cell.x, cell.channel, values[i]);
-        if (++cell.channel == channels_) cell = {glimpse_, y, cell.x + 1, 0};
+    const bool is_wide = input_.dtype() == DType::float64;
+    const Index channels = line_.channels;
+    for_pieces({columns.start * channels, columns.stop * channels}, FillDrawer::kMostAtOnce, [&](Run run) {
+      Pixel cell{glimpse_, y, run.first / channels, run.first % channels};
+      const double* values = drawer_.draw(cell, run.count);
+      if (!is_wide && line_.x_stride() == channels) {
+        for (Index i = 0; i < run.count; ++i) sums_[run.first + i] += weight_ * static_cast<float>(values[i]);
+        return;
       }
-    }
+      for (Index i = 0; i < run.count; ++i) {
+        sums_[line_.flat({0, 0, cell.x, cell.channel})] +=
+            weight_ * (is_wide ? values[i] : static_cast<float>(values[i]));
+        if (++cell.channel == channels) cell = {glimpse_, y, cell.x + 1, 0};
+      }
+    });
   }
 
   const Tensor& input_;
   const Level& level_;
   Index glimpse_;
-  Index channels_;
+  ImageGeometry line_;
   double weight_;
-  std::vector<double> sums_;
-  std::vector<double> row_;
+  Scratch<double> sums_;
+  Scratch<float> row_;
   FillDrawer drawer_{level_.fill, input_.dtype() == DType::float64 ? DType::float64 : DType::float32};
 };
 
