@@ -128,12 +128,35 @@ class PatchWorker {
     if (depth_ > 4) return sum_deep(input, pixels, to);
     bool is_sound = true;
     Range rest = pixels;
-    if (taps_.down.are_neighbours && taps_.across.are_neighbours) {
-      if (depth_ == 1) rest = sum_squares(hn::CappedTag<Lane, 1>(), input, pixels, to, is_sound);
-      if (depth_ > 1 && L::kCount >= 4) rest = sum_squares(L::kTag, input, pixels, to, is_sound);
-    }
+    const bool are_squares = taps_.down.are_neighbours && taps_.across.are_neighbours;
+    // A plane that the cache does not hold is bound by memory, which the squares fetch ahead.
+    if (depth_ == 1 && !(are_squares && images_.height * images_.width > 1 << 16))
+      return sum_plane(input, pixels, to);
+    if (are_squares && depth_ == 1) rest = sum_squares(hn::CappedTag<Lane, 1>(), input, pixels, to, is_sound);
+    if (are_squares && depth_ > 1 && L::kCount >= 4) rest = sum_squares(L::kTag, input, pixels, to, is_sound);
     to += (rest.start - pixels.start) * depth_;
-    return (depth_ == 1 ? sum_shallow<1>(input, rest, to) : sum_shallow<4>(input, rest, to)) && is_sound;
+    return sum_shallow(input, rest, to) && is_sound;
+  }
+
+  // With one channel a vector runs along the pixels, a tap at a time.
+  template <class Stored>
+  HWY_NOINLINE bool sum_plane(const Stored* input, Range pixels, Lane* HWY_RESTRICT to) const {
+    const Stored* plane = input + first_;
+    const Index count = pixels.size();
+    std::fill_n(to, count, 0);
+    for (int i = 0; i < taps_.down.taps; ++i) {
+      const std::int32_t* rows = &taps_.down.sources[i][pixels.start];
+      const Lane* down = &taps_.down.weights[i][pixels.start];
+      for (int j = 0; j < taps_.across.taps; ++j) {
+        const std::int32_t* columns = &taps_.across.sources[j][pixels.start];
+        const Lane* across = &taps_.across.weights[j][pixels.start];
+        for (Index k = 0; k < count; ++k)
+          to[k] += down[k] * across[k] * static_cast<Lane>(plane[rows[k] + columns[k]]);
+      }
+    }
+    int spoilt = 0;
+    for (Index k = 0; k < count; ++k) spoilt |= std::isnan(to[k]) ? 1 : 0;
+    return spoilt == 0;
   }
 
   // The hardware finds the rest of a long pixel, but cannot know where the next starts.
@@ -176,9 +199,9 @@ class PatchWorker {
     }
   }
 
-  template <int Width, class Stored>
+  template <class Stored>
   HWY_NOINLINE bool sum_shallow(const Stored* input, Range pixels, Lane* HWY_RESTRICT to) const {
-    const hn::CappedTag<Lane, Width> tag;
+    const hn::CappedTag<Lane, 4> tag;
     const typename Taps::Axis& down = taps_.down;
     const typename Taps::Axis& across = taps_.across;
     const Index depth = depth_;
