@@ -35,9 +35,9 @@ void draw_consecutive(Draw draw, const Stream& stream, Index first, Index count,
     draw_listed(draw, stream, &number, 1, out);
 }
 
-void draw_double_blocks(const Stream& stream, Index first, Index count, double* out) {
+void draw_double_blocks(const Stream& stream, Index first, Index step, Index count, double* out) {
   for (Index i = 0; i < count; ++i) {
-    const Block block = stream_block(stream, first + i);
+    const Block block = stream_block(stream, first + i * step);
     for (int slot = 0; slot < 2; ++slot) out[2 * i + slot] = uniform_in<double>(block, slot);
   }
 }
@@ -262,8 +262,12 @@ void draw_consecutive(Draw draw, const Stream& stream, Index first, Index count,
   draw_numbered(draw, stream, count, out, counting_from(first));
 }
 
-void draw_double_blocks(const Stream& stream, Index first, Index count, double* out) {
-  fill_blocks(stream, count, out, counting_from(first), [](const Blocks& b, double* to) HWY_ATTR {
+void draw_double_blocks(const Stream& stream, Index first, Index step, Index count, double* out) {
+  std::array<std::uint64_t, kLanes / 2> steps;
+  for (Index i = 0; i < std::ssize(steps); ++i) steps[i] = first + i * step;
+  const auto numbers = [&](Index at)
+                           HWY_ATTR { return hn::LoadU(kLongs, steps.data()) + hn::Set(kLongs, at * step); };
+  fill_blocks(stream, count, out, numbers, [](const Blocks& b, double* to) HWY_ATTR {
     HWY_ALIGN std::array<std::uint32_t, 4 * kLanes> words;
     hn::StoreInterleaved4(b.w1, b.w0, b.w3, b.w2, kWords, words.data());
     for (Index i = 0; i < 4 * kLanes; i += kLanes) {
@@ -344,8 +348,12 @@ void draw_floats(Draw draw, const Stream& stream, Index first, Index count, floa
 
 void draw_uniform_doubles(const Stream& stream, Index first, Index count, double* out) {
   draw_elements(first, count, out, [&](Index block, Index blocks, double* to) {
-    HWY_DYNAMIC_DISPATCH(draw_double_blocks)(stream, block, blocks, to);
+    HWY_DYNAMIC_DISPATCH(draw_double_blocks)(stream, block, 1, blocks, to);
   });
+}
+
+void draw_spaced_doubles(const Stream& stream, Index first_block, Index step, Index count, double* out) {
+  HWY_DYNAMIC_DISPATCH(draw_double_blocks)(stream, first_block, step, count, out);
 }
 
 void words_of_streams(const Stream& first, Index number, Index count, std::uint32_t* words) {

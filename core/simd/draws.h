@@ -17,6 +17,9 @@ void draw_uniform_doubles(const Stream& stream, Index first, Index count, double
 /// `count` is a multiple of 64.
 void words_of_streams(const Stream& first, Index number, Index count, std::uint32_t* words);
 
+/// The two float64 uniforms of each of `count` blocks that lie `step` apart.
+void draw_spaced_doubles(const Stream& stream, Index first_block, Index step, Index count, double* out);
+
 /// `count` groups of four float32 truncated normals. Every keep-or-drop decision is the scalar formula's.
 void draw_truncated_groups(const Stream& stream, Index first_group, Index count, float* out);
 

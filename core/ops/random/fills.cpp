@@ -61,7 +61,24 @@ void draw_truncated(const Stream& stream, Range range, float* out) {
   std::copy_n(last.data(), range.size() % 4, out + 4 * whole_groups);
 }
 
+// Nine in ten pairs are kept as they are first drawn. The formula decides any that comes near the bound.
+void draw_truncated(const Stream& stream, Range range, double* out) {
+  const Index first = range.start / 2;
+  const Index pairs = range.size() / 2;
+  simd::draw_spaced_doubles(stream, first * kBlocksPerGroup<double>, kBlocksPerGroup<double>, pairs, out);
+  simd::pair_into_normals(out, pairs);
+  for (Index i = 0; i < pairs; ++i) {
+    if (std::max(std::abs(out[2 * i]), std::abs(out[2 * i + 1])) > kTruncationBound - 1e-9)
+      truncated_group(stream, first + i, out + 2 * i);
+  }
+  if (range.size() % 2 == 0) return;
+  std::array<double, 2> last{};
+  truncated_group(stream, first + pairs, last.data());
+  out[2 * pairs] = last[0];
+}
+
 void draw_doubles(Distribution distribution, const Stream& stream, Range range, double* out) {
+  if (distribution == Distribution::truncated_normal) return draw_truncated(stream, range, out);
   simd::draw_uniform_doubles(stream, range.start, range.size(), out);
   if (distribution == Distribution::uniform) return;
   simd::pair_into_normals(out, range.size() / 2);
@@ -72,8 +89,6 @@ void fill_cpu(Distribution distribution, const Call& call, TensorBuilder& out, c
   if (const std::optional<DrawPlan> plan = other_generator(distribution, call))
     return draw_in_bulk(*plan, out, context);
   const bool wide = out.dtype() == DType::float64;
-  if (wide && distribution == Distribution::truncated_normal)
-    return fill_reference(distribution, call, out, context);
   const Stream stream = stream_of(call);
   const simd::Draw uniform = out.dtype() == DType::float16 ? simd::Draw::uniform_half : simd::Draw::uniform;
   context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
