@@ -7,13 +7,20 @@
 namespace fovea {
 
 /// Local response normalisation, whatever the convention.
-struct LrnRule {
+template <class Number>
+struct LrnRuleIn {
   Index channels = 0;
   Index before = 0;  ///< How far a window reaches below its channel.
   Index after = 0;
-  double a = 1;
-  double bias = 1;
-  double beta = 0.5;
+  Number a = 1;
+  Number bias = 1;
+  Number beta = 0.5;
+
+  /// For a GPU, where even comparing or converting a double is slow.
+  LrnRuleIn<float> in_floats() const {
+    return {
+        channels, before, after, static_cast<float>(a), static_cast<float>(bias), static_cast<float>(beta)};
+  }
 
   FOVEA_HD Range window(Index channel) const {
     return Range{channel - before, channel + after + 1}.cut_to(channels);
@@ -33,7 +40,7 @@ struct LrnRule {
   FOVEA_HD Real scale(Real base) const {
     if (!has_root_power()) return std::pow(base, static_cast<Real>(-beta));
     const Real root = std::sqrt(base);
-    return 1 / (beta == 1 ? base : (beta == 0.5 ? root : root * std::sqrt(root)));
+    return 1 / (beta == 1 ? base : (beta == 0.5F ? root : root * std::sqrt(root)));
   }
 
   /// `pull` is the sum of g·y/s over the holders.
@@ -42,7 +49,7 @@ struct LrnRule {
     return g * scale - static_cast<Real>(2 * a * beta) * x * pull;
   }
 
-  FOVEA_HD bool has_root_power() const { return beta == 0.5 || beta == 0.75 || beta == 1; }
+  FOVEA_HD bool has_root_power() const { return beta == 0.5F || beta == 0.75F || beta == 1; }
 
   /// Whether float arithmetic and a direct sum over the window keep the tolerance with these parameters.
   bool suits_floats() const {
@@ -55,5 +62,7 @@ struct LrnRule {
     return static_cast<float>(std::exp(has_root_power() ? 40 : std::fmin(40, 12 / std::abs(beta))));
   }
 };
+
+using LrnRule = LrnRuleIn<double>;
 
 }  // namespace fovea
