@@ -1,4 +1,3 @@
-#include "core/base/accurate_sum.h"
 #include "core/ops/softmax/kernels.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/divisor.h"
@@ -93,61 +92,89 @@ struct HeldRowKernel {
   }
 };
 
-// Reads each row once a pass. With a group of one, adjacent threads take adjacent strided rows; with a whole
-// block, they share one row that is too long to hold.
-template <class Real, int Group>
-struct StreamedRowKernel : PlainKernel {
-  static constexpr int kRowsPerBlock = kThreads / Group;
+// Rows that are strided, or too long to hold, are cut into parts that one thread each sums, and so on upward.
+// Part k of P takes elements k, k + P and so on, so that adjacent threads read adjacent values.
+constexpr Index kTermsOfPart = 32;
 
-  SoftmaxProblem p;
-
-  template <class Step>
-  FOVEA_DEVICE void for_elements(Index item, int thread, Step step) const {
-    const Index row = item * kRowsPerBlock + thread / Group;
-    if (row >= p.rows.rows()) return;
-    const Division place = p.inner.divide(row);
-    const Index start = place.quotient * p.rows.length * p.rows.inner + place.remainder;
-    for (Index i = thread % Group; i < p.rows.length; i += Group) step(start + i * p.rows.inner);
-  }
-
-  template <class Term>
-  FOVEA_DEVICE void add_up(Team& block, Index item, Local<double>& total, Term term) const {
-    block.each([&](int t) {
-      AccurateSum sum;
-      for_elements(item, t, [&](Index flat) { sum.add(term(t, flat)); });
-      total[t] = sum.value();
-    });
-    if constexpr (Group > 1) block.reduce<Group>(total, Plus());
-  }
-
-  FOVEA_DEVICE void operator()(Team& block, Shared& /*shared*/) const {
-    for (Index item = block.index(); item * kRowsPerBlock < p.rows.rows(); item += block.count()) {
-      Local<Real> max;
-      Local<double> sum;
-      Local<double> pulled;
-      block.each([&](int t) {
-        max[t] = -std::numeric_limits<Real>::infinity();
-        pulled[t] = 0;
-        for_elements(item, t, [&](Index flat) { max[t] = std::fmax(max[t], p.logits.at<Real>(flat)); });
-      });
-      if constexpr (Group > 1) block.reduce<Group>(max, Larger());
-      add_up(block, item, sum, [&](int t, Index flat) { return std::exp(p.logits.at<Real>(flat) - max[t]); });
-      if (is_gradient(p.kind)) {
-        add_up(block, item, pulled, [&](int t, Index flat) {
-          return p.pull<Real>({max[t], static_cast<Real>(sum[t]), 0}, p.logits.at<Real>(flat),
-                              p.grad.at<Real>(flat));
-        });
-      }
-      block.each([&](int t) {
-        const RowTotals<Real> totals{max[t], static_cast<Real>(sum[t]), static_cast<Real>(pulled[t])};
-        for_elements(item, t, [&](Index flat) {
-          p.out.put(flat, totals.result(p.kind, p.logits.at<Real>(flat),
-                                        is_gradient(p.kind) ? p.grad.at<Real>(flat) : 0));
-        });
-      });
-    }
-  }
+template <class Real>
+struct PartTotals {
+  Real max;
+  Real sum;
+  double pulled;  ///< Its terms can cancel. For softmax_grad, it is not yet divided by the sum.
 };
+
+// `totals_at(flat)` reads one of [outer, length, inner], and gives [outer, parts, inner].
+template <class Real, class Pull, class TotalsAt>
+DeviceArray<PartTotals<Real>> sum_parts(SoftmaxKind kind, RowGeometry rows, TotalsAt totals_at) {
+  const Divisor step(ceil_div(rows.length, kTermsOfPart) * rows.inner);
+  const auto parts = DeviceArray<PartTotals<Real>>::of(rows.outer * step.value());
+  launch_each(rows.outer * step.value(), [=, out = parts.data()] FOVEA_LAMBDA(Index i) {
+    const Division place = step.divide(i);
+    const Index start = place.quotient * rows.length * rows.inner;
+    const Range own{start + place.remainder, start + rows.length * rows.inner};
+    // Finite, so that a part of nothing but -inf weighs 0.
+    Real max = std::numeric_limits<Real>::lowest();
+    for (Index at = own.start; at < own.stop; at += step.value()) max = std::fmax(max, totals_at.max(at));
+    Real sum = 0;
+    Pull pulled = 0;
+    Pull lost = 0;
+    for (Index at = own.start; at < own.stop; at += step.value()) {
+      const Real share = std::exp(totals_at.max(at) - max);
+      sum += totals_at.sum(at) * share;
+      if (!is_gradient(kind)) continue;
+      const Pull term = totals_at.pulled(at) * (kind == SoftmaxKind::softmax_grad ? share : 1);
+      const Pull next = pulled + term;
+      lost += std::abs(pulled) >= std::abs(term) ? (pulled - next) + term : (term - next) + pulled;
+      pulled = next;
+    }
+    store(out + i, {max, sum, std::isfinite(pulled) ? double{pulled} + lost : pulled});
+  });
+  return parts;
+}
+
+template <class Real>
+struct FromLogits {
+  Floats logits;
+  Floats grad;
+
+  FOVEA_DEVICE Real max(Index at) const { return logits.at<Real>(at); }
+  FOVEA_DEVICE Real sum(Index /*at*/) const { return 1; }
+  FOVEA_DEVICE Real pulled(Index at) const { return grad.at<Real>(at); }
+};
+
+template <class Real>
+struct FromParts {
+  const PartTotals<Real>* parts;
+
+  FOVEA_DEVICE Real max(Index at) const { return load(parts + at).max; }
+  FOVEA_DEVICE Real sum(Index at) const { return load(parts + at).sum; }
+  FOVEA_DEVICE double pulled(Index at) const { return load(parts + at).pulled; }
+};
+
+template <class Real>
+void softmax_by_parts(const SoftmaxProblem& p) {
+  auto parts = sum_parts<Real, Real>(p.kind, p.rows, FromLogits<Real>{p.logits, p.grad});
+  for (Index length = ceil_div(p.rows.length, kTermsOfPart); length > 1;
+       length = ceil_div(length, kTermsOfPart))
+    parts =
+        sum_parts<Real, double>(p.kind, {p.rows.outer, length, p.rows.inner}, FromParts<Real>{parts.data()});
+  const auto totals = DeviceArray<RowTotals<Real>>::of(p.rows.rows());
+  launch_each(
+      p.rows.rows(), [kind = p.kind, from = parts.data(), to = totals.data()] FOVEA_LAMBDA(Index row) {
+        const PartTotals<Real> whole = load(from + row);
+        const Real sum = whole.sum > 0 ? whole.sum : std::numeric_limits<Real>::quiet_NaN();
+        store(to + row, {whole.max, sum,
+                         static_cast<Real>(whole.pulled) / (kind == SoftmaxKind::softmax_grad ? sum : 1)});
+      });
+  launch_each(p.rows.rows() * p.rows.length,
+              [p, length = Divisor(p.rows.length), from = totals.data()] FOVEA_LAMBDA(Index flat) {
+                const Division line = p.inner.divide(flat);
+                const RowTotals<Real> row =
+                    load(from + length.divide(line.quotient).quotient * p.rows.inner + line.remainder);
+                p.out.put(flat, row.result(p.kind, p.logits.at<Real>(flat),
+                                           is_gradient(p.kind) ? p.grad.at<Real>(flat) : 0));
+              });
+}
 
 template <class Kernel>
 bool launch_if_held(const SoftmaxProblem& problem) {
@@ -167,12 +194,7 @@ void softmax_in(const SoftmaxProblem& problem) {
   if constexpr (sizeof(Real) == 4) {
     if (launch_if_held<HeldRowKernel<Real, 1024, 8>>(problem)) return;
   }
-  const RowGeometry& rows = problem.rows;
-  if (rows.inner > 1 && (rows.length < kBlockThreads || rows.rows() >= rows.length)) {
-    launch(StreamedRowKernel<Real, 1>{{}, problem}, ceil_div(rows.rows(), kBlockThreads));
-  } else {
-    launch(StreamedRowKernel<Real, kBlockThreads>{{}, problem}, rows.rows());
-  }
+  softmax_by_parts<Real>(problem);
 }
 
 }  // namespace
