@@ -67,9 +67,38 @@ class RunningMoments {
   double squares_ = 0;
 };
 
+// A float's squares need no scaling in double, and its extremes no double at all.
+class FloatMoments {
+ public:
+  FOVEA_DEVICE void add(float value) {
+    if (!std::isfinite(value)) return;
+    if (count_++ == 0) first_ = lo_ = hi_ = value;
+    lo_ = std::fmin(lo_, value);
+    hi_ = std::fmax(hi_, value);
+    const double gap = value - first_;
+    sum_ += gap;
+    squares_ = std::fma(gap, gap, squares_);
+  }
+
+  FOVEA_DEVICE Moments moments() const {
+    if (count_ == 0) return {};
+    const double n = count_;
+    const double centre = sum_ / n;
+    return {n, lo_, hi_, first_ + centre, std::sqrt(std::fmax(0.0, squares_ / n - centre * centre))};
+  }
+
+ private:
+  int count_ = 0;
+  float lo_ = 0;
+  float hi_ = 0;
+  double first_ = 0;
+  double sum_ = 0;
+  double squares_ = 0;
+};
+
 struct FromFloat32 {
   const float* values;
-  FOVEA_DEVICE double operator()(Index i) const { return load(values + i); }
+  FOVEA_DEVICE float operator()(Index i) const { return load(values + i); }
 };
 
 struct FromAnyType {
@@ -115,12 +144,13 @@ struct MomentsKernel {
       for (Index i = first; i < stop; i += step) total = merged(total, load(source.parts + i));
       return total;
     } else {
-      RunningMoments running;
+      using Real = decltype(source(0));
+      std::conditional_t<sizeof(Real) == 4, FloatMoments, RunningMoments> running;
       for (Index i = first; i < stop; i += 4 * step) {
-        Quad<double> values;
+        Quad<Real> values;
         FOVEA_UNROLL
         for (int k = 0; k < 4; ++k)
-          values[k] = i + k * step < stop ? source(i + k * step) : std::numeric_limits<double>::quiet_NaN();
+          values[k] = i + k * step < stop ? source(i + k * step) : std::numeric_limits<Real>::quiet_NaN();
         FOVEA_UNROLL
         for (int k = 0; k < 4; ++k) running.add(values[k]);
       }

@@ -1,5 +1,6 @@
 #include "core/ops/attention/attention_math.h"
 #include "gpu/kernels/access.h"
+#include "gpu/kernels/divisor.h"
 #include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
@@ -71,10 +72,11 @@ DeviceArray<double> rolled_out(const DeviceAttention& attention) {
 void launch_attention_map(const Launch& call) {
   const DeviceAttention attention{attention_plan(call.signature), Elements(call.inputs[0])};
   const DeviceArray<double> held = attention.plan.rollout ? rolled_out(attention) : DeviceArray<double>();
-  launch_each(call.out.size, [attention, rows = held.data(), out = Floats(call.out)] FOVEA_LAMBDA(Index i) {
+  launch_each(call.out.size, [attention, patches = Divisor(attention.plan.patches.size()), rows = held.data(),
+                              out = Floats(call.out)] FOVEA_LAMBDA(Index i) {
     const AttentionPlan& plan = attention.plan;
-    const Index map = i / plan.patches.size();
-    const Index key = plan.patches.start + i % plan.patches.size();
+    const auto [map, patch] = patches.divide(i);
+    const Index key = plan.patches.start + patch;
     out.put(i, plan.rollout ? load(rows + map * plan.keys + key)
                             : attention.at(plan.layer, map, plan.query, key));
   });

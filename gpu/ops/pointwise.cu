@@ -26,20 +26,39 @@ struct SquaresKernel : PlainKernel {
   Floats t;
   Index size;
   double* piece_sums;
+  bool is_wide;
+
+  // No term passes through more than eight roundings, which leaves float well within the tolerance.
+  template <class Real>
+  FOVEA_DEVICE Real share_of(Index piece, int thread, Real& largest) const {
+    Quad<Real> sums{};
+    FOVEA_UNROLL
+    for (Index k = 0; k < kQuadsPerThread; ++k) {
+      const Index first = piece * kLossPiece + 4 * (k * kThreads + thread);
+      Quad<Real> values = t.quad<Real>(first, size - first);
+      FOVEA_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        largest = std::fmax(largest, std::abs(values[i]));
+        values[i] *= values[i] * Real{0.5};
+      }
+      sums[static_cast<int>(k % 4)] += (values[0] + values[1]) + (values[2] + values[3]);
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+
+  // float64 only where the squares would leave float's range.
+  FOVEA_DEVICE double share_of(Index piece, int thread) const {
+    float largest = 0;
+    const float quick = is_wide ? 0 : share_of(piece, thread, largest);
+    if (!is_wide && (largest == 0 || (largest > 1e-12F && largest < 1e17F))) return quick;
+    double unused = 0;
+    return share_of(piece, thread, unused);
+  }
 
   FOVEA_DEVICE void operator()(Team& block, Shared& /*shared*/) const {
     for (Index piece = block.index(); piece * kLossPiece < size; piece += block.count()) {
       Local<double> sum;
-      block.each([&](int thread) {
-        sum[thread] = 0;
-        FOVEA_UNROLL
-        for (Index k = 0; k < kQuadsPerThread; ++k) {
-          const Index first = piece * kLossPiece + 4 * (k * kThreads + thread);
-          const Quad<double> values = t.quad<double>(first, size - first);
-          sum[thread] += (half_square(values[0]) + half_square(values[1])) +
-                         (half_square(values[2]) + half_square(values[3]));
-        }
-      });
+      block.each([&](int thread) { sum[thread] = share_of(piece, thread); });
       block.reduce<kThreads>(sum, Plus());
       block.each([&](int thread) {
         if (thread == 0) store(piece_sums + piece, sum[thread]);
@@ -88,7 +107,7 @@ void launch_l2_loss(const Launch& call) {
   const DeviceTensor t = as_floating(call.inputs[0]);
   const Index pieces = ceil_div(t.size, kLossPiece);
   const auto sums = DeviceArray<double>::of(pieces);
-  launch(SquaresKernel{{}, Floats(t), t.size, sums.data()}, pieces);
+  launch(SquaresKernel{{}, Floats(t), t.size, sums.data(), t.dtype == DType::float64}, pieces);
   launch(TotalKernel{{}, sums.data(), pieces, Floats(call.out)}, 1);
 }
 

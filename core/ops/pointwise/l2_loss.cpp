@@ -95,7 +95,8 @@ Op describe_l2_loss() {
       .family = "normalisation",
       .summary = "Half the sum of squares.",
       .definition =
-          "`Σ t² / 2`, as a scalar. It is summed in float64, so float32 stays within 1e-6 at any length.",
+          "`Σ t² / 2`, as a scalar. Its totals are kept in float64, so float32 stays within 1e-6 at any "
+          "length.",
       .example = "--t='[3,4]'",
       .inputs = {{"t", "Any tensor."}},
       .shape_rule =
