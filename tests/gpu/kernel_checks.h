@@ -58,6 +58,22 @@ class KernelChecks : public QObject {
     }
   }
 
+  void a_long_row_may_be_masked_in_part_or_whole() {
+    for (const Index masked : {40000, 40001}) {
+      std::vector<float> logits(40001, 1);
+      std::fill_n(logits.begin(), masked, -INFINITY);
+      QCOMPARE(fault_of(make_call(op_named("softmax"), {Tensor::from({1, 40001}, logits)}, {})), "");
+    }
+  }
+
+  void a_loss_keeps_squares_that_float_cannot_hold() {
+    for (const float value : {2e19F, 1e-21F})
+      QCOMPARE(fault_of(make_call(
+                   op_named("l2_loss"),
+                   {Tensor::from({value > 1 ? 1 : 9999}, std::vector(value > 1 ? 1 : 9999, value))}, {})),
+               "");
+  }
+
   void fills_follow_large_deep_and_extreme_images() {
     const Tensor offsets = Tensor::from<float>({2, 2}, {-1, 1, 0, 0});
     const Arguments gaussian = {{"size", "6,6"}, {"noise", "gaussian"}};

@@ -1,0 +1,137 @@
+#include <cmath>
+#include <random>
+#include "core/op/backend.h"
+#include "core/op/run.h"
+#include "core/ops/registry.h"
+#include "core/simd/instruction_set.h"
+#include "core/tensor/difference.h"
+#include "tests/support/testing.h"
+
+namespace fovea::test {
+
+namespace {
+
+constexpr std::array kFloatTypes = {DType::float32, DType::float64, DType::float16, DType::bfloat16};
+
+Tensor normals_of(const Dims& dims, DType dtype) {
+  return cast(stateless_random_normal({.shape = dims, .dtype = DType::float64}), dtype);
+}
+
+Tensor with_values_at(const Tensor& tensor, Range places, double value) {
+  std::vector<double> values = values_of(tensor);
+  std::fill(values.begin() + places.start, values.begin() + places.stop, value);
+  return cast(Tensor::from(tensor.dims(), values), tensor.dtype());
+}
+
+// Empty if `cpu` agrees with `reference` on every instruction set, and with itself on any number of threads.
+QString fault_in(const char* op, const std::vector<Tensor>& inputs, const Arguments& arguments) {
+  const Call call = make_call(op_named(op), inputs, arguments);
+  const Tensor wanted = run(call, {.backend = &reference_backend()});
+  std::string fault;
+  simd::on_every_instruction_set([&] {
+    const Tensor got = run(call, {.threads = 3});
+    const Difference difference = compare(got, wanted, tolerance_of(call));
+    if (difference.mismatches == 0 && compare(run(call, {.threads = 1}), got).mismatches == 0) return;
+    fault = fmt::format("{} of {} on {}: {}", op, spec_text(call.output), simd::instruction_set(),
+                        difference_text(difference, got.size()));
+  });
+  return QString::fromStdString(fault);
+}
+
+}  // namespace
+
+// The property tests draw small tensors. These are of the sizes at which `cpu` takes another way.
+class LargeShapesTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void softmax_in_each_way_through_memory() {
+    for (const DType dtype : kFloatTypes) {
+      for (const Dims& dims : std::vector<Dims>{
+               {301, 37, 1}, {67, 11, 3}, {3, 700, 5}, {2, 9, 530}, {2, 70001, 1}, {1, 10003, 7}}) {
+        const Tensor x = normals_of(dims, dtype);
+        for (const char* op : {"softmax", "log_softmax"}) QCOMPARE(fault_in(op, {x}, {{"axis", "1"}}), "");
+        for (const char* op : {"softmax_grad", "log_softmax_grad"})
+          QCOMPARE(fault_in(op, {x, x}, {{"axis", "1"}}), "");
+      }
+    }
+  }
+
+  void a_masked_piece_of_a_long_row_weighs_nothing_and_a_nan_spoils_all_of_it() {
+    for (const DType dtype : kFloatTypes) {
+      const Tensor row = normals_of({1, 70001}, dtype);
+      for (const Tensor& x :
+           {with_values_at(row, {0, 40000}, -INFINITY), with_values_at(row, {0, 70001}, -INFINITY),
+            with_values_at(row, {69999, 70000}, NAN), with_values_at(row, {5, 6}, INFINITY)}) {
+        QCOMPARE(fault_in("softmax", {x}, {}), "");
+        QCOMPARE(fault_in("log_softmax_grad", {x, row}, {}), "");
+      }
+    }
+  }
+
+  void moves_of_every_width_in_tiles() {
+    std::mt19937 random(1);
+    constexpr std::array<Index, 9> kSides = {1, 2, 3, 4, 5, 9, 17, 70, 300};
+    for (int trial = 0; trial < 60; ++trial) {
+      const Dims dims = {kSides[random() % 5], kSides[random() % 9], kSides[random() % 9],
+                         kSides[random() % 6]};
+      const DType dtype = std::array{DType::uint8, DType::int16, DType::float32, DType::int64}[trial % 4];
+      const Tensor x =
+          cast(normalize(normals_of(dims, DType::float32), {.divisor = 0.02, .mean = {-100}}), dtype);
+      Dims axes = {0, 1, 2, 3};
+      std::shuffle(axes.begin(), axes.end(), random);
+      QCOMPARE(fault_in("transpose", {x}, {{"axes", Param().integers_text(axes)}}), "");
+      QCOMPARE(fault_in("slice", {x}, {{"index", trial % 3 == 0 ? "::-1,1:,::2" : "...,1:,::-1"}}), "");
+      QCOMPARE(
+          fault_in(
+              "pad", {x},
+              {{"before", trial % 3 == 0 ? "0,1,0,2" : "1,0,3,0"}, {"after", "0,2,1,0"}, {"value", "7"}}),
+          "");
+    }
+  }
+
+  void float64_is_rounded_once_to_sixteen_bits() {
+    // Just past a tie, by less than float32 can hold.
+    const Tensor x = Tensor::from<double>(
+        {6}, {1 + 0x1p-11 + 0x1p-40, -1 - 0x1p-8 - 0x1p-40, 1 + 0x1p-11, 1e300, 1e-300, NAN});
+    for (const char* dtype : {"float16", "bfloat16", "uint8", "int32"})
+      QCOMPARE(fault_in("cast", {x}, {{"dtype", dtype}}), "");
+    QCOMPARE(cast(x, CastOptions{DType::float16}).flat_at(0).to_double(), 1 + 0x1p-10);
+  }
+
+  void grid_gradients_over_many_points_and_beside_a_nan() {
+    for (const DType dtype : {DType::float32, DType::float64}) {
+      for (const Index channels : {1, 3, 19}) {
+        const Tensor images = with_values_at(normals_of({2, 9, 11, channels}, dtype), {0, 1}, NAN);
+        const Tensor grad = normals_of({2, 23, 17, channels}, dtype);
+        for (const char* method : {"linear", "cubic", "nearest"}) {
+          for (const char* wrt : {"input", "grid"})
+            QCOMPARE(fault_in("grid_sample_grad", {images, normals_of({2, 23, 17, 2}, dtype), grad},
+                              {{"method", method}, {"wrt", wrt}}),
+                     "");
+          QCOMPARE(fault_in("spatial_transformer_grad",
+                            {normals_of(images.dims(), dtype), normals_of({2, 2, 3}, dtype), grad},
+                            {{"method", method}, {"wrt", "theta"}, {"size", "23,17"}}),
+                   "");
+        }
+      }
+    }
+  }
+
+  void float64_draws_and_losses() {
+    QCOMPARE(fault_in("stateless_truncated_normal", {}, {{"shape", "70001"}, {"dtype", "float64"}}), "");
+    QCOMPARE(
+        fault_in("stateless_multinomial", {normals_of({3, 3001}, DType::float64)}, {{"num_samples", "9"}}),
+        "");
+    QCOMPARE(fault_in("l2_loss", {normals_of({300007}, DType::float64)}, {}), "");
+    QCOMPARE(
+        fault_in("lrn", {normals_of({1, 7, 30, 30}, DType::float64)}, {{"layout", "nchw"}, {"beta", "0.6"}}),
+        "");
+  }
+};
+
+FOVEA_TEST(LargeShapesTest)
+
+}  // namespace fovea::test
+
+#include "large_shapes_test.moc"
