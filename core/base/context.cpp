@@ -21,6 +21,15 @@ int usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+std::atomic<Index> jobs_shared = 0;
+
+// Waking a thread takes longer than many a job, and one job is often followed by another.
+void await_job_after(Index seen) {
+  const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(60);
+  while (jobs_shared == seen && std::chrono::steady_clock::now() < until) {
+  }
+}
+
 struct Workers {
   std::mutex mutex;
   std::shared_ptr<Eigen::ThreadPool> pool;
@@ -63,7 +72,9 @@ class ChunkQueue {
   void wait() {
     // The last chunks of a small job end sooner than a sleeping thread would wake.
     const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
-    while (settled_ != chunks_ && std::chrono::steady_clock::now() < until) std::this_thread::yield();
+    for (int turn = 1; settled_ != chunks_ && std::chrono::steady_clock::now() < until; ++turn) {
+      if (turn % 512 == 0) std::this_thread::yield();
+    }
     for (Index seen = settled_; seen != chunks_; seen = settled_) settled_.wait(seen);
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
@@ -135,7 +146,13 @@ void Context::for_chunks(Index count, Index grain, const std::function<void(Rang
   });
   const int helpers = static_cast<int>(std::min<Index>(thread_count(), chunks)) - 1;
   const auto pool = helpers > 0 ? pool_of_at_least(thread_count() - 1) : nullptr;
-  for (int i = 0; i < helpers; ++i) pool->Schedule([queue] { queue->drain(); });
+  const Index number = helpers > 0 ? ++jobs_shared : 0;
+  for (int i = 0; i < helpers; ++i) {
+    pool->Schedule([queue, number] {
+      queue->drain();
+      await_job_after(number);
+    });
+  }
   queue->drain();
   queue->wait();
 }
