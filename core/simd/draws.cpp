@@ -281,13 +281,83 @@ void draw_double_blocks(const Stream& stream, Index first, Index step, Index cou
 
 #endif
 
+constexpr float kSurelyInside = kTruncationBound - kTruncationDoubt;
+constexpr float kSurelyOutside = kTruncationBound + kTruncationDoubt;
+
+// Lists the groups that may drop a value, and gives their count.
+Index find_short_groups(const float* values, Index groups, Index* found) {
+  Index count = 0;
+  for (Index first = 0; first < groups; first += 16) {
+    std::uint64_t outside = 0;
+    for_vectors(4 * std::min<Index>(16, groups - first), [&](Index i, auto at) HWY_ATTR {
+      std::array<std::uint8_t, 8> bits{};
+      hn::StoreMaskBits(kFloats, hn::Abs(at.load(values + 4 * first + i)) >= splat(kSurelyInside),
+                        bits.data());
+      outside |= static_cast<std::uint64_t>(bits[0] | bits[1] << 8) << i;
+    });
+    outside |= outside >> 1;
+    outside = (outside | outside >> 2) & 0x1111111111111111;
+    // Four at a time whether there are as many or not, since their number cannot be predicted.
+    const Index stop = count + std::popcount(outside);
+    for (; count < stop; count += 4) {
+      for (int k = 0; k < 4; ++k, outside &= outside - 1)
+        found[count + k] = first + std::countr_zero(outside) / 4;
+    }
+    count = stop;
+  }
+  return count;
+}
+
+// Completes a group from its first two blocks; false when that takes the scalar formula.
+HWY_INLINE bool complete_group(float* group, const float* second_block) {
+#if HWY_MAX_BYTES >= 32
+  const hn::FixedTag<float, 8> both;
+  const hn::FixedTag<float, 4> one;
+  const auto values = hn::Combine(both, hn::LoadU(one, second_block), hn::LoadU(one, group));
+  const auto is_kept = hn::Abs(values) < hn::Set(both, kSurelyInside);
+  hn::StoreU(hn::LowerHalf(one, hn::Compress(values, is_kept)), one, group);
+  const std::size_t count = hn::CountTrue(both, is_kept);
+  return count >= 4 && hn::CountTrue(both, hn::Abs(values) < hn::Set(both, kSurelyOutside)) == count;
+#else
+  std::array<float, 8> values;
+  std::copy_n(second_block, 4, std::copy_n(group, 4, values.begin()));
+  const auto below = [](float bound) { return [=](float value) { return std::abs(value) < bound; }; };
+  std::array<float, 8> kept{};
+  const Index count =
+      std::copy_if(values.begin(), values.end(), kept.begin(), below(kSurelyInside)) - kept.begin();
+  std::copy_n(kept.begin(), 4, group);
+  return count >= 4 && std::ranges::count_if(values, below(kSurelyOutside)) == count;
+#endif
+}
+
+void truncated_groups_kernel(const Stream& stream, Index first_group, Index count, float* out) {
+  constexpr Index kGroupsPerBatch = 1024;
+  HWY_ALIGN std::array<Index, kGroupsPerBatch + 16> numbers{};
+  std::array<Index, kGroupsPerBatch + 4> short_groups;
+  std::array<float, 4 * kGroupsPerBatch> second_blocks;
+  for (Index first = first_group; first < first_group + count;
+       first += kGroupsPerBatch, out += 4 * kGroupsPerBatch) {
+    const Index groups = std::min(kGroupsPerBatch, first_group + count - first);
+    for (Index i = 0; i < groups; ++i) numbers[i] = (first + i) * kBlocksPerGroup<float>;
+    draw_listed(Draw::normal, stream, numbers.data(), groups, out);
+    const Index found = find_short_groups(out, groups, short_groups.data());
+    for (Index i = 0; i < found; ++i) numbers[i] = (first + short_groups[i]) * kBlocksPerGroup<float> + 1;
+    draw_listed(Draw::normal, stream, numbers.data(), ceil_div(found, 64) * 64, second_blocks.data());
+    for (Index i = 0; i < found; ++i) {
+      float* values = out + 4 * short_groups[i];
+      if (!complete_group(values, &second_blocks[4 * i]))
+        truncated_group(stream, first + short_groups[i], values);
+    }
+  }
+}
+
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace fovea::simd {
 
-HWY_EXPORT(draw_listed);
+HWY_EXPORT(truncated_groups_kernel);
 HWY_EXPORT(stream_words_kernel);
 HWY_EXPORT(draw_consecutive);
 HWY_EXPORT(draw_double_blocks);
@@ -314,30 +384,6 @@ void draw_elements(Index first, Index count, Real* out, DrawBlocks draw_blocks) 
   }
 }
 
-constexpr Index kGroupsPerBatch = 256;
-constexpr float kSurelyInside = kTruncationBound - kTruncationDoubt;
-constexpr float kSurelyOutside = kTruncationBound + kTruncationDoubt;
-
-bool surely_keeps_all(const float* group) {
-  return std::max({std::abs(group[0]), std::abs(group[1]), std::abs(group[2]), std::abs(group[3])}) <
-         kSurelyInside;
-}
-
-// Completes a group from its first two blocks; false when that takes the scalar formula.
-bool complete_group(float* group, const float* second_block) {
-  std::array<float, 8> kept;
-  int count = 0;
-  int doubtful = 0;
-  for (int i = 0; i < 8; ++i) {
-    const float value = i < 4 ? group[i] : second_block[i - 4];
-    kept[count] = value;
-    count += std::abs(value) < kSurelyInside ? 1 : 0;
-    doubtful += std::abs(value) < kSurelyOutside ? 1 : 0;
-  }
-  std::copy_n(kept.data(), 4, group);
-  return count >= 4 && doubtful == count;
-}
-
 }  // namespace
 
 void draw_floats(Draw draw, const Stream& stream, Index first, Index count, float* out) {
@@ -361,26 +407,7 @@ void words_of_streams(const Stream& first, Index number, Index count, std::uint3
 }
 
 void draw_truncated_groups(const Stream& stream, Index first_group, Index count, float* out) {
-  std::array<Index, kGroupsPerBatch> numbers{};
-  std::array<float, 4 * kGroupsPerBatch> second_blocks;
-  for (Index done = 0; done < count; done += kGroupsPerBatch) {
-    const Index groups = std::min(kGroupsPerBatch, count - done);
-    for (Index i = 0; i < groups; ++i) numbers[i] = (first_group + done + i) * kBlocksPerGroup<float>;
-    HWY_DYNAMIC_DISPATCH(draw_listed)(Draw::normal, stream, numbers.data(), groups, out + 4 * done);
-
-    Index short_groups = 0;
-    for (Index i = 0; i < groups; ++i) {
-      numbers[short_groups] = numbers[i] + 1;
-      short_groups += surely_keeps_all(out + 4 * (done + i)) ? 0 : 1;
-    }
-    HWY_DYNAMIC_DISPATCH(draw_listed)
-    (Draw::normal, stream, numbers.data(), short_groups, second_blocks.data());
-    for (Index i = 0; i < short_groups; ++i) {
-      const Index group = numbers[i] / kBlocksPerGroup<float>;
-      float* values = out + 4 * (group - first_group);
-      if (!complete_group(values, &second_blocks[4 * i])) truncated_group(stream, group, values);
-    }
-  }
+  HWY_DYNAMIC_DISPATCH(truncated_groups_kernel)(stream, first_group, count, out);
 }
 
 }  // namespace fovea::simd
