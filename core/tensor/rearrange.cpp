@@ -153,14 +153,19 @@ std::optional<std::vector<CopyAxis>> plain_axes(const IndexMap& map) {
   return axes;
 }
 
+// They repay their making on a block shuffle that is not small, unless it interleaves whole rows.
+bool suits_tables(const IndexMap& map, std::vector<CopyAxis> axes, Index size) {
+  const auto has_period = [](const AxisRule& rule) { return rule.middle_radix * rule.low_radix > 1; };
+  if (size <= kMostTabulated || std::ranges::none_of(std::span(map.axes, map.rank), has_period)) return false;
+  std::erase_if(axes, [](const CopyAxis& axis) { return axis.extent == 1; });
+  return axes.size() < 2 || axes[axes.size() - 2].from != 1 || axes[axes.size() - 2].extent < 16;
+}
+
 }  // namespace
 
 void gather(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context) {
-  // Tables repay their making on a block shuffle that is not small, whose many axes are short.
-  const bool has_periods = std::ranges::any_of(std::span(map.axes, map.rank), [](const AxisRule& rule) {
-    return rule.middle_radix * rule.low_radix > 1;
-  });
-  if (const auto axes = has_periods && out.size() > kMostTabulated ? std::nullopt : plain_axes(map))
+  const auto axes = plain_axes(map);
+  if (axes && !suits_tables(map, *axes, out.size()))
     return copy_strided(*axes, size_of(in.dtype()), in.bytes(map.first), out.bytes(), context);
   rearrange<false>(in, map, out, context);
 }

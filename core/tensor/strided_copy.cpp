@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cstring>
+#include "core/simd/line_stream.h"
+#include "core/simd/stores.h"
 #include "core/simd/transpose.h"
 
 namespace fovea {
@@ -36,6 +38,21 @@ void copy_plane(CopyAxis outer, CopyAxis inner, Index any_bytes, const std::byte
 // Strides are in bytes here.
 void transpose_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
   simd::transpose_elements(bytes, from, inner.from / bytes, inner.extent, outer.extent, to, outer.to / bytes);
+}
+
+// For rows that follow on from each other in a large target.
+void stream_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
+  const Index at_once = simd::LineStream::kRoomBytes / outer.to;
+  simd::LineStream stream(to);
+  for (Index done = 0; done < outer.extent; done += at_once, from += at_once * outer.from) {
+    const Index rows = std::min(at_once, outer.extent - done);
+    for (Index j = 0; j < inner.extent; ++j) {
+      for (Index line = 0; line < rows * bytes; line += 64)
+        __builtin_prefetch(from + j * inner.from + outer.extent * bytes + line, 0, 2);
+    }
+    transpose_plane({rows, outer.from, outer.to}, inner, bytes, from, stream.room());
+    stream.advance(rows * outer.to, from);
+  }
 }
 
 template <Index... Sizes>
@@ -73,8 +90,12 @@ void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byt
       std::ranges::all_of(rest, [&](const CopyAxis& axis) { return (axis.from | axis.to) % bytes == 0; });
   const CopyAxis outer = adjacent == rest.end() ? take_last() : take(adjacent);
   const bool is_run = inner.from == bytes && inner.to == bytes;
-  const auto copy =
-      turns ? transpose_plane : plane_copier<1, 2, 3, 4, 6, 8, 12, 16, 24, 32>(is_run ? 0 : bytes);
+  Index planes = 1;
+  for (const CopyAxis& axis : rest) planes *= axis.extent;
+  const bool streams = inner.extent <= 8 && outer.to == inner.extent * bytes &&
+                       simd::stores_for(planes * outer.extent * outer.to) == simd::Stores::streamed;
+  const auto copy = turns ? (streams ? stream_plane : transpose_plane)
+                          : plane_copier<1, 2, 3, 4, 6, 8, 12, 16, 24, 32>(is_run ? 0 : bytes);
 
   // Where rows and columns change places, a tile is near to square, so that whole lines are read and written.
   const Index room = std::max<Index>(1, kChunkBytes / 2 / bytes);
@@ -83,8 +104,6 @@ void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byt
   const Index height = ceil_div(outer.extent, ceil_div(outer.extent, room / width));
   const Index across = ceil_div(inner.extent, width);
   const Index tiles = across * ceil_div(outer.extent, height);
-  Index planes = 1;
-  for (const CopyAxis& axis : rest) planes *= axis.extent;
   context.for_chunks(
       planes * tiles, std::max<Index>(1, kChunkBytes / (width * height * bytes)), [&](Range chunk) {
         for (Index item = chunk.start; item < chunk.stop; ++item) {
