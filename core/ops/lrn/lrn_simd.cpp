@@ -116,6 +116,10 @@ bool lrn_kernel(const LrnRule& given_rule, const LrnTile<Real>& given_tile) {
   } else {
     const Terms<Real> pulls(rule, tile, pull_storage);
     for_vectors<Real>(tile.count, [&](Index i, auto at) HWY_ATTR {
+      // So is the rest of the next tile.
+      __builtin_prefetch(tile.grad + tile.count + i);
+      __builtin_prefetch((tile.y ? tile.y : tile.x) + tile.count + i);
+      __builtin_prefetch(tile.out + tile.count + i);
       const VectorOf<Real> s = s_at(i);
       const VectorOf<Real> scale = power(s);
       const VectorOf<Real> g = at.load(tile.grad + i);
