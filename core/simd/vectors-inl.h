@@ -193,21 +193,29 @@ struct Compensated {
 template <class Real>
 using WideOf = std::conditional_t<std::is_same_v<Real, float>, Wide, Compensated>;
 
-/// exp(x) within 3e-7 for x up to 43, down through the denormals to exactly 0. NaN stays NaN, where Highway's
-/// own Exp makes it 0.
+/// exp(x) within 3e-7 + 2e-8·|x| for x up to 43, down through the denormals to exactly 0. NaN stays NaN,
+/// where Highway's own Exp makes it 0.
 HWY_INLINE Floats exp_of(Floats x) {
-  // Adding this leaves the nearest power of two in the low bits, biased as the exponent of 2^64 times it. The
-  // series is 2^64 times too small, so that the last multiplication can reach the denormals.
+  // Adding this leaves the nearest power of two in the low bits, biased as the exponent of 2^64 times it.
   const Floats magic = splat(0x1.8p23F + 127 + 64);
-  const Floats shifted = hn::MulAdd(x, splat(1.44269504F), magic);
+  const Floats shifted = hn::MulAdd(x, splat(std::numbers::log2e_v<float>), magic);
   const Floats n = shifted - magic;
-  const Floats r = hn::NegMulAdd(n, splat(-2.12194440e-4F), hn::NegMulAdd(n, splat(0.693359375F), x));
-  Floats series = splat(0x1p-64F / 720);
-  for (const float term : {1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1.0F, 1.0F})
-    series = hn::MulAdd(series, r, splat(0x1p-64F * term));
-  const Floats power = hn::BitCast(
-      kFloats, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<decltype(kFloats)>(), shifted)));
-  return hn::IfThenZeroElse(x < splat(-104), series * power);
+  const Floats f = hn::MulSub(x, splat(std::numbers::log2e_v<float>), n);
+  // The minimax fit of 2^f from -1/2 to 1/2.
+  const auto series = [&](float unit) HWY_ATTR {
+    Floats sum = splat(unit * 0.00132647273F);
+    for (const float term : {0.00967151299F, 0.0555073358F, 0.240222424F, 0.693147004F, 1.0F})
+      sum = hn::MulAdd(sum, f, splat(unit * term));
+    return sum;
+  };
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return Floats{
+      _mm512_maskz_scalef_ps(_mm512_cmp_ps_mask(x.raw, splat(-104).raw, _CMP_NLT_UQ), series(1).raw, n.raw)};
+#else
+  // The series is too small by as much, so that the last multiplication can reach the denormals.
+  const Floats power = hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(kTagOf<std::uint32_t>, shifted)));
+  return hn::IfThenZeroElse(x < splat(-104), series(0x1p-64F) * power);
+#endif
 }
 
 /// The same within 4e-16.

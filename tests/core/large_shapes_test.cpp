@@ -57,6 +57,19 @@ class LargeShapesTest : public QObject {
     }
   }
 
+  void outputs_that_go_past_the_cache() {
+    const Tensor x = normals_of({Index{1} << 23}, DType::float32);
+    for (const Dims& dims : std::vector<Dims>{{1 << 20, 8, 1}, {2048, 4096, 1}, {2, 16, 1 << 18}}) {
+      const Tensor whole = softmax(x.view(dims), {.axis = 1});
+      // A half is too small for that, and the arithmetic is the same.
+      const Dims half = {dims[0] / 2, dims[1], dims[2]};
+      FOVEA_SAME(whole.view(half, x.size() / 2), softmax(x.view(half, x.size() / 2), {.axis = 1}));
+    }
+    const Call shuffle = make_call(op_named("depth_to_space"), {x.view({1, 16, 512, 1024})},
+                                   {{"block_size", "4"}, {"layout", "nchw"}});
+    FOVEA_SAME(run(shuffle), run(shuffle, {.backend = &reference_backend()}));
+  }
+
   void a_masked_piece_of_a_long_row_weighs_nothing_and_a_nan_spoils_all_of_it() {
     for (const DType dtype : kFloatTypes) {
       const Tensor row = normals_of({1, 70001}, dtype);

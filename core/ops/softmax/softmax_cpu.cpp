@@ -21,18 +21,23 @@ class SoftmaxWork {
   void run() const {
     const Index slab = rows_.length * rows_.inner;
     if (rows_.inner >= kLeastColumns) return by_strips();
-    if (slab >= 4 * kPiece) {
+    if (slab >= 2 * kChunkElements) {
       return context_.for_chunks(rows_.outer, 1, [&](Range slabs) { by_pieces(slabs.start * slab); });
     }
-    const bool is_short = slab <= (rows_.inner == 1 ? 64 : 256);
+    const bool is_short = slab <= (rows_.inner == 1 ? simd::kLongestPacked : 2 * simd::kMostShortLines);
     // A multiple of the rows that short_rows takes together.
-    const Index together = is_short ? std::max<Index>(1, kConvertedAtOnce / slab / 32) * 32
+    const Index together = is_short ? std::max<Index>(1, 2 * kConvertedAtOnce / slab / 64) * 64
                                     : std::max<Index>(1, kConvertedAtOnce / slab);
-    const Index grain = together * items_per_chunk(together * slab);
+    const Index grain =
+        together * items_per_chunk(together * slab) * (out_.size() > 64 * kChunkElements ? 4 : 1);
     context_.for_chunks(rows_.outer, grain, [&](Range chunk) {
       for_pieces(chunk, is_in_place() ? grain : together, [&](Run slabs) {
-        with_arrays({slabs.first * slab, slabs.count * slab}, true, [&](const Arrays& arrays) {
-          if (is_short) return vectors_.short_rows(arrays, {slabs.count, rows_.length, rows_.inner});
+        with_arrays({slabs.first * slab, slabs.count * slab}, true, [&](const Arrays& given) {
+          Scratch<Real> exponentials(!is_short && rows_.inner == 1 && may_stream(slab) ? slab : 0);
+          const Arrays arrays = exponentials.empty() ? given : streamed(given, exponentials.data());
+          if (is_short)
+            return vectors_.short_rows(may_stream(together) ? streamed(arrays, arrays.out) : arrays,
+                                       {slabs.count, rows_.length, rows_.inner});
           for (Index i = 0; i < slabs.count; ++i) {
             for_rows(arrays.from(i * slab), rows_.length, true, [&](const Arrays& row, Index /*number*/) {
               vectors_.finish_piece(row, rows_.length, vectors_.start_piece(row, rows_.length), 1);
@@ -46,7 +51,7 @@ class SoftmaxWork {
  private:
   // With fewer rows side by side than this, a lane a row would leave much of a vector idle.
   static constexpr Index kLeastColumns = 12;
-  static constexpr Index kPiece = kChunkElements / 2;
+  static constexpr Index kPiece = 2 * kConvertedAtOnce;
 
   bool has_grad() const { return is_gradient(vectors_.kind); }
   bool is_in_place() const {
@@ -54,14 +59,38 @@ class SoftmaxWork {
                                [](const Tensor& input) { return input.dtype() == dtype_of<Real>(); });
   }
 
+  bool may_stream(Index line) const {
+    return is_in_place() && line % simd::kLineFloats == 0 &&
+           simd::stores_for(out_.size() * Index{sizeof(Real)}) == simd::Stores::streamed;
+  }
+
+  static Arrays streamed(Arrays arrays, Real* exponentials) {
+    arrays.upcoming.out = arrays.upcoming.logits;
+    arrays.exponentials = exponentials;
+    arrays.stores = simd::Stores::streamed;
+    return arrays;
+  }
+
+  simd::Upcoming upcoming(Index first) const {
+    const Index bytes = size_of(out_.dtype());
+    // What the cache holds anyway is not fetched, which could only take it from another thread.
+    if (out_.size() * bytes <= Index{1} << 20 || size_of(call_.inputs[0].dtype()) != bytes ||
+        size_of(call_.inputs.back().dtype()) != bytes)
+      return {out_.bytes(), out_.bytes(), out_.bytes(), 0};
+    return {call_.inputs[0].bytes(first), call_.inputs.back().bytes(first), out_.bytes(first), bytes};
+  }
+
   template <class Work>
   void with_arrays(const Run& run, bool writes, const Work& work) const {
     Scratch<Real> logits;
     Scratch<Real> grad;
-    ValueTarget<Real> target(out_, run);
-    work(Arrays{floats_of(call_.inputs[0], run, logits),
-                has_grad() ? floats_of(call_.inputs[1], run, grad) : nullptr, target.data()});
-    if (writes) target.commit();
+    const Real* x = floats_of(call_.inputs[0], run, logits);
+    // Results that are to be converted take the place of the converted logits, which halves the cache's load.
+    const bool is_direct = out_.dtype() == dtype_of<Real>();
+    Real* results = is_direct ? out_.data<Real>() + run.first : logits.data();
+    work(Arrays{x, has_grad() ? floats_of(call_.inputs[1], run, grad) : nullptr, results,
+                upcoming(run.first)});
+    if (writes && !is_direct) write_values(out_, run, results);
   }
 
   // Calls `work(row, number)` for each row of a slab of [length, inner]. Interleaved rows are dealt out
@@ -83,21 +112,22 @@ class SoftmaxWork {
   void by_pieces(Index first) const {
     const Index inner = rows_.inner;
     const bool keeps_exponentials = inner == 1 && is_in_place();
-    const Index length = (keeps_exponentials ? kPiece : 2 * kConvertedAtOnce) / inner;
+    const Index length = kPiece / inner;
     const Index count = ceil_div(rows_.length, length);
     std::vector<RowTotals<double>> pieces(inner * count);
+    // Where a thread's cache can hold its share, it gets the same pieces in both passes.
+    const Index grain = std::min(ceil_div(count, context_.thread_count()), Index{32});
     const auto pass = [&](bool writes, const auto& work) {
-      (rows_.outer > 1 ? context_.unreported() : context_)
-          .for_chunks(count, keeps_exponentials ? 1 : 4, [&](Range chunk) {
-            for (Index piece = chunk.start; piece < chunk.stop; ++piece) {
-              const Index size = std::min(length, rows_.length - piece * length);
-              with_arrays({first + piece * length * inner, size * inner}, writes, [&](const Arrays& arrays) {
-                for_rows(arrays, size, writes, [&](const Arrays& row, Index number) {
-                  work(row, size, number, pieces[number * count + piece]);
-                });
-              });
-            }
+      (rows_.outer > 1 ? context_.unreported() : context_).for_chunks(count, grain, [&](Range chunk) {
+        for (Index piece = chunk.start; piece < chunk.stop; ++piece) {
+          const Index size = std::min(length, rows_.length - piece * length);
+          with_arrays({first + piece * length * inner, size * inner}, writes, [&](const Arrays& arrays) {
+            for_rows(arrays, size, writes, [&](const Arrays& row, Index number) {
+              work(row, size, number, pieces[number * count + piece]);
+            });
           });
+        }
+      });
     };
     pass(false, [&](const Arrays& row, Index size, Index /*number*/, RowTotals<double>& own) {
       own = vectors_.start_piece(row, size);
@@ -139,17 +169,20 @@ class SoftmaxWork {
         const Index width = std::min(strip, rows_.inner - left);
         const Index first = item / strips * rows_.length * rows_.inner + left;
         if (in_place) {
-          vectors_.columns(
-              Arrays{call_.inputs[0].data<Real>(), call_.inputs.back().data<Real>(), out_.data<Real>()}.from(
-                  first),
-              width, rows_.length, rows_.inner);
+          const Arrays all{call_.inputs[0].data<Real>(), call_.inputs.back().data<Real>(), out_.data<Real>(),
+                           upcoming(0)};
+          vectors_.columns((may_stream(rows_.inner) ? streamed(all, all.out) : all).from(first), width,
+                           rows_.length, rows_.inner);
           continue;
         }
+        const simd::Upcoming next = upcoming(0);
         const Run starts{first, strips == 1 ? 1 : rows_.length, rows_.inner};
         const Index piece = strips == 1 ? rows_.length * width : width;
         for (Index i = 0; i < starts.count; ++i) {
           read_values(call_.inputs[0], {starts[i], piece}, &logits[i * piece]);
           if (has_grad()) read_values(call_.inputs[1], {starts[i], piece}, &grad[i * piece]);
+          for (Index ahead = 0; strips > 1 && ahead < piece; ahead += 32)
+            next.fetch(starts[i] + piece + ahead, has_grad());
         }
         vectors_.columns({logits.data(), grad.data(), result.data()}, width, rows_.length, width);
         for (Index i = 0; i < starts.count; ++i) write_values(out_, {starts[i], piece}, &result[i * piece]);

@@ -25,16 +25,20 @@ HWY_INLINE Vector scale_of(Vector sum) {
   return Kind == SoftmaxKind::log_softmax ? log_of(sum) : splat<hn::TFromV<Vector>>(1) / sum;
 }
 
-// `out` holds exp(x - max), except for log_softmax.
+// `held` is exp(x - max), and for log_softmax x itself.
+template <SoftmaxKind Kind, class Vector>
+HWY_INLINE Vector result_of(Vector held, Vector grad, Vector max, Vector scale, Vector pulled) {
+  if constexpr (Kind == SoftmaxKind::log_softmax) return held - max - scale;
+  if constexpr (Kind == SoftmaxKind::softmax_grad) return held * scale * (grad - pulled);
+  return Kind == SoftmaxKind::softmax ? held * scale : hn::NegMulAdd(held * scale, pulled, grad);
+}
+
 template <SoftmaxKind Kind, class Real, class Access>
-HWY_INLINE void finish(SoftmaxArrays<Real> arrays, Index i, Access at, VectorOf<Real> max,
+HWY_INLINE void finish(const SoftmaxArrays<Real>& arrays, Index i, Access at, VectorOf<Real> max,
                        VectorOf<Real> scale, VectorOf<Real> pulled) {
-  VectorOf<Real> result = Kind == SoftmaxKind::log_softmax ? at.load(arrays.logits + i) - max - scale
-                                                           : at.load(arrays.out + i) * scale;
-  if constexpr (Kind == SoftmaxKind::softmax_grad) result *= at.load(arrays.grad + i) - pulled;
-  if constexpr (Kind == SoftmaxKind::log_softmax_grad)
-    result = hn::NegMulAdd(result, pulled, at.load(arrays.grad + i));
-  at.store(result, arrays.out + i);
+  const auto held = at.load((Kind == SoftmaxKind::log_softmax ? arrays.logits : arrays.exponentials) + i);
+  at.store(result_of<Kind>(held, is_gradient(Kind) ? at.load(arrays.grad + i) : held, max, scale, pulled),
+           arrays.out + i);
 }
 
 // NaN and +inf make some `x - max` NaN, which the sum then spreads over the row.
@@ -43,7 +47,8 @@ HWY_INLINE RowTotals<double> start_piece_of(SoftmaxArrays<Real> arrays, Index le
   using Sum = WideOf<Real>;
   constexpr Real kLowest = std::numeric_limits<Real>::lowest();
   const Real* x = arrays.logits;
-  Real* out = arrays.out;
+  Real* out = arrays.exponentials;
+  const Upcoming upcoming = arrays.upcoming.from(length);
 
   std::array<VectorOf<Real>, 4> largest;
   largest.fill(splat<Real>(kLowest));
@@ -62,8 +67,7 @@ HWY_INLINE RowTotals<double> start_piece_of(SoftmaxArrays<Real> arrays, Index le
         std::min(kTermsAtOnce * kLanesOf<Real>, length - first), [&](Index offset, auto at) HWY_ATTR {
           const Index i = first + offset;
           // This pass leaves memory idle unless the next row is fetched meanwhile.
-          __builtin_prefetch(x + length + i);
-          __builtin_prefetch(out + length + i);
+          upcoming.fetch(i, is_gradient(Kind));
           const auto e = at.padded(exp_of(at.load(x + i) - max), 0);
           part += e;
           if constexpr (Kind != SoftmaxKind::log_softmax) at.store(e, out + i);
@@ -85,175 +89,194 @@ HWY_INLINE void finish_piece_of(SoftmaxArrays<Real> arrays, Index length, const 
       splat<Real>(static_cast<Real>(Kind == SoftmaxKind::log_softmax ? std::log(sum) : share / sum));
   const auto pulled =
       splat<Real>(static_cast<Real>(row.pulled / (Kind == SoftmaxKind::softmax_grad ? sum : 1)));
-  for_vectors<Real>(length,
-                    [&](Index i, auto at) HWY_ATTR { finish<Kind>(arrays, i, at, max, scale, pulled); });
+  for_output_vectors<Real>(length, arrays.stores, [&](Index i, auto at) HWY_ATTR {
+    finish<Kind>(arrays, i, at, max, scale, pulled);
+  });
 }
 
 // The same passes for many rows side by side. Their running totals are in arrays rather than registers, so
-// that memory is gone through in order.
+// that memory is gone through in order. A strip that is not too long is held packed, since lines that lie a
+// power of two apart would drive each other out of the cache.
 template <SoftmaxKind Kind, class Real>
-void strip_of(SoftmaxArrays<Real> arrays, Index width, Index length, Index stride) {
+void strip_of(const SoftmaxArrays<Real>& given, Index width, Index length, Index stride) {
+  using Sum = WideOf<Real>;
   struct Totals {
     VectorOf<Real> max, part, scale, pulled;
-    WideOf<Real> sum;
+    Sum sum;
   };
+  const SoftmaxArrays<Real> arrays = given;
   std::array<Totals, kWidestStrip / kLanesOf<Real>> totals;
-  const Real* x = arrays.logits;
-  const Real* grad = arrays.grad;
-  Real* out = arrays.out;
+  const bool is_packed = length <= kLongestPacked && stride > width;
+  Scratch<Real> packed(is_packed ? length * kWidestStrip : 0);
+  Real* held = is_packed ? packed.data() : arrays.out;
+  const Index held_stride = is_packed ? kWidestStrip : stride;
   const auto each_total = [&](auto&& step) HWY_ATTR {
     std::for_each_n(totals.begin(), ceil_div(width, kLanesOf<Real>), step);
   };
   const auto each_in = [&](Range lines, auto&& step) HWY_ATTR {
     for (Index line = lines.start; line < lines.stop; ++line) {
       for_vectors<Real>(width, [&](Index column, auto at) HWY_ATTR {
-        step(totals[static_cast<std::size_t>(column) / kLanesOf<Real>], line * stride + column, at);
+        step(totals[static_cast<std::size_t>(column) / kLanesOf<Real>], line * stride + column,
+             held + line * held_stride + column, at);
       });
     }
   };
   each_total([](Totals& t) HWY_ATTR {
-    t = {hn::Neg(hn::Inf(kTagOf<Real>)), splat<Real>(0), splat<Real>(0), splat<Real>(0),
-         WideOf<Real>::zero()};
+    t = {hn::Neg(hn::Inf(kTagOf<Real>)), splat<Real>(0), splat<Real>(0), splat<Real>(0), Sum::zero()};
   });
-  each_in({0, length}, [&](Totals& t, Index i, auto at) HWY_ATTR {
-    __builtin_prefetch(x + i + 2 * stride);
-    t.max = hn::Max(t.max, at.load(x + i));
+  each_in({0, length}, [&](Totals& t, Index i, Real* own, auto at) HWY_ATTR {
+    __builtin_prefetch(arrays.logits + i + 2 * stride);
+    const auto x = at.load(arrays.logits + i);
+    t.max = hn::Max(t.max, x);
+    if (is_packed) at.store(x, own);
   });
   for (Index first = 0; first < length; first += kTermsAtOnce) {
-    each_in({first, std::min(length, first + kTermsAtOnce)}, [&](Totals& t, Index i, auto at) HWY_ATTR {
-      __builtin_prefetch(x + i + 2 * stride);
-      __builtin_prefetch(out + i + 2 * stride);
-      const VectorOf<Real> e = exp_of(at.load(x + i) - t.max);
-      t.part += e;
-      if constexpr (Kind != SoftmaxKind::log_softmax) at.store(e, out + i);
-    });
+    each_in({first, std::min(length, first + kTermsAtOnce)},
+            [&](Totals& t, Index i, Real* own, auto at) HWY_ATTR {
+              arrays.upcoming.fetch(i + (is_packed ? width : 2 * stride), is_gradient(Kind));
+              const auto e = exp_of(at.load(is_packed ? own : arrays.logits + i) - t.max);
+              t.part += e;
+              if constexpr (Kind != SoftmaxKind::log_softmax) at.store(e, own);
+            });
     each_total([](Totals& t) HWY_ATTR {
-      t.sum.add(WideOf<Real>::of(t.part));
+      t.sum.add(Sum::of(t.part));
       t.part = splat<Real>(0);
     });
   }
   each_total([](Totals& t) HWY_ATTR {
     t.scale = scale_of<Kind>(t.sum.narrowed());
-    t.sum = WideOf<Real>::zero();
+    t.sum = Sum::zero();
   });
   if constexpr (is_gradient(Kind)) {
-    each_in({0, length}, [&](Totals& t, Index i, auto at) HWY_ATTR {
-      t.sum.add_product(WideOf<Real>::of(at.load(grad + i)),
-                        WideOf<Real>::of(pull_weight<Kind>(at.load(out + i) * t.scale)));
+    each_in({0, length}, [&](Totals& t, Index i, const Real* own, auto at) HWY_ATTR {
+      t.sum.add_product(Sum::of(at.load(arrays.grad + i)),
+                        Sum::of(pull_weight<Kind>(at.load(own) * t.scale)));
     });
     each_total([](Totals& t) HWY_ATTR { t.pulled = t.sum.narrowed(); });
   }
-  each_in({0, length}, [&](const Totals& t, Index i, auto at) HWY_ATTR {
-    __builtin_prefetch(out + i + 2 * stride);
-    finish<Kind>(arrays, i, at, t.max, t.scale, t.pulled);
+  const bool streams = is_packed && arrays.stores == Stores::streamed;
+  each_in({0, length}, [&](const Totals& t, Index i, const Real* own, auto at) HWY_ATTR {
+    const auto kept = at.load(Kind == SoftmaxKind::log_softmax && !is_packed ? arrays.logits + i : own);
+    const auto result =
+        result_of<Kind>(kept, is_gradient(Kind) ? at.load(arrays.grad + i) : kept, t.max, t.scale, t.pulled);
+    streams ? Streamed::store(result, arrays.out + i) : at.store(result, arrays.out + i);
   });
+  if (streams) hwy::FlushStream();
 }
 
 // A strip in the first cache, with its totals in registers. Two vectors of rows go together, since each alone
 // would mostly wait for its own results.
 template <SoftmaxKind Kind, class Real>
-void short_strip_of(SoftmaxArrays<Real> arrays, Index width, Index length) {
+HWY_INLINE void short_strip_of(const SoftmaxArrays<Real>& given, Index width, Index length) {
   using Sum = WideOf<Real>;
-  for (Index left = 0; left < width; left += 2 * kLanesOf<Real>) {
+  constexpr Index kPair = 2 * kLanesOf<Real>;
+  const SoftmaxArrays<Real> arrays = given;
+  std::array<std::array<VectorOf<Real>, 2>, kMostShortLines> held;
+  for (Index left = 0; left < width; left += kPair) {
     const auto each = [&](Range lines, auto&& step) HWY_ATTR {
-      for (Index i = left + lines.start * width; i < lines.stop * width; i += width) {
-        step(0, i);
-        step(1, i + kLanesOf<Real>);
+      for (Index line = lines.start; line < lines.stop; ++line) {
+        step(0, line * width + left, held[line][0]);
+        step(1, line * width + left + kLanesOf<Real>, held[line][1]);
       }
     };
     std::array max = {Whole::load(arrays.logits + left), Whole::load(arrays.logits + left + kLanesOf<Real>)};
-    each({1, length},
-         [&](int v, Index i) HWY_ATTR { max[v] = hn::Max(max[v], Whole::load(arrays.logits + i)); });
+    each({0, length}, [&](int v, Index i, auto& own)
+                          HWY_ATTR { max[v] = hn::Max(max[v], own = Whole::load(arrays.logits + i)); });
     std::array sum = {splat<Real>(0), splat<Real>(0)};
     for (Index first = 0; first < length; first += kTermsAtOnce) {
       std::array part = {splat<Real>(0), splat<Real>(0)};
-      each({first, std::min(length, first + kTermsAtOnce)}, [&](int v, Index i) HWY_ATTR {
-        const auto e = exp_of(Whole::load(arrays.logits + i) - max[v]);
+      each({first, std::min(length, first + kTermsAtOnce)}, [&](int v, Index /*i*/, auto& own) HWY_ATTR {
+        const auto e = exp_of(own - max[v]);
         part[v] += e;
-        Whole::store(e, arrays.out + i);
+        if constexpr (Kind != SoftmaxKind::log_softmax) own = e;
       });
       sum = {sum[0] + part[0], sum[1] + part[1]};
     }
     const std::array scale = {scale_of<Kind>(sum[0]), scale_of<Kind>(sum[1])};
     std::array products = {Sum::zero(), Sum::zero()};
-    each({0, is_gradient(Kind) ? length : 0}, [&](int v, Index i) HWY_ATTR {
+    each({0, is_gradient(Kind) ? length : 0}, [&](int v, Index i, auto& own) HWY_ATTR {
       products[v].add_product(Sum::of(Whole::load(arrays.grad + i)),
-                              Sum::of(pull_weight<Kind>(Whole::load(arrays.out + i) * scale[v])));
+                              Sum::of(pull_weight<Kind>(own * scale[v])));
     });
     const std::array pulled = {products[0].narrowed(), products[1].narrowed()};
-    each({0, length},
-         [&](int v, Index i) HWY_ATTR { finish<Kind>(arrays, i, Whole{}, max[v], scale[v], pulled[v]); });
+    each({0, length}, [&](int v, Index i, auto& own) HWY_ATTR {
+      Whole::store(result_of<Kind>(own, is_gradient(Kind) ? Whole::load(arrays.grad + i) : own, max[v],
+                                   scale[v], pulled[v]),
+                   arrays.out + i);
+    });
   }
 }
 
-#if HWY_TARGET != HWY_SCALAR
-// Transposes blocks of four by four, two at a time where a vector holds two: along the rows of a tall matrix,
-// and along the columns of a wide one.
-template <bool Tall>
-HWY_INLINE void transpose_blocks(const float* from, Index rows, Index columns, float* to) {
-  constexpr hn::CappedTag<float, 8> kBoth;
-  constexpr hn::Repartition<double, decltype(kBoth)> kPairs;
-  constexpr hn::FixedTag<float, 4> kFour;
-  constexpr Index kLong = hn::MaxLanes(kBoth);
-  constexpr Index kHeight = Tall ? kLong : 4;
-  constexpr Index kWidth = Tall ? 4 : kLong;
-  const auto line = [&](const auto* place) HWY_ATTR {
-    if constexpr (Tall && kLong == 8) {
-      return hn::Combine(kBoth, hn::LoadU(kFour, place + 4 * columns), hn::LoadU(kFour, place));
-    } else {
-      return hn::LoadU(kBoth, place);
-    }
-  };
-  const auto put = [&](auto pairs, float* place) HWY_ATTR {
-    const auto values = hn::BitCast(kBoth, pairs);
-    if constexpr (!Tall && kLong == 8) {
-      hn::StoreU(hn::LowerHalf(kFour, values), kFour, place);
-      hn::StoreU(hn::UpperHalf(kFour, values), kFour, place + 4 * rows);
-    } else {
-      hn::StoreU(values, kBoth, place);
-    }
-  };
-  const auto put_two = [&](auto upper, auto lower, float* place) HWY_ATTR {
-    put(hn::InterleaveLower(kPairs, hn::BitCast(kPairs, upper), hn::BitCast(kPairs, lower)), place);
-    put(hn::InterleaveUpper(kPairs, hn::BitCast(kPairs, upper), hn::BitCast(kPairs, lower)), place + rows);
-  };
-  // The last block of each side overlaps the one before it rather than run over the end.
-  const auto block = [&](Index row, Index column) HWY_ATTR {
-    row = std::min(row, rows - kHeight);
-    column = std::min(column, columns - kWidth);
-    const float* corner = from + row * columns + column;
-    float* target = to + column * rows + row;
-    const std::array lines = {line(corner), line(corner + columns), line(corner + 2 * columns),
-                              line(corner + 3 * columns)};
-    put_two(hn::InterleaveLower(kBoth, lines[0], lines[1]), hn::InterleaveLower(kBoth, lines[2], lines[3]),
-            target);
-    put_two(hn::InterleaveUpper(kBoth, lines[0], lines[1]), hn::InterleaveUpper(kBoth, lines[2], lines[3]),
-            target + 2 * rows);
-  };
-  for (Index across = 0; across < (Tall ? columns : rows); across += 4) {
-    for (Index along = 0; along < (Tall ? rows : columns); along += kLong)
-      Tall ? block(along, across) : block(across, along);
+// Lane k of the result combines the values of row k, for as many rows as there are lanes. It reads up to a
+// vector past the last.
+template <Index Rows, class Real, class Combine>
+HWY_INLINE VectorOf<Real> combine_rows(const Real* first, Index length, VectorOf<Real> neutral,
+                                       Combine combine) {
+  if constexpr (Rows == 1) {
+    const Index last = (length - 1) & ~(kLanesOf<Real> - 1);
+    auto all = hn::IfThenElse(hn::FirstN(kTagOf<Real>, length - last), Whole::load(first + last), neutral);
+    for (Index i = 0; i < last; i += kLanesOf<Real>) all = combine(all, Whole::load(first + i));
+    return all;
+  } else {
+    const auto lower = combine_rows<Rows / 2>(first, length, neutral, combine);
+    const auto upper = combine_rows<Rows / 2>(first + Rows / 2 * length, length, neutral, combine);
+    // Found by their arguments, since the scalar target has none.
+    return combine(ConcatEven(kTagOf<Real>, upper, lower), ConcatOdd(kTagOf<Real>, upper, lower));
   }
 }
-#endif
 
-// to[column][row] = from[row][column].
-template <class Real>
-void transpose(const Real* from, Index rows, Index columns, Real* to) {
-#if HWY_TARGET != HWY_SCALAR
-  if constexpr (std::is_same_v<Real, float>) {
-    // Blocks of four waste less than squares on a side that is short.
-    if (Range{5, 16}.contains(columns) && rows >= 16) return transpose_blocks<true>(from, rows, columns, to);
-    if (Range{5, 16}.contains(rows) && columns >= 16) return transpose_blocks<false>(from, rows, columns, to);
+// A forward op on short rows as they lie, so that no lane of an exponential is idle. A group has as many rows
+// as there are lanes, and each of its vectors picks their totals by a table. Gives how many rows it has done.
+template <SoftmaxKind Kind, class Real>
+HWY_NOINLINE Index packed_rows_of(const SoftmaxArrays<Real>& given, Index rows, Index length) {
+  constexpr Index kRows = kLanesOf<Real>;
+  constexpr Index kGroups = 4;
+  const SoftmaxArrays<Real> arrays = given;
+  const Index group = kRows * length;
+  HWY_ALIGN std::array<hwy::MakeSigned<Real>, kLongestPacked * kRows> owners;
+  for (Index row = 0; row < kRows; ++row) std::fill_n(&owners[row * length], length, row);
+  HWY_ALIGN std::array<Real, (kGroups * kLongestPacked + 1) * kRows> held;
+  std::fill_n(&held[kGroups * group], kRows, 0);
+  const auto spread = [&](VectorOf<Real> totals, Index i) HWY_ATTR {
+    return hn::TableLookupLanes(totals, hn::SetTableIndices(kTagOf<Real>, &owners[i]));
+  };
+  Index done = 0;
+  for (; (rows - done - kGroups * kRows) * length >= kRows; done += kGroups * kRows) {
+    const SoftmaxArrays<Real> tile = arrays.from(done * length);
+    std::array<VectorOf<Real>, kGroups> max;
+    for (Index g = 0; g < kGroups; ++g) {
+      max[g] = combine_rows<kRows>(tile.logits + g * group, length, hn::Neg(hn::Inf(kTagOf<Real>)),
+                                   [](auto a, auto b) HWY_ATTR { return hn::Max(a, b); });
+    }
+    for (Index g = 0; g < kGroups; ++g) {
+      for (Index i = 0; i < group; i += kRows) {
+        tile.upcoming.fetch((2 * kGroups + g) * group + i, false);
+        Whole::store(exp_of(Whole::load(tile.logits + g * group + i) - spread(max[g], i)),
+                     &held[g * group + i]);
+      }
+    }
+    std::array<VectorOf<Real>, kGroups> scale;
+    for (Index g = 0; g < kGroups; ++g)
+      scale[g] = scale_of<Kind>(combine_rows<kRows>(&held[g * group], length, splat<Real>(0),
+                                                    [](auto a, auto b) HWY_ATTR { return a + b; }));
+    for (Index g = 0; g < kGroups; ++g) {
+      for (Index i = 0; i < group; i += kRows) {
+        const auto own =
+            Whole::load((Kind == SoftmaxKind::log_softmax ? tile.logits : held.data()) + g * group + i);
+        const auto result = result_of<Kind>(own, own, spread(max[g], i), spread(scale[g], i), own);
+        tile.stores == Stores::streamed ? Streamed::store(result, tile.out + g * group + i)
+                                        : Whole::store(result, tile.out + g * group + i);
+      }
+    }
   }
-#endif
-  transpose_matrix(from, columns, rows, columns, to, rows);
+  if (arrays.stores == Stores::streamed) hwy::FlushStream();
+  return done;
 }
 
 // A short row would spend its time on sums across lanes and on its ragged end, so each takes one lane: some
 // slabs of [length, inner], turned on their side, are a strip of `length` lines.
 template <SoftmaxKind Kind, class Real>
-void short_rows_of(SoftmaxArrays<Real> arrays, RowGeometry rows) {
+void turned_rows_of(const SoftmaxArrays<Real>& arrays, RowGeometry rows) {
   constexpr Index kTogether = 2 * kLanesOf<Real>;
   const Index slab = rows.length * rows.inner;
   const Index slabs =
@@ -265,20 +288,36 @@ void short_rows_of(SoftmaxArrays<Real> arrays, RowGeometry rows) {
   for (Index first = 0; first < rows.outer; first += slabs) {
     const Index count = std::min(slabs, rows.outer - first) * slab;
     const SoftmaxArrays<Real> tile = arrays.from(first * slab);
-    for (Index i = 0; i < count; i += Index{64} / Index{sizeof(Real)}) {
-      __builtin_prefetch(tile.logits + count + i);
-      __builtin_prefetch(tile.out + i);
-    }
+    for (Index i = 0; i < count; i += Index{64} / Index{sizeof(Real)})
+      tile.upcoming.fetch(2 * size + i, is_gradient(Kind));
     const auto turn_in = [&](const Real* from, Real* to) {
       if (count < size) std::fill(std::copy_n(from, count, padded), padded + size, 0);
-      transpose(count < size ? padded : from, slabs, slab, to);
+      transpose_matrix(count < size ? padded : from, slab, slabs, slab, to, slabs);
     };
     turn_in(tile.logits, room.data());
     if constexpr (is_gradient(Kind)) turn_in(tile.grad, room.data() + size);
     short_strip_of<Kind>(turned, slabs * rows.inner, rows.length);
-    transpose(turned.out, slab, slabs, count < size ? padded : tile.out);
+    transpose_matrix(turned.out, slabs, slab, slabs, count < size ? padded : tile.out, slab);
     if (count < size) std::copy_n(padded, count, tile.out);
   }
+}
+
+// Equal rows must give equal results wherever they lie, so the last ones go the same way, in a padded copy.
+template <SoftmaxKind Kind, class Real>
+void short_rows_of(const SoftmaxArrays<Real>& arrays, RowGeometry rows) {
+  if constexpr (!is_gradient(Kind)) {
+    if (rows.inner == 1 && rows.length > 4) {
+      const Index first = packed_rows_of<Kind>(arrays, rows.outer, rows.length) * rows.length;
+      const Index left = rows.outer * rows.length - first;
+      const Index padded_rows = (ceil_div(left / rows.length, 4 * kLanesOf<Real>) * 4 + 1) * kLanesOf<Real>;
+      Scratch<Real> padded(padded_rows * rows.length);
+      std::fill(std::copy_n(arrays.logits + first, left, padded.begin()), padded.end(), 0);
+      packed_rows_of<Kind, Real>({padded.data(), nullptr, padded.data()}, padded_rows, rows.length);
+      std::copy_n(padded.begin(), left, arrays.out + first);
+      return;
+    }
+  }
+  turned_rows_of<Kind>(arrays, rows);
 }
 
 template <class Work>
@@ -306,13 +345,14 @@ void finish_piece_kernel(SoftmaxKind kind, const SoftmaxArrays<Real>& arrays, In
 FOVEA_INSTANCES(finish_piece_kernel)
 
 template <class Real>
-void short_rows_kernel(SoftmaxKind kind, SoftmaxArrays<Real> arrays, RowGeometry rows) {
+void short_rows_kernel(SoftmaxKind kind, const SoftmaxArrays<Real>& arrays, RowGeometry rows) {
   with_kind(kind, [&](auto known) HWY_ATTR { short_rows_of<decltype(known)::value>(arrays, rows); });
 }
 FOVEA_INSTANCES(short_rows_kernel)
 
 template <class Real>
-void columns_kernel(SoftmaxKind kind, SoftmaxArrays<Real> arrays, Index width, Index length, Index stride) {
+void columns_kernel(SoftmaxKind kind, const SoftmaxArrays<Real>& arrays, Index width, Index length,
+                    Index stride) {
   with_kind(kind,
             [&](auto known) HWY_ATTR { strip_of<decltype(known)::value>(arrays, width, length, stride); });
 }
@@ -341,12 +381,13 @@ void Softmax<Real>::finish_piece(const SoftmaxArrays<Real>& arrays, Index length
 }
 
 template <class Real>
-void Softmax<Real>::short_rows(SoftmaxArrays<Real> arrays, RowGeometry rows) const {
+void Softmax<Real>::short_rows(const SoftmaxArrays<Real>& arrays, RowGeometry rows) const {
   short_rows_kernel<Real>()(kind, arrays, rows);
 }
 
 template <class Real>
-void Softmax<Real>::columns(SoftmaxArrays<Real> arrays, Index width, Index length, Index stride) const {
+void Softmax<Real>::columns(const SoftmaxArrays<Real>& arrays, Index width, Index length,
+                            Index stride) const {
   columns_kernel<Real>()(kind, arrays, width, length, stride);
 }
 

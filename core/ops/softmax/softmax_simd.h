@@ -1,8 +1,26 @@
 #pragma once
 
 #include "core/ops/softmax/softmax_math.h"
+#include "core/simd/stores.h"
 
 namespace fovea::simd {
+
+/// The tensors' own memory. The exponentials leave it idle unless what comes next is fetched meanwhile.
+struct Upcoming {
+  const std::byte* logits = nullptr;
+  const std::byte* grad = nullptr;
+  const std::byte* out = nullptr;  ///< The logits again if the output goes past the cache.
+  Index bytes = 0;                 ///< Of an element; 0 where nothing is to be fetched.
+
+  Upcoming from(Index first) const {
+    return {logits + first * bytes, grad + first * bytes, out + first * bytes, bytes};
+  }
+  [[gnu::always_inline]] void fetch(Index i, bool has_grad) const {
+    __builtin_prefetch(logits + i * bytes);
+    __builtin_prefetch(out + i * bytes);
+    if (has_grad) __builtin_prefetch(grad + i * bytes);
+  }
+};
 
 /// Arrays of one shape; `grad` is null for the forward ops.
 template <class Real>
@@ -10,13 +28,23 @@ struct SoftmaxArrays {
   const Real* logits;
   const Real* grad;
   Real* out;
+  Upcoming upcoming;
+  Real* exponentials = out;        ///< Where those of a row wait for their sum.
+  Stores stores = Stores::cached;  ///< Streamed ones need whole cache lines.
 
   SoftmaxArrays from(Index first) const {
-    return {logits + first, grad ? grad + first : nullptr, out + first};
+    return {logits + first,
+            grad ? grad + first : nullptr,
+            out + first,
+            upcoming.from(first),
+            exponentials == out ? out + first : exponentials,
+            stores};
   }
 };
 
 inline constexpr Index kWidestStrip = 512;
+inline constexpr Index kMostShortLines = 128;
+inline constexpr Index kLongestPacked = 64;
 
 template <class Real>
 struct Softmax {
@@ -28,10 +56,11 @@ struct Softmax {
   void finish_piece(const SoftmaxArrays<Real>& arrays, Index length, const RowTotals<double>& row,
                     double share) const;
 
-  /// For slabs of [length, inner] that are small.
-  void short_rows(SoftmaxArrays<Real> arrays, RowGeometry rows) const;
+  /// For slabs of [length, inner] that are small: up to kMostShortLines long, or kLongestPacked if `inner`
+  /// is 1.
+  void short_rows(const SoftmaxArrays<Real>& arrays, RowGeometry rows) const;
   /// Up to kWidestStrip adjacent columns of `length` values that lie `stride` apart.
-  void columns(SoftmaxArrays<Real> arrays, Index width, Index length, Index stride) const;
+  void columns(const SoftmaxArrays<Real>& arrays, Index width, Index length, Index stride) const;
 };
 
 }  // namespace fovea::simd
