@@ -69,8 +69,12 @@ class QuickSums {
         block_(samples * kBlock < classes ? kBlock : 1),
         sums_(ceil_div(classes, block_)) {
     if (block_ == 1) simd::class_weights(logits, classes, max_, sums_.data());
-    for (Index i = 0; block_ > 1 && i < std::ssize(sums_); ++i)
+    for (Index i = 0; block_ > 1 && i < std::ssize(sums_); ++i) {
+      // The next row arrives meanwhile.
+      for (Index k = 0; k < kBlock; k += 64 / sizeof(Real))
+        __builtin_prefetch(logits + classes + i * kBlock + k, 0, 2);
       sums_[i] = simd::total_weight(logits + i * block_, length_of(i), max_);
+    }
     std::partial_sum(sums_.begin(), sums_.end(), sums_.begin());
     doubt_ = sums_.back() * (4 * simd::kWeightError + 0x1p-50 * static_cast<double>(classes));
     if (samples < classes) return;
@@ -78,19 +82,19 @@ class QuickSums {
     // is a power of two, so that a uniform finds its part without rounding.
     guide_.resize(std::bit_ceil<std::size_t>(std::min(4 * classes, samples)));
     guide_parts_ = static_cast<double>(guide_.size());
-    Index first = 0;
-    for (std::size_t part = 0; part < guide_.size(); ++part) {
-      while (first + 1 < classes && sums_[first] <= static_cast<double>(part) / guide_parts_ * sums_.back())
-        ++first;
-      guide_[part] = first;
-    }
+    // Where rounding puts an entry too far on, the draw is in doubt.
+    guide_.push_back(0);
+    const double scale = guide_parts_ / sums_.back();
+    for (Index i = 0; i + 1 < classes; ++i)
+      ++guide_[static_cast<Index>(std::min(sums_[i] * scale + 1, guide_parts_))];
+    std::partial_sum(guide_.begin(), guide_.end(), guide_.begin());
   }
 
   // -1 when the draw is so near a class's edge that rounding could decide it.
   Index draw(double uniform) const {
     const double threshold = uniform * sums_.back();
     Index block = guide_.empty() ? first_class_above(sums_.data(), std::ssize(sums_), threshold)
-                                 : guide_[static_cast<std::size_t>(uniform * guide_parts_)];
+                                 : guide_[static_cast<Index>(uniform * guide_parts_)];
     // The first step is taken too unpredictably for a branch.
     block = std::min<Index>(block + (sums_[block] <= threshold ? 1 : 0), std::ssize(sums_) - 1);
     while (sums_[block] <= threshold && block + 1 < std::ssize(sums_)) ++block;
