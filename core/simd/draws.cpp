@@ -289,20 +289,22 @@ Index find_short_groups(const float* values, Index groups, Index* found) {
   Index count = 0;
   for (Index first = 0; first < groups; first += 16) {
     std::uint64_t outside = 0;
-    for_vectors(4 * std::min<Index>(16, groups - first), [&](Index i, auto at) HWY_ATTR {
+    const auto mark = [&](Index i, auto at) HWY_ATTR {
       std::array<std::uint8_t, 8> bits{};
       hn::StoreMaskBits(kFloats, hn::Abs(at.load(values + 4 * first + i)) >= splat(kSurelyInside),
                         bits.data());
-      outside |= static_cast<std::uint64_t>(bits[0] | bits[1] << 8) << i;
-    });
+      outside |= std::bit_cast<std::uint64_t>(bits) << i;
+    };
+    first + 16 <= groups ? for_vectors(64, mark) : for_vectors(4 * (groups - first), mark);
     outside |= outside >> 1;
     outside = (outside | outside >> 2) & 0x1111111111111111;
-    // Four at a time whether there are as many or not, since their number cannot be predicted.
+    // Six at a time whether there are as many or not, since their number cannot be predicted.
     const Index stop = count + std::popcount(outside);
-    for (; count < stop; count += 4) {
-      for (int k = 0; k < 4; ++k, outside &= outside - 1)
-        found[count + k] = first + std::countr_zero(outside) / 4;
-    }
+    do {
+#pragma GCC unroll 6
+      for (int k = 0; k < 6; ++k, outside &= outside - 1)
+        found[count++] = first + std::countr_zero(outside) / 4;
+    } while (count < stop);
     count = stop;
   }
   return count;
@@ -333,7 +335,7 @@ HWY_INLINE bool complete_group(float* group, const float* second_block) {
 void truncated_groups_kernel(const Stream& stream, Index first_group, Index count, float* out) {
   constexpr Index kGroupsPerBatch = 1024;
   HWY_ALIGN std::array<Index, kGroupsPerBatch + 16> numbers{};
-  std::array<Index, kGroupsPerBatch + 4> short_groups;
+  std::array<Index, kGroupsPerBatch + 6> short_groups;
   std::array<float, 4 * kGroupsPerBatch> second_blocks;
   for (Index first = first_group; first < first_group + count;
        first += kGroupsPerBatch, out += 4 * kGroupsPerBatch) {
