@@ -1,6 +1,7 @@
 #include "core/sampling/patch_sums_simd.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/sampling/tap_sums.h"
 #include "core/simd/transpose.h"

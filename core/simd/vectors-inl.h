@@ -124,8 +124,9 @@ template <class Tag, class Square>
 HWY_INLINE void transpose_square([[maybe_unused]] Tag tag, [[maybe_unused]] Square& square) {
 #if HWY_TARGET != HWY_SCALAR
   constexpr Index kCount = hn::MaxLanes(Tag());
+  constexpr int kRounds = std::countr_zero<std::uint64_t>(kCount);
 #pragma GCC unroll 4
-  for (int round = 0; round < std::countr_zero<std::uint64_t>(kCount); ++round) {
+  for (int round = 0; round < kRounds; ++round) {
     Square dealt;
 #pragma GCC unroll 8
     for (Index k = 0; k < kCount / 2; ++k) {
