@@ -293,7 +293,7 @@ Index find_short_groups(const float* values, Index groups, Index* found) {
       std::array<std::uint8_t, 8> bits{};
       hn::StoreMaskBits(kFloats, hn::Abs(at.load(values + 4 * first + i)) >= splat(kSurelyInside),
                         bits.data());
-      outside |= std::bit_cast<std::uint64_t>(bits) << i;
+      outside |= static_cast<std::uint64_t>(bits[0] | bits[1] << 8) << i;
     };
     first + 16 <= groups ? for_vectors(64, mark) : for_vectors(4 * (groups - first), mark);
     outside |= outside >> 1;
