@@ -12,9 +12,8 @@ from ._values import is_torch, like, operand, snapshot
 
 class FoveaOp(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, *given: Any, **unused: Any) -> Any:
-        caller, arguments, *inputs = given
-        converted = operands(inputs)
+    def forward(context: Any, caller: Caller, arguments: dict[str, str], *inputs: Any) -> Any:
+        converted = operands(list(inputs))
         context.caller, context.arguments = caller, arguments
         # PyTorch notices when one of its own changes before the backward pass; the others are copied.
         context.save_for_backward(*(x if is_torch(x) else None for x in inputs))
