@@ -3,10 +3,9 @@
 
 PYBIND11_MODULE(_core, module) {
   using namespace fovea::binding;
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
   py::register_local_exception_translator([](std::exception_ptr failure) {
     try {
-      std::rethrow_exception(failure);
+      std::rethrow_exception(std::move(failure));
     } catch (const fovea::Error& error) {
       PyErr_SetObject(py::module_::import("fovea").attr("Error").ptr(), python_text(error.what()).ptr());
     }

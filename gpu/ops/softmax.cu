@@ -107,7 +107,7 @@ struct PartTotals {
 template <class Real, class Pull, class TotalsAt>
 DeviceArray<PartTotals<Real>> sum_parts(SoftmaxKind kind, RowGeometry rows, TotalsAt totals_at) {
   const Divisor step(ceil_div(rows.length, kTermsOfPart) * rows.inner);
-  const auto parts = DeviceArray<PartTotals<Real>>::of(rows.outer * step.value());
+  auto parts = DeviceArray<PartTotals<Real>>::of(rows.outer * step.value());
   launch_each(rows.outer * step.value(), [=, out = parts.data()] FOVEA_LAMBDA(Index i) {
     const Division place = step.divide(i);
     const Index start = place.quotient * rows.length * rows.inner;

@@ -107,7 +107,7 @@ bool lrn_kernel(const LrnRule& given_rule, const LrnTile<Real>& given_tile) {
   const auto finish = [&](VectorOf<Real> result, Index i, auto at) HWY_ATTR {
     // The roots leave memory idle, so the next tile is fetched meanwhile.
     __builtin_prefetch(tile.x + tile.count + i);
-    poison = hn::Or(poison, at.padded(result - result, 0));
+    poison = hn::Or(poison, at.padded(result * splat<Real>(0), 0));
     at.store(result, tile.out + i);
   };
   if (!tile.grad) {
