@@ -16,8 +16,8 @@ struct Upcoming {
     return {logits + first * bytes, grad + first * bytes, out + first * bytes, bytes};
   }
   [[gnu::always_inline]] void fetch(Index i, bool has_grad) const {
-    __builtin_prefetch(logits + i * bytes);
-    __builtin_prefetch(out + i * bytes);
+    __builtin_prefetch(logits + i * bytes, 0, 2);
+    __builtin_prefetch(out + i * bytes, 0, 2);
     if (has_grad) __builtin_prefetch(grad + i * bytes);
   }
 };
