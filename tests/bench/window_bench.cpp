@@ -146,6 +146,7 @@ void drag_a_size() {
 void drag_on_a_photo() {
   FullScreen driver;
   driver.open(large_photo());
+  driver.choose("extract_glimpse");
   driver.pick_option("noise", "gaussian");
   ui::Canvas& input = driver.canvas("Input");
   const auto at = [&](double y, double x) {
