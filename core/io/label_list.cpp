@@ -24,6 +24,12 @@ Lines label_cells(std::string_view line, char separator) {
 Lines parse_label_table(std::string_view text, const std::string& path) {
   std::vector<std::string_view> lines;
   for (TableLines all(text); const std::optional<TableLine> line = all.next();) {
+    const std::size_t quote = line->whole.find('"');
+    const bool opens_cell =
+        quote == 0 || (quote != std::string_view::npos &&
+                       std::string_view(",;\t").find(line->whole[quote - 1]) != std::string_view::npos);
+    if (opens_cell && std::ranges::count(line->whole, '"') % 2 == 1)
+      refuse(path, "a label runs over the end of its line: {}", excerpt(line->whole));
     if (!line->is_blank()) lines.push_back(line->whole);
   }
   for (std::size_t header = 0; header < std::min<std::size_t>(lines.size(), 5); ++header) {

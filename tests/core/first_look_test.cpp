@@ -75,6 +75,7 @@ class FirstLookTest : public QObject {
     }
     write_file(scratch_path("labels.csv"), "0,cat\n1,dog\n");
     FOVEA_REFUSES(read_labels(scratch_path("labels.csv")), "none is named label");
+    FOVEA_REFUSES(parse_label_table("id,label\n0,\"two\nlines\"\n", "labels"), "runs over");
     save_tensor(ramp({2, 1}, DType::int64), scratch_path("labels.npy"));
     QCOMPARE(read_labels(scratch_path("labels.npy")), (Lines{"0", "1"}));
   }
