@@ -28,10 +28,7 @@ struct FoundChain {
   }
 
   py::str code(const std::string& library) const {
-    const Param language{.name = "library",
-                         .kind = ParamKind::choice,
-                         .choices = {"command", "cpp", "tensorflow", "pytorch", "library"}};
-    const auto chosen = static_cast<Language>(language.parse_integers(library, Unknowns::refused)[0]);
+    const Language chosen = parse_language(library, "library");
     Workspace workspace;
     NodeId last = 0;
     for (const Move& move : steps) {

@@ -8,11 +8,7 @@ namespace fovea::cli {
 namespace {
 
 int print_code(const Invocation& invocation) {
-  const Param language{.name = "for",
-                       .kind = ParamKind::choice,
-                       .choices = {"command", "cpp", "tensorflow", "pytorch", "library"}};
-  const auto chosen =
-      static_cast<Language>(language.parse_integers(invocation.flags.at("for"), Unknowns::refused)[0]);
+  const Language chosen = parse_language(invocation.flags.at("for"), "for");
   Workspace workspace;
   const NodeId id = add_chain(workspace, invocation.chain, invocation.context);
   fmt::print("{}", snippet(workspace, id, chosen));

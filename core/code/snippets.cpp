@@ -142,6 +142,13 @@ std::string name_of(Language language) {
   return kNames[static_cast<std::size_t>(language)];
 }
 
+Language parse_language(std::string_view word, const std::string& culprit) {
+  const Param language{.name = culprit,
+                       .kind = ParamKind::choice,
+                       .choices = {"command", "cpp", "tensorflow", "pytorch", "library"}};
+  return static_cast<Language>(language.parse_integers(word, Unknowns::refused)[0]);
+}
+
 std::string snippet(const Workspace& workspace, NodeId id, Language language) {
   const Plans plans = plan_workspace(workspace);
   if (const auto& error = plans.at(id).error) throw Error(*error);
