@@ -7,7 +7,7 @@ import torch
 
 from . import Error
 from ._calls import Caller, operands
-from ._values import is_torch, like, operand, snapshot
+from ._values import copied, is_torch, like, operand
 
 
 class FoveaOp(torch.autograd.Function):
@@ -17,8 +17,7 @@ class FoveaOp(torch.autograd.Function):
         context.caller, context.arguments = caller, arguments
         # PyTorch notices when one of its own changes before the backward pass; the others are copied.
         context.save_for_backward(*(x if is_torch(x) else None for x in inputs))
-        context.others = [None if is_torch(x) else (values[0], snapshot(values[1]).array) if isinstance(values, tuple) else values
-                          for x, values in zip(inputs, converted)]
+        context.others = [None if is_torch(x) else copied(values) if isinstance(values, tuple) else values for x, values in zip(inputs, converted)]
         return like(next(x for x in inputs if is_torch(x)), caller.op.run(converted, arguments))
 
     @staticmethod

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._binding import core
 from ._parameters import parameter_text
-from ._values import is_torch, like, operand
+from ._values import dtype_of, is_torch, like, operand
 
 
 class Caller:
@@ -57,10 +57,6 @@ def operands(inputs: list[Any]) -> list[Any]:
         if type(inputs[i]) is list and converted[0] and dtype_of(converted[0]) != "float64" == dtype_of(converted[i]):
             converted[i] = operand(np.asarray(inputs[i], np.float32))
     return converted
-
-
-def dtype_of(converted: Any) -> str:
-    return converted[0] if isinstance(converted, tuple) else converted.dtype
 
 
 caller = functools.lru_cache(maxsize=None)(Caller)

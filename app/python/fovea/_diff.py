@@ -10,9 +10,9 @@ from typing import Any
 
 from . import Error
 from ._binding import core
-from ._calls import dtype_of
+from ._frames import Frame
 from ._report import Record, Report
-from ._values import is_path, operand
+from ._values import copied, dtype_of, is_path, operand
 
 # As torch.testing has them. Integers must be equal.
 TOLERANCES = {"bfloat16": (1.6e-2, 1e-5), "float16": (1e-3, 1e-5), "float32": (1.3e-6, 1e-5), "float64": (1e-7, 1e-7)}
@@ -49,11 +49,10 @@ def diff(a: Any, b: Any, input: Any = None, rtol: float = 0, atol: float = 0) ->
     """Tests abs(a - b) <= atol + rtol * abs(b), where NaN equals NaN. With `input`, says in which step the two part."""
     if _are_dumps(a, b):
         return _diff_dumps(a, b, input, rtol, atol)
-    result = Diff(core().diff(operand(a), operand(b), None if input is None else operand(input), *_checked(rtol, atol)))
+    a, b = operand(a), operand(b)
+    result = Diff(core().diff(a, b, None if input is None else operand(input), *_checked(rtol, atol)))
     if result.mismatches and result.shapes[0] == result.shapes[1] and math.prod(result.shapes[1]) <= MOST_PICTURED_ELEMENTS:
-        from ._frames import comparison_of
-
-        result._pictured = comparison_of(a, b, ("a", "b"))
+        result._pictured = Frame("comparison", {"a": copied(a), "b": copied(b)}, {})
     return result
 
 

@@ -15,7 +15,7 @@ from typing import IO, Any
 import numpy as np
 
 from . import Error
-from ._values import is_torch, snapshot, widened
+from ._values import is_torch, operand, widened
 
 
 class Dump(dict):
@@ -42,7 +42,7 @@ def _write_npz(dump: Dump, file: IO[bytes]) -> None:
     # Not np.savez, for which a layer named `file` would be an argument.
     with zipfile.ZipFile(file, "w") as archive:
         for name, tensor in dump.items():
-            dtype, array = snapshot(tensor)
+            dtype, array = operand(tensor)
             with archive.open(name + ".npy", "w", force_zip64=True) as member:
                 np.save(member, widened(array) if dtype == "bfloat16" else array)
 
@@ -51,14 +51,14 @@ def _write_safetensors(dump: Dump, file: IO[bytes]) -> None:
     # The format's own library would sort the layers by name.
     header, offset = {}, 0
     for name, tensor in dump.items():
-        dtype, array = snapshot(tensor)
+        dtype, array = operand(tensor)
         code = {"bool": "BOOL", "bfloat16": "BF16"}.get(dtype, f"{dtype[0].upper()}{8 * array.itemsize}")
         header[name] = {"dtype": code, "shape": array.shape, "data_offsets": [offset, offset + array.nbytes]}
         offset += array.nbytes
     text = json.dumps(header).encode()
     text += b" " * (-len(text) % 8)
     file.write(struct.pack("<Q", len(text)) + text)
-    file.writelines(snapshot(tensor).array.tobytes() for tensor in dump.values())
+    file.writelines(operand(tensor)[1].tobytes() for tensor in dump.values())
 
 
 def _write_torch(dump: Dump, file: IO[bytes]) -> None:

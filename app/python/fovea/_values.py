@@ -47,8 +47,15 @@ def operand(x: Any) -> Any:
 
 def snapshot(x: Any) -> Values:
     """A copy, since the caller may change its tensor afterwards."""
-    values = _from_file(x) if is_path(x) else _values_of(x)
-    return Values(values.dtype, np.array(_array_of(values)))
+    return copied(_from_file(x) if is_path(x) else _values_of(x))
+
+
+def copied(converted: Any) -> Values:
+    return Values(dtype_of(converted), np.array(_array_of(converted)))
+
+
+def dtype_of(converted: Any) -> str:
+    return converted[0] if isinstance(converted, tuple) else converted.dtype
 
 
 def like(model: Any, result: Any) -> Any:
@@ -73,7 +80,7 @@ def widened(bfloat16_bits: Any) -> Any:
 
 
 def _array_of(values: Any) -> Any:
-    return values.array if isinstance(values, Values) else np.asarray(values)
+    return values[1] if isinstance(values, tuple) else np.asarray(values)
 
 
 def _from_file(path: Any) -> Any:
