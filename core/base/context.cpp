@@ -3,13 +3,12 @@
 #include <sched.h>
 
 #include <chrono>
-#include <condition_variable>
-#include <exception>
 #include <mutex>
 #include <unsupported/Eigen/CXX11/ThreadPool>
-#include <utility>
 
 #include <pthread.h>
+#include <atomic>
+#include "core/base/chunk_queue.h"
 #include "core/base/error.h"
 #include "core/base/job_control.h"
 
@@ -45,49 +44,6 @@ std::shared_ptr<Eigen::ThreadPool> pool_of_at_least(int threads) {
     workers.pool = std::make_shared<Eigen::ThreadPool>(threads);
   return workers.pool;
 }
-
-// Helpers that start late find no chunk left, so the caller never waits for a busy pool.
-class ChunkQueue {
- public:
-  ChunkQueue(Index chunks, std::function<void(Index)> run) : chunks_(chunks), run_(std::move(run)) {}
-
-  void drain() {
-    for (Index chunk = next_++; chunk < chunks_; chunk = next_++) {
-      Index settled = 1;
-      try {
-        run_(chunk);
-      } catch (...) {
-        settled += std::max<Index>(0, chunks_ - next_.exchange(chunks_));
-        const std::scoped_lock lock(mutex_);
-        // The earliest failure wins, so that a refusal does not depend on timing.
-        if (chunk < failed_chunk_) {
-          failed_chunk_ = chunk;
-          failure_ = std::current_exception();
-        }
-      }
-      if (settled_.fetch_add(settled) + settled == chunks_) settled_.notify_one();
-    }
-  }
-
-  void wait() {
-    // The last chunks of a small job end sooner than a sleeping thread would wake.
-    const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
-    for (int turn = 1; settled_ != chunks_ && std::chrono::steady_clock::now() < until; ++turn) {
-      if (turn % 512 == 0) std::this_thread::yield();
-    }
-    for (Index seen = settled_; seen != chunks_; seen = settled_) settled_.wait(seen);
-    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-  }
-
- private:
-  Index chunks_;
-  std::function<void(Index)> run_;
-  std::atomic<Index> next_ = 0;
-  std::atomic<Index> settled_ = 0;
-  std::mutex mutex_;
-  Index failed_chunk_ = kMaxIndex;
-  std::exception_ptr failure_;
-};
 
 }  // namespace
 
@@ -134,27 +90,36 @@ Context Context::giving_way_at_once() const {
 }
 
 void Context::for_chunks(Index count, Index grain, const std::function<void(Range)>& work) const {
-  if (count > 0 && count <= grain) {
-    check();
-    return work({0, count});
-  }
   const Index chunks = ceil_div(count, grain);
-  const auto queue = std::make_shared<ChunkQueue>(chunks, [&](Index chunk) {
+  const int shares = static_cast<int>(std::min<Index>(thread_count(), chunks));
+  const auto run = [&](Index chunk) {
     check();
-    report(static_cast<double>(chunk) / static_cast<double>(chunks));
     work({chunk * grain, std::min(count, (chunk + 1) * grain)});
+  };
+  if (shares <= 1) {
+    for (Index chunk = 0; chunk < chunks; ++chunk) {
+      if (chunks > 1) report(static_cast<double>(chunk) / static_cast<double>(chunks));
+      run(chunk);
+    }
+    return;
+  }
+  // Reports pass between the cores' caches, which a short chunk would notice.
+  const Index between_reports = std::max<Index>(4, chunks / 256);
+  std::shared_ptr<ChunkQueue> queue;
+  queue = std::make_shared<ChunkQueue>(chunks, shares, [&](Index chunk) {
+    if (chunk % between_reports == 0) report(queue->part_started());
+    run(chunk);
   });
-  const int helpers = static_cast<int>(std::min<Index>(thread_count(), chunks)) - 1;
-  const auto pool = helpers > 0 ? pool_of_at_least(thread_count() - 1) : nullptr;
-  const Index number = helpers > 0 ? ++jobs_shared : 0;
-  for (int i = 0; i < helpers; ++i) {
-    pool->Schedule([queue, number] {
-      queue->drain();
+  const auto pool = pool_of_at_least(thread_count() - 1);
+  const Index number = ++jobs_shared;
+  for (int i = 1; i < shares; ++i) {
+    pool->Schedule([queue, number, workers = pool.get()] {
+      queue->drain(workers->CurrentThreadId() + 1);
       await_job_after(number);
     });
   }
-  queue->drain();
-  queue->wait();
+  queue->drain(0);
+  queue->finish();
 }
 
 }  // namespace fovea
