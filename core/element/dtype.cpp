@@ -1,37 +1,21 @@
 #include "core/element/dtype.h"
+#include <algorithm>
 
 namespace fovea {
 namespace {
 
-struct DTypeFacts {
-  std::string_view name;
-  int size;
-};
-
-constexpr std::array<DTypeFacts, kAllDTypes.size()> kDTypeFacts = {{{"bool", 1},
-                                                                    {"int8", 1},
-                                                                    {"uint8", 1},
-                                                                    {"int16", 2},
-                                                                    {"uint16", 2},
-                                                                    {"int32", 4},
-                                                                    {"uint32", 4},
-                                                                    {"int64", 8},
-                                                                    {"uint64", 8},
-                                                                    {"float16", 2},
-                                                                    {"bfloat16", 2},
-                                                                    {"float32", 4},
-                                                                    {"float64", 8}}};
+constexpr std::array<std::string_view, kAllDTypes.size()> kDTypeNames = {
+    "bool",  "int8",   "uint8",   "int16",    "uint16",  "int32",  "uint32",
+    "int64", "uint64", "float16", "bfloat16", "float32", "float64"};
 
 }  // namespace
 
-std::string name_of(DType dtype) { return std::string(kDTypeFacts[static_cast<std::size_t>(dtype)].name); }
-int size_of(DType dtype) { return kDTypeFacts[static_cast<std::size_t>(dtype)].size; }
+std::string name_of(DType dtype) { return std::string(kDTypeNames[static_cast<std::size_t>(dtype)]); }
 
 std::optional<DType> dtype_named(std::string_view name) {
-  for (const DType dtype : kAllDTypes) {
-    if (name_of(dtype) == name) return dtype;
-  }
-  return std::nullopt;
+  const auto* found = std::ranges::find(kDTypeNames, name);
+  if (found == kDTypeNames.end()) return std::nullopt;
+  return kAllDTypes[found - kDTypeNames.begin()];
 }
 
 DType widest_type(DType a, DType b) {

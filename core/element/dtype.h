@@ -32,7 +32,10 @@ inline constexpr std::array kAllDTypes = {DType::boolean, DType::int8,    DType:
 
 std::string name_of(DType dtype);
 std::optional<DType> dtype_named(std::string_view name);
-int size_of(DType dtype);
+constexpr int size_of(DType dtype) {
+  constexpr std::array<std::uint8_t, kAllDTypes.size()> kSizes = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8};
+  return kSizes[static_cast<std::size_t>(dtype)];
+}
 
 constexpr bool is_floating(DType dtype) { return dtype >= DType::float16; }
 
