@@ -39,6 +39,8 @@ def operand(x: Any) -> Any:
         name, flags = TYPES.get(x.dtype), x.flags
         if name and flags.c_contiguous and flags.aligned:
             return name, x
+    if is_torch(x):
+        return _within_rank(_from_torch(x))
     if hasattr(x, "getbands"):
         name, pixels = _values_of(x)
         return name, pixels.reshape(1, x.height, x.width, -1), "image"  # As its file would load.
@@ -111,6 +113,10 @@ def _values_of(x: Any) -> Values:
         raise TypeError('the tuple holds no tensors; Transformers gives attention weights only with attn_implementation="eager"')
     else:
         values = _from_array(_from_other(x))
+    return _within_rank(values)
+
+
+def _within_rank(values: Values) -> Values:
     if values.array.ndim > MOST_AXES:
         raise ValueError(f"the tensor has rank {values.array.ndim}; the most is {MOST_AXES}")
     return values
@@ -119,7 +125,7 @@ def _values_of(x: Any) -> Values:
 def _from_torch(x: Any) -> Values:
     torch = sys.modules["torch"]
     try:
-        return _from_array(x.contiguous().numpy())
+        return _from_plain_torch(x.contiguous(), torch)
     except (TypeError, RuntimeError):
         x = x.detach()  # It has a gradient, or a device, layout or type that NumPy lacks.
     if x.is_quantized:
@@ -127,9 +133,13 @@ def _from_torch(x: Any) -> Values:
     if x.layout != torch.strided:
         x = x.to_dense()
     x = x.cpu().resolve_conj().resolve_neg().contiguous()
+    return _from_plain_torch(x.float() if x.is_floating_point() and x.element_size() == 1 else x, torch)
+
+
+def _from_plain_torch(x: Any, torch: Any) -> Values:
     if x.dtype == torch.bfloat16:
         return Values("bfloat16", x.view(torch.int16).numpy().view(np.uint16))
-    return _from_array((x.float() if x.is_floating_point() and x.element_size() == 1 else x).numpy())
+    return _from_array(x.numpy())
 
 
 def _from_other(x: Any) -> Any:
