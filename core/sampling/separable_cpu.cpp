@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/base/short_copy.h"
 #include "core/sampling/passes_simd.h"
 #include "core/tensor/values.h"
 
@@ -99,28 +100,19 @@ void sum_in_tiles(const Separable& plan, const Tensor& in, TensorBuilder& out, c
   });
 }
 
-// A size known at compile time turns the copy into a few moves; 0 stands for any other size.
-template <Index Bytes>
-void pick_pixels(const std::byte* from, std::span<const Tap> taps, Index any_bytes, std::byte* to) {
-  const Index bytes = Bytes > 0 ? Bytes : any_bytes;
+template <class Copy>
+void pick_pixels(const std::byte* from, std::span<const Tap> taps, Copy copy, std::byte* to) {
 #pragma GCC unroll 4
   for (const Tap& tap : taps) {
-    std::memcpy(to, from + tap.source * bytes, bytes);
-    to += bytes;
+    copy(to, from + tap.source * copy.bytes());
+    to += copy.bytes();
   }
-}
-
-template <Index... Sizes>
-auto pixel_picker(Index bytes) {
-  auto* picker = pick_pixels<0>;
-  ((picker = bytes == Sizes ? pick_pixels<Sizes> : picker), ...);
-  return picker;
 }
 
 void copy_nearest(const Separable& plan, const Tensor& in, TensorBuilder& out, const Context& context) {
   const Index pixel_bytes = plan.in.depth * size_of(in.dtype());
   const Index row_bytes = plan.out.width * pixel_bytes;
-  const auto pick = pixel_picker<1, 2, 3, 4, 6, 8, 12, 16>(pixel_bytes);
+
   context.for_chunks(plan.out.planes * plan.out.height, items_per_chunk(row_bytes / 8), [&](Range rows) {
     for (Index row = rows.start; row < rows.stop; ++row) {
       const Index plane = row / plan.out.height;
@@ -130,7 +122,8 @@ void copy_nearest(const Separable& plan, const Tensor& in, TensorBuilder& out, c
       if (row > rows.start && y > 0 && plan.down.taps[y - 1].source == source) {
         std::memcpy(to, to - row_bytes, row_bytes);
       } else {
-        pick(in.bytes(plan.in.flat({plane, source, 0, 0})), plan.across.taps, pixel_bytes, to);
+        const std::byte* from = in.bytes(plan.in.flat({plane, source, 0, 0}));
+        with_short_copy(pixel_bytes, [&](auto copy) { pick_pixels(from, plan.across.taps, copy, to); });
       }
     }
   });

@@ -1,7 +1,7 @@
 #include "core/tensor/strided_copy.h"
 
 #include <bit>
-#include <cstring>
+#include "core/base/short_copy.h"
 #include "core/simd/line_stream.h"
 #include "core/simd/stores.h"
 #include "core/simd/transpose.h"
@@ -25,14 +25,18 @@ std::vector<CopyAxis> joined_axes(const std::vector<CopyAxis>& axes) {
   return joined;
 }
 
-// A size known at compile time turns each copy into a few moves; 0 stands for any other size.
-template <Index Bytes>
-void copy_plane(CopyAxis outer, CopyAxis inner, Index any_bytes, const std::byte* from, std::byte* to) {
-  const Index bytes = Bytes > 0 ? Bytes : any_bytes;
-  for (Index i = 0; i < outer.extent; ++i, from += outer.from, to += outer.to) {
+void copy_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
+  with_short_copy(bytes, [=](auto copy) {
+    // Copies of their own, since a store of bytes could be to anything else.
+    const CopyAxis rows = outer;
+    const CopyAxis columns = inner;
+    const std::byte* source = from;
+    std::byte* target = to;
+    for (Index i = 0; i < rows.extent; ++i, source += rows.from, target += rows.to) {
 #pragma GCC unroll 4
-    for (Index j = 0; j < inner.extent; ++j) std::memcpy(to + j * inner.to, from + j * inner.from, bytes);
-  }
+      for (Index j = 0; j < columns.extent; ++j) copy(target + j * columns.to, source + j * columns.from);
+    }
+  });
 }
 
 // Strides are in bytes here.
@@ -55,13 +59,6 @@ void stream_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* 
   }
 }
 
-template <Index... Sizes>
-auto plane_copier(Index bytes) {
-  auto* copier = copy_plane<0>;
-  ((copier = bytes == Sizes ? copy_plane<Sizes> : copier), ...);
-  return copier;
-}
-
 }  // namespace
 
 // Two axes make a plane, which is cut into tiles, and the others count planes.
@@ -82,20 +79,20 @@ void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byt
     bytes *= take_last().extent;
   const CopyAxis inner = take_last();
   const auto adjacent = std::ranges::find(rest, bytes, &CopyAxis::from);
+  // Whether a plane that is not tiny has its rows adjacent in the source.
+  const bool is_across = adjacent != rest.end() && adjacent->extent * inner.extent >= 64;
   // The vectors need elements that are aligned to their size.
   const bool turns =
-      adjacent != rest.end() && inner.to == bytes && bytes <= 8 &&
-      std::has_single_bit<std::uint64_t>(bytes) &&
+      is_across && inner.to == bytes && bytes <= 8 && std::has_single_bit<std::uint64_t>(bytes) &&
       (inner.from | adjacent->to | reinterpret_cast<std::intptr_t>(from)) % bytes == 0 &&
       std::ranges::all_of(rest, [&](const CopyAxis& axis) { return (axis.from | axis.to) % bytes == 0; });
-  const CopyAxis outer = adjacent == rest.end() ? take_last() : take(adjacent);
+  const CopyAxis outer = is_across ? take(adjacent) : take_last();
   const bool is_run = inner.from == bytes && inner.to == bytes;
   Index planes = 1;
   for (const CopyAxis& axis : rest) planes *= axis.extent;
   const bool streams = inner.extent <= 8 && outer.to == inner.extent * bytes &&
                        simd::stores_for(planes * outer.extent * outer.to) == simd::Stores::streamed;
-  const auto copy = turns ? (streams ? stream_plane : transpose_plane)
-                          : plane_copier<1, 2, 3, 4, 6, 8, 12, 16, 24, 32>(is_run ? 0 : bytes);
+  const auto copy = turns ? (streams ? stream_plane : transpose_plane) : copy_plane;
 
   // Where rows and columns change places, a tile is near to square, so that whole lines are read and written.
   const Index room = std::max<Index>(1, kChunkBytes / 2 / bytes);
