@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "core/base/short_copy.h"
 #include "core/simd/line_stream.h"
 #include "core/simd/stores.h"
 #include "core/tensor/strided_copy.h"
@@ -46,58 +47,57 @@ RunTable tabulate_runs(const IndexMap& map, int split_axis, Range segment, Index
   return table;
 }
 
-using RunCopier = void (*)(const std::byte*, std::byte*, std::span<const Index>, Index);
-
-// A size known at compile time turns the copy into a few moves; 0 stands for any other size.
-template <bool Scatter, Index Bytes>
-void copy_runs(const std::byte* in, std::byte* out, std::span<const Index> starts, Index run_bytes) {
-  const Index bytes = Bytes > 0 ? Bytes : run_bytes;
+template <bool Scatter, class Copy>
+void copy_each(const std::byte* in, std::byte* out, std::span<const Index> starts, Copy copy) {
   Index packed = 0;
 #pragma GCC unroll 8
   for (const Index start : starts) {
-    std::memcpy(out + (Scatter ? start : packed), in + (Scatter ? packed : start), bytes);
-    packed += bytes;
+    copy(out + (Scatter ? start : packed), in + (Scatter ? packed : start));
+    packed += copy.bytes();
   }
 }
 
-template <bool Scatter, Index... Sizes>
-RunCopier copier_among(Index bytes) {
-  RunCopier copier = copy_runs<Scatter, 0>;
-  ((copier = bytes == Sizes ? copy_runs<Scatter, Sizes> : copier), ...);
-  return copier;
-}
-
 template <bool Scatter>
-RunCopier copier_for(Index bytes) {
-  return copier_among<Scatter, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64>(bytes);
+void copy_runs(const std::byte* in, std::byte* out, std::span<const Index> starts, Index run_bytes) {
+  with_short_copy(run_bytes, [&](auto copy) { copy_each<Scatter>(in, out, starts, copy); });
 }
 
 // `next` is fetched meanwhile.
 void stream_runs(const std::byte* in, const RunTable& table, simd::LineStream& out, const std::byte* next) {
   const Index piece = std::min(table.run_bytes, simd::LineStream::kRoomBytes);
   const Index at_once = simd::LineStream::kRoomBytes / piece;
-  const RunCopier copy = copier_for<false>(table.run_bytes == piece ? piece : 0);
+
   for (Index first = 0; first < std::ssize(table.starts); first += at_once) {
     const auto starts =
         std::span(table.starts).subspan(first, std::min(at_once, std::ssize(table.starts) - first));
     for (Index done = 0; done < table.run_bytes; done += piece) {
       const Index bytes = std::min(piece, table.run_bytes - done);
-      copy(in + done, out.room(), starts, bytes);
+      copy_runs<false>(in + done, out.room(), starts, bytes);
       out.advance(bytes * std::ssize(starts), next);
       next += bytes * std::ssize(starts);
     }
   }
 }
 
+// The axes after this one fit into a table, with `inner` elements.
+struct Split {
+  int axis;
+  Index inner;
+};
+
+Split split_of(const IndexMap& map) {
+  Split split{map.rank - 1, 1};
+  while (split.axis > 0 && split.inner * map.axes[split.axis].extent <= kMostTabulated)
+    split.inner *= map.axes[split.axis--].extent;
+  return split;
+}
+
 template <bool Scatter>
 void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context& context) {
   if (out.size() == 0) return;
   map.rank = std::max(map.rank, 1);
-  int split_axis = map.rank - 1;
-  Index inner = 1;
-  while (split_axis > 0 && inner * map.axes[split_axis].extent <= kMostTabulated) {
-    inner *= map.axes[split_axis--].extent;
-  }
+  const int split_axis = split_of(map).axis;
+  const Index inner = split_of(map).inner;
   const AxisRule& split = map.axes[split_axis];
   Index segment_length = kMostTabulated / inner;
   // Whole periods keep the runs of a segment equally long.
@@ -126,9 +126,8 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
         const bool advances = std::abs(mapped - packed) * element_bytes < kLookaheadBytes;
         stream_runs(in.bytes(mapped), table, *stream, in.bytes(advances ? next : mapped));
       } else {
-        copier_for<Scatter>(table.run_bytes)(in.bytes(Scatter ? packed : mapped),
-                                             out.bytes(Scatter ? mapped : packed), table.starts,
-                                             table.run_bytes);
+        copy_runs<Scatter>(in.bytes(Scatter ? packed : mapped), out.bytes(Scatter ? mapped : packed),
+                           table.starts, table.run_bytes);
       }
     }
   };
@@ -157,6 +156,9 @@ std::optional<std::vector<CopyAxis>> plain_axes(const IndexMap& map) {
 bool suits_tables(const IndexMap& map, std::vector<CopyAxis> axes, Index size) {
   const auto has_period = [](const AxisRule& rule) { return rule.middle_radix * rule.low_radix > 1; };
   if (size <= kMostTabulated || std::ranges::none_of(std::span(map.axes, map.rank), has_period)) return false;
+  // Each segment of a longer period needs a table of its own.
+  const auto [axis, inner] = split_of(map);
+  if (map.axes[axis].middle_radix * map.axes[axis].low_radix * inner > 4 * kMostTabulated) return false;
   std::erase_if(axes, [](const CopyAxis& axis) { return axis.extent == 1; });
   return axes.size() < 2 || axes[axes.size() - 2].from != 1 || axes[axes.size() - 2].extent < 16;
 }
