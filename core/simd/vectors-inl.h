@@ -55,6 +55,11 @@ struct Whole {
   static HWY_INLINE void store(VectorOf<Real> values, Real* to) {
     hn::StoreU(values, kTagOf<Real>, to);
   }
+  /// A vector of doubles from either type.
+  static HWY_INLINE Doubles widened(const double* from) { return load(from); }
+  static HWY_INLINE Doubles widened(const float* from) {
+    return hn::PromoteTo(kDoubles, hn::LoadU(hn::Rebind<float, decltype(kDoubles)>(), from));
+  }
   template <class Vector>
   static HWY_INLINE Vector padded(Vector values, hn::TFromV<Vector> /*padding*/) {
     return values;
@@ -84,6 +89,15 @@ struct Part {
     std::copy_n(lanes.data(), count, to);
 #else
     hn::BlendedStore(values, hn::FirstN(kTagOf<Real>, count), kTagOf<Real>, to);
+#endif
+  }
+
+  HWY_INLINE Doubles widened(const double* from) const { return load(from); }
+  HWY_INLINE Doubles widened(const float* from) const {
+#if HWY_TARGET == HWY_SCALAR
+    return hn::PromoteTo(kDoubles, load(from));
+#else
+    return hn::PromoteTo(kDoubles, hn::LowerHalf(load(from)));
 #endif
   }
 
@@ -165,6 +179,9 @@ struct Wide {
   }
 #endif
 
+  HWY_INLINE Floats narrowed_times(Floats factor) const {
+    return Wide{lower * of(factor).lower, upper * of(factor).upper}.narrowed();
+  }
   HWY_INLINE Wide minus(const Wide& other) const { return {lower - other.lower, upper - other.upper}; }
   HWY_INLINE void add(const Wide& term) { *this = {lower + term.lower, upper + term.upper}; }
   HWY_INLINE void add_product(const Wide& a, const Wide& b) {
@@ -182,6 +199,7 @@ struct Compensated {
   static HWY_INLINE Compensated zero() { return of(hn::Zero(kDoubles)); }
   HWY_INLINE Doubles narrowed() const { return sum + hn::IfThenZeroElse(hn::IsNaN(lost), lost); }
 
+  HWY_INLINE Doubles narrowed_times(Doubles factor) const { return narrowed() * factor; }
   HWY_INLINE void add(const Compensated& term) {
     const Doubles next = sum + term.sum;
     const Doubles taken = next - sum;
