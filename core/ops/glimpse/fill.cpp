@@ -102,7 +102,7 @@ const float* FillDrawer::draws_for(Pixel first, Index count) {
   const bool gaussian = geometry.noise == Noise::gaussian;
   const FillRange* ranges = &fill_.range({first.image});
   if (update_changes(tabulated_, ranges))
-    table_ = simd::FillTable(geometry.noise, ranges, geometry.in.channels, gaussian && !is_floating(dtype_));
+    table_.tabulate(geometry.noise, ranges, geometry.in.channels, gaussian && !is_floating(dtype_));
   // Whole vectors of whole blocks, since the ragged ends of a short run would cost more than the rest of it.
   constexpr Index kTogether = 32;
   const Index index = geometry.draw_index(first);

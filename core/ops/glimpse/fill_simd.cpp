@@ -62,19 +62,21 @@ namespace fovea::simd {
 HWY_EXPORT(fill_kernel);
 HWY_EXPORT(fill_floats_kernel);
 
-FillTable::FillTable(Noise noise, const FillRange* ranges, Index channels, bool marks_ties) {
+void FillTable::tabulate(Noise noise, const FillRange* ranges, Index channels, bool marks_ties) {
   constexpr Index kMostDoubles = 8;
   columns_.period = ceil_div(kMostDoubles, channels) * channels;
   const bool uniform = noise == Noise::uniform;
+  const Index size = columns_.period + kMostDoubles;
   for (auto* column : {&columns_.half_base, &columns_.half_gain, &columns_.lo, &columns_.hi})
-    column->reserve(columns_.period + kMostDoubles);
-  for (Index i = 0; i < columns_.period + kMostDoubles; ++i) {
-    const FillRange& range = ranges[i % channels];
-    columns_.half_base.push_back((uniform ? range.lo : range.mean) / 2);
-    columns_.half_gain.push_back(uniform ? range.hi / 2 - range.lo / 2 : range.sigma / 2);
-    columns_.lo.push_back(range.lo);
-    columns_.hi.push_back(range.hi);
-    if (marks_ties) columns_.farthest_from_whole.push_back(0.5 - 1e-5 * range.sigma);
+    column->resize(size);
+  columns_.farthest_from_whole.resize(marks_ties ? size : 0);
+  for (Index i = 0, channel = 0; i < size; ++i, channel = channel + 1 < channels ? channel + 1 : 0) {
+    const FillRange& range = ranges[channel];
+    columns_.half_base[i] = (uniform ? range.lo : range.mean) / 2;
+    columns_.half_gain[i] = uniform ? range.hi / 2 - range.lo / 2 : range.sigma / 2;
+    columns_.lo[i] = range.lo;
+    columns_.hi[i] = range.hi;
+    if (marks_ties) columns_.farthest_from_whole[i] = 0.5 - 1e-5 * range.sigma;
   }
 }
 

@@ -9,10 +9,9 @@ namespace fovea::simd {
 /// One image's fill ranges, channel after channel and round again, so that a vector can start at any channel.
 class FillTable {
  public:
-  FillTable() = default;
   /// With `marks_ties`, a value so near a half that the vector normal's last bits could round it the other
   /// way comes out as NaN.
-  FillTable(Noise noise, const FillRange* ranges, Index channels, bool marks_ties);
+  void tabulate(Noise noise, const FillRange* ranges, Index channels, bool marks_ties);
 
   /// `fill_value` for each draw, the first of which is for `channel`. Reads and writes up to 8 values past
   /// `count`. Returns whether any is NaN.

@@ -255,7 +255,8 @@ Op describe_extract_glimpse_grad() {
     return Spec{calculated_type(grad.dtype), shape, shape.rank() == 4 ? glimpses.axes : ImageAxes::unknown};
   };
   op.sized_by = "input";
-  op.reference = op.cpu = extract_glimpse_grad_kernel;
+  op.reference = extract_glimpse_grad_reference;
+  op.cpu = extract_glimpse_grad_cpu;
   op.explain = explain_glimpse_grad;
   op.feeds = glimpse_grad_feeds;
   op.offers.emplace_back(no_python("Neither framework has a gradient for glimpses."));

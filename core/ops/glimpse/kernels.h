@@ -10,7 +10,8 @@ enum GlimpseInput { kImages, kOffsets, kGlimpseGrad };
 
 void extract_glimpse_reference(const Call& call, TensorBuilder& out, const Context& context);
 void extract_glimpse_cpu(const Call& call, TensorBuilder& out, const Context& context);
-void extract_glimpse_grad_kernel(const Call& call, TensorBuilder& out, const Context& context);
+void extract_glimpse_grad_reference(const Call& call, TensorBuilder& out, const Context& context);
+void extract_glimpse_grad_cpu(const Call& call, TensorBuilder& out, const Context& context);
 void retina_reference(const Call& call, TensorBuilder& out, const Context& context);
 void retina_cpu(const Call& call, TensorBuilder& out, const Context& context);
 

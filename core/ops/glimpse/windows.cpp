@@ -24,6 +24,10 @@ GlimpseGeometry geometry_under(const Options& options, const Shape& images, cons
           .seed1 = options.seed[1]};
 }
 
+Offset offset_of(const double* pair, Coordinates coordinates) {
+  return {offset_as_float(pair[coordinates.y_slot()]), offset_as_float(pair[1 - coordinates.y_slot()])};
+}
+
 }  // namespace
 
 GlimpseGeometry glimpse_geometry(const Signature& signature) {
@@ -43,7 +47,7 @@ bool is_corner_offset(Coordinates coordinates) {
 Offset offset_at(const Tensor& offsets, Coordinates coordinates, Index glimpse) {
   std::array<double, 2> pair{};
   read_values(offsets, {2 * glimpse, 2}, pair.data());
-  return {offset_as_float(pair[coordinates.y_slot()]), offset_as_float(pair[1 - coordinates.y_slot()])};
+  return offset_of(pair.data(), coordinates);
 }
 
 Window window_at(const GlimpseGeometry& geometry, const Tensor& offsets, Index glimpse) {
@@ -55,9 +59,13 @@ std::vector<Window> all_windows(const GlimpseGeometry& geometry, const Tensor& o
                                 const Context& context) {
   require_memory(static_cast<double>(geometry.glimpses.images) * sizeof(Window), "offsets", "their windows");
   std::vector<Window> windows(geometry.glimpses.images);
-  context.for_chunks(std::ssize(windows), kChunkElements, [&](Range chunk) {
-    for (Index glimpse = chunk.start; glimpse < chunk.stop; ++glimpse)
-      windows[glimpse] = window_at(geometry, offsets, glimpse);
+  context.for_chunks(std::ssize(windows), kConvertedAtOnce, [&](Range chunk) {
+    Scratch<double> pairs(2 * chunk.size());
+    read_values(offsets, {2 * chunk.start, 2 * chunk.size()}, pairs.data());
+    for (Index i = 0; i < chunk.size(); ++i) {
+      const Offset offset = offset_of(&pairs[2 * i], geometry.coordinates);
+      windows[chunk.start + i] = geometry.window(offset.y, offset.x);
+    }
   });
   return windows;
 }
