@@ -11,6 +11,7 @@
 #define HWY_TARGET_INCLUDE "core/sampling/patch_sums_simd.cpp"
 #include <hwy/foreach_target.h>
 
+#include "core/sampling/gather-inl.h"
 #include "core/sampling/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -36,6 +37,51 @@ class PatchWorker {
         overrun_(depth_ == 1 ? 0 : -depth_ & ((depth_ <= 4 ? 4 : L::kCount) - 1)) {}
 
   void run() {
+    const bool are_squares = taps_.down.are_neighbours && taps_.across.are_neighbours;
+    // A plane that the cache does not hold is bound by memory, which the squares fetch ahead.
+    if (depth_ > 1 || !taps_.are_square || input_.dtype() != dtype_of<Lane>() || (are_squares && is_large()))
+      return run_by_pixels();
+    if (taps_.across.taps == 4) return run_by_planes<4>();
+    taps_.across.taps == 2 ? run_by_planes<2>() : run_by_planes<1>();
+  }
+
+ private:
+  bool is_large() const { return images_.height * images_.width > 1 << 16; }
+
+  // With one channel a vector runs along the pixels, and reads the taps of a row together.
+  template <Index Count>
+  HWY_NOINLINE void run_by_planes() {
+    const Index count = taps_.pixels.size();
+    const TapRuns<Count, Lane> runs(taps_.down.sources, 1, taps_.across.sources, count);
+    alignas(64) typename TapRuns<Count, Lane>::Factors across;
+    runs.fold(taps_.across.weights, across);
+    const auto& down = taps_.down.weights;
+    alignas(64) std::array<Lane, Taps::kMostPixels> sums;
+    for (Index channel = 0; channel < images_.channels; ++channel) {
+      first_ = images_.flat({taps_.image, 0, 0, channel});
+      const Lane* plane = input_.data<Lane>() + first_;
+      const Index size = input_.size() - first_;
+      auto spoilt = hn::Zero(L::kTag);
+      for (Index k = 0; k < count; k += L::kCount) {
+        auto sum = hn::Zero(L::kTag);
+#pragma GCC unroll 4
+        for (Index i = 0; i < Count; ++i) {
+          const auto values = gather_runs<Count>(L::kTag, plane, runs.starts(i, k), size);
+          auto along = L::load(&across[0][k]) * values[0];
+          for (Index j = 1; j < Count; ++j) along = hn::MulAdd(L::load(&across[j][k]), values[j], along);
+          sum = hn::MulAdd(L::load(&down[i][k]), along, sum);
+        }
+        L::store(sum, &sums[k]);
+        spoilt = spoilt + hn::IfThenElseZero(hn::FirstN(L::kTag, count - k), sum);
+      }
+      if (!hn::AllFalse(L::kTag, hn::IsNaN(spoilt))) mend({0, count}, sums.data());
+      write_values(out_,
+                   {patches_.flat({taps_.patch, 0, taps_.pixels.start, channel}), count, patches_.x_stride()},
+                   sums.data());
+    }
+  }
+
+  void run_by_pixels() {
     // The sums stay in the first cache, in a block of the size that each thread keeps at hand.
     constexpr Index kSumsAtOnce = 4096;
     const Index at_once = std::clamp<Index>(kSumsAtOnce / depth_ / 16 * 16, 16, Taps::kMostPixels);
@@ -61,7 +107,6 @@ class PatchWorker {
     }
   }
 
- private:
   void sum(Range pixels, Lane* to) const {
     const bool has_vectors =
         input_.dtype() == dtype_of<Lane>() || (input_.dtype() == DType::uint8 && sizeof(Lane) == 4);
@@ -102,7 +147,8 @@ class PatchWorker {
 
   template <class Visit>
   HWY_INLINE void for_each_tap(Index pixel, Visit visit) const {
-    const auto& [image, patch, pixels, down, across] = taps_;
+    const typename Taps::Axis& down = taps_.down;
+    const typename Taps::Axis& across = taps_.across;
     for (int i = 0; i < down.taps; ++i) {
       for (int j = 0; j < across.taps; ++j) {
         if (down.weights[i][pixel] != 0 && across.weights[j][pixel] != 0)
@@ -116,7 +162,10 @@ class PatchWorker {
     if constexpr (sizeof(Lane) == 4) {
       if (input_.dtype() == DType::uint8) return void(sum_stored(input_.data<std::uint8_t>(), pixels, to));
     }
-    if (sum_stored(input_.data<Lane>(), pixels, to)) return;
+    if (!sum_stored(input_.data<Lane>(), pixels, to)) mend(pixels, to);
+  }
+
+  void mend(Range pixels, Lane* to) const {
     for (Index i = 0; i < pixels.size(); ++i) {
       if (std::any_of(to + i * depth_, to + (i + 1) * depth_, [](Lane sum) { return std::isnan(sum); }))
         sum_plainly(pixels.start + i, to + i * depth_);
@@ -130,9 +179,7 @@ class PatchWorker {
     bool is_sound = true;
     Range rest = pixels;
     const bool are_squares = taps_.down.are_neighbours && taps_.across.are_neighbours;
-    // A plane that the cache does not hold is bound by memory, which the squares fetch ahead.
-    if (depth_ == 1 && !(are_squares && images_.height * images_.width > 1 << 16))
-      return sum_plane(input, pixels, to);
+    if (depth_ == 1 && !(are_squares && is_large())) return sum_plane(input, pixels, to);
     if (are_squares && depth_ == 1) rest = sum_squares(hn::CappedTag<Lane, 1>(), input, pixels, to, is_sound);
     if (are_squares && depth_ > 1 && L::kCount >= 4) rest = sum_squares(L::kTag, input, pixels, to, is_sound);
     to += (rest.start - pixels.start) * depth_;

@@ -18,6 +18,7 @@ struct PatchTaps {
   struct Axis {
     int taps = 0;
     bool are_neighbours = false;  ///< Whether there are two, and the second is always the next row or column.
+
     /// In elements: a row or column times the stride that `PatchSums` gives for it.
     alignas(64) std::array<std::array<std::int32_t, kMostPixels>, kMostTaps> sources;
     alignas(64) std::array<std::array<Lane, kMostPixels>, kMostTaps> weights;
@@ -26,6 +27,8 @@ struct PatchTaps {
   Index image = 0;
   Index patch = 0;
   Range pixels;
+  bool are_square =
+      false;  ///< Whether both axes have 1, 2 or 4 taps, within as many neighbouring rows and columns.
   Axis down;
   Axis across;
 };

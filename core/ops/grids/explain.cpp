@@ -143,8 +143,8 @@ Explanation explain_point_gradient(const Call& call, const Dims& at) {
   const bool is_x = flat % 2 == 0;
   const Pixel cell = cell_of_point(plan, flat / 2);
   const GridPoint point = points.at(cell.image, cell.y, cell.x);
-  const GridPosition sums =
-      point_gradient(plan, point, cell, std::bind_front(operand, input), std::bind_front(operand, grad));
+  const GridPosition sums = point_gradient(plan, point, plan.image_of(cell.image), cell,
+                                           std::bind_front(operand, input), std::bind_front(operand, grad));
   Explanation explanation{Scalar::rounded(call.output.dtype, is_x ? sums.x : sums.y),
                           fmt::format("from the image's slope along {} at that sample", is_x ? 'x' : 'y'),
                           {},

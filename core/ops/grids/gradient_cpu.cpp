@@ -93,21 +93,24 @@ void gradient_for_places(const Call& call, TensorBuilder& out, const Context& co
       taps.pixels = Range{piece % pieces * kPointsAtOnce, (piece % pieces + 1) * kPointsAtOnce}.cut_to(
           plan.patch_pixels());
       simd::find_sloped_taps(plan, points.places, taps);
-      simd::point_gradients(plan, images.data<Real>(), grad.data<Real>(), taps, slopes);
-      for (Index i = 0; i < taps.pixels.size(); ++i) {
+      const bool is_sound = simd::point_gradients(plan, images.data<Real>(), grad.data<Real>(), taps, slopes);
+      for (Index i = 0; !is_sound && i < taps.pixels.size(); ++i) {
         if (!std::isfinite(slopes.x[i] + slopes.y[i])) {
           const Pixel at{taps.patch, (taps.pixels.start + i) / plan.out.width,
                          (taps.pixels.start + i) % plan.out.width};
           const GridPosition exact =
-              point_gradient(plan, points.at(at.image, at.y, at.x), at, reader(images), reader(grad));
+              point_gradient(plan, points.at(at.image, at.y, at.x), plan.image_of(at.image), at,
+                             reader(images), reader(grad));
           std::tie(slopes.x[i], slopes.y[i]) = std::pair(exact.x, exact.y);
         }
-        pairs[2 * i] = slopes.x[i];
-        pairs[2 * i + 1] = slopes.y[i];
       }
       if (plan.has_theta) {
         shares[piece] = theta_share(plan, taps.pixels, slopes);
       } else {
+        for (Index i = 0; i < taps.pixels.size(); ++i) {
+          pairs[2 * i] = slopes.x[i];
+          pairs[2 * i + 1] = slopes.y[i];
+        }
         write_values(out,
                      {2 * (taps.patch * plan.patch_pixels() + taps.pixels.start), 2 * taps.pixels.size()},
                      pairs.data());

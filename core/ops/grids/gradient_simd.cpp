@@ -6,66 +6,167 @@
 #define HWY_TARGET_INCLUDE "core/ops/grids/gradient_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/simd/vectors-inl.h"
+#include "core/sampling/gather-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
 constexpr Index kLeastDeep = 8;
 
-// For each point, the dot product of its gradient and the pixel at `sources`.
+// What the points of one piece read.
 template <class Real>
-void dot_pixels(const GridPlan& plan, const Real* image, const Real* grad,
-                const std::int32_t* HWY_RESTRICT sources, Index count, double* HWY_RESTRICT dots) {
+struct PointInputs {
+  const GridPlan& plan;
+  const SlopedTaps& taps;
+  const Real* image;
+  Index size;  ///< Of all that follows `image`.
+  const Real* grad;
+};
+
+// A vector runs along the channels of one pixel.
+template <class Real>
+void sum_deep_points(const PointInputs<Real>& given, PointGradients& to) {
+  const auto& [plan, taps, image, size, grad] = given;
   const Index channels = plan.in.channels;
-  const Index step = plan.out.x_stride();
-  if (step >= kLeastDeep) {
-    for (Index i = 0; i < count; ++i) {
-      auto sum = WideOf<Real>::zero();
-      for_vectors<Real>(channels, [&](Index c, auto at) HWY_ATTR {
-        sum.add_product(WideOf<Real>::of(at.load(grad + i * step + c)),
-                        WideOf<Real>::of(at.load(image + sources[i] + c)));
-      });
-      dots[i] = sum.total();
+  for (Index k = 0; k < taps.pixels.size(); ++k) {
+    const Real* own = grad + k * channels;
+    GridPosition slope;
+    for (int i = 0; i < taps_of(plan.method); ++i) {
+      for (int j = 0; j < taps_of(plan.method); ++j) {
+        const Real* pixel = image + plan.in.flat({0, taps.down.sources[i][k], taps.across.sources[j][k]});
+        auto sum = WideOf<Real>::zero();
+        for_vectors<Real>(channels, [&](Index c, auto at) HWY_ATTR {
+          sum.add_product(WideOf<Real>::of(at.load(own + c)), WideOf<Real>::of(at.load(pixel + c)));
+        });
+        const double dot = sum.total();
+        slope.x += dot * (taps.down.weights[i][k] * taps.across.slopes[j][k]);
+        slope.y += dot * (taps.down.slopes[i][k] * taps.across.weights[j][k]);
+      }
     }
-    return;
+    to.x[k] = slope.x;
+    to.y[k] = slope.y;
   }
-  std::fill_n(dots, count, 0);
-  for (Index c = 0; c < channels; ++c) {
-    const Real* HWY_RESTRICT plane = image + c * plan.in.channel_stride();
-    const Real* HWY_RESTRICT own = grad + c * plan.out.channel_stride();
-    for (Index i = 0; i < count; ++i) dots[i] += double{own[i * step]} * plane[sources[i]];
+}
+
+template <Index Count, class Real>
+HWY_INLINE std::array<Doubles, Count> gather_doubles(const Real* from, const std::int32_t* places,
+                                                     Index size) {
+  const auto runs = gather_runs<Count>(hn::Rebind<Real, decltype(kDoubles)>(), from, places, size);
+  if constexpr (std::is_same_v<Real, double>) {
+    return runs;
+  } else {
+    std::array<Doubles, Count> wide;
+    for (Index j = 0; j < Count; ++j) wide[j] = hn::PromoteTo(kDoubles, runs[j]);
+    return wide;
+  }
+}
+
+// A vector runs along the points, and reads the taps of a row together.
+template <Index Taps, class Real>
+void sum_planar_points(const PointInputs<Real>& given, PointGradients& to) {
+  const SlopedTaps::Axis& down = given.taps.down;
+  const SlopedTaps::Axis& across = given.taps.across;
+  const ImageGeometry in = given.plan.in;
+  const Index patch_plane = given.plan.out.channel_stride();
+  const Index count = given.taps.pixels.size();
+  const TapRuns<Taps, double> runs(down.sources, static_cast<std::int32_t>(in.width), across.sources, count);
+  alignas(64) std::array<typename TapRuns<Taps, double>::Factors, 2> factors;
+  runs.fold(across.slopes, factors[0]);
+  runs.fold(across.weights, factors[1]);
+  for (Index k = 0; k < count; k += kLanesOf<double>) {
+    std::array sums = {hn::Zero(kDoubles), hn::Zero(kDoubles)};
+    for (Index c = 0; c < in.channels; ++c) {
+      const Index plane = c * in.height * in.width;
+      const Real* own = given.grad + c * patch_plane + k;
+      const Doubles grad = count - k < kLanesOf<double> ? Part{count - k}.widened(own) : Whole::widened(own);
+#pragma GCC unroll 4
+      for (Index i = 0; i < Taps; ++i) {
+        const auto values = gather_doubles<Taps>(given.image + plane, runs.starts(i, k), given.size - plane);
+        for (int axis = 0; axis < 2; ++axis) {
+          Doubles along = Whole::load(&factors[axis][0][k]) * values[0];
+          for (Index j = 1; j < Taps; ++j)
+            along = hn::MulAdd(Whole::load(&factors[axis][j][k]), values[j], along);
+          sums[axis] = hn::MulAdd(grad * Whole::load(&(axis == 0 ? down.weights : down.slopes)[i][k]), along,
+                                  sums[axis]);
+        }
+      }
+    }
+    Whole::store(sums[0], &to.x[k]);
+    Whole::store(sums[1], &to.y[k]);
+  }
+}
+
+// The same, reading `Depth` channels of a tap together, from `channel` on. It adds to the sums.
+template <Index Depth, class Real>
+void add_shallow_points(const PointInputs<Real>& given, Index channel, PointGradients& to) {
+  const SlopedTaps::Axis& down = given.taps.down;
+  const SlopedTaps::Axis& across = given.taps.across;
+  const int taps = taps_of(given.plan.method);
+  const Index channels = given.plan.in.channels;
+  const Index count = given.taps.pixels.size();
+  const auto row_stride = static_cast<std::int32_t>(given.plan.in.y_stride());
+  const auto depth = static_cast<std::int32_t>(channels);
+  Places own;
+  own.assign(count, [&](Index k) HWY_ATTR { return static_cast<std::int32_t>(k) * depth; });
+  std::array<Places, 16> places;
+  for (int i = 0; i < taps; ++i) {
+    for (int j = 0; j < taps; ++j)
+      places[i * taps + j].assign(count, [&](Index k) HWY_ATTR {
+        return down.sources[i][k] * row_stride + across.sources[j][k] * depth;
+      });
+  }
+  const Real* image = given.image + channel;
+  const Index size = given.size - channel;
+  for (Index k = 0; k < count; k += kLanesOf<double>) {
+    const auto grad = gather_doubles<Depth>(given.grad + channel, &own.at[k], count * channels - channel);
+    std::array sums = {Whole::load(&to.x[k]), Whole::load(&to.y[k])};
+    for (int i = 0; i < taps; ++i) {
+      std::array along = {hn::Zero(kDoubles), hn::Zero(kDoubles)};
+      for (int j = 0; j < taps; ++j) {
+        const auto values = gather_doubles<Depth>(image, &places[i * taps + j].at[k], size);
+        Doubles dot = grad[0] * values[0];
+        for (Index c = 1; c < Depth; ++c) dot = hn::MulAdd(grad[c], values[c], dot);
+        along = {hn::MulAdd(Whole::load(&across.slopes[j][k]), dot, along[0]),
+                 hn::MulAdd(Whole::load(&across.weights[j][k]), dot, along[1])};
+      }
+      sums = {hn::MulAdd(Whole::load(&down.weights[i][k]), along[0], sums[0]),
+              hn::MulAdd(Whole::load(&down.slopes[i][k]), along[1], sums[1])};
+    }
+    Whole::store(sums[0], &to.x[k]);
+    Whole::store(sums[1], &to.y[k]);
   }
 }
 
 template <class Real>
-void point_gradients_kernel(const GridPlan& plan, const Real* images, const Real* grad,
+bool point_gradients_kernel(const GridPlan& plan, const Real* images, const Real* grad,
                             const SlopedTaps& taps, PointGradients& to) {
   const Index count = taps.pixels.size();
-  const auto row_stride = static_cast<std::int32_t>(plan.in.y_stride());
-  const auto column_stride = static_cast<std::int32_t>(plan.in.x_stride());
-  const Real* image = images + plan.image_of(taps.patch) * plan.in.image_size();
-  grad += plan.out.flat({taps.patch, 0, taps.pixels.start});
-  const double x_scale = plan.across.pixels_a_unit();
-  const double y_scale = plan.down.pixels_a_unit();
-  alignas(64) std::array<std::int32_t, SlopedTaps::kMostPixels> sources;
-  alignas(64) std::array<double, SlopedTaps::kMostPixels> dots;
-  PointGradients sums{};
-  for (int i = 0; i < taps_of(plan.method); ++i) {
-    for (int j = 0; j < taps_of(plan.method); ++j) {
-      for (Index k = 0; k < count; ++k)
-        sources[k] = taps.down.sources[i][k] * row_stride + taps.across.sources[j][k] * column_stride;
-      dot_pixels(plan, image, grad, sources.data(), count, dots.data());
-      for (Index k = 0; k < count; ++k) {
-        sums.x[k] += dots[k] * (taps.down.weights[i][k] * taps.across.slopes[j][k]);
-        sums.y[k] += dots[k] * (taps.down.slopes[i][k] * taps.across.weights[j][k]);
-      }
-    }
+  const Index image = plan.image_of(taps.patch);
+  const PointInputs<Real> given{plan, taps, images + image * plan.in.image_size(),
+                                (plan.in.images - image) * plan.in.image_size(),
+                                grad + plan.out.flat({taps.patch, 0, taps.pixels.start})};
+  const Index depth = plan.in.x_stride();
+  if (depth >= kLeastDeep) {
+    sum_deep_points(given, to);
+  } else if (depth == 1) {
+    constexpr std::array kByMethod = {sum_planar_points<2, Real>, sum_planar_points<1, Real>,
+                                      sum_planar_points<4, Real>};
+    kByMethod[static_cast<int>(plan.method)](given, to);
+  } else {
+    constexpr std::array kByDepth = {add_shallow_points<1, Real>, add_shallow_points<2, Real>,
+                                     add_shallow_points<3, Real>, add_shallow_points<4, Real>};
+    to = {};
+    for (Index c = 0; c < depth; c += 4) kByDepth[std::min<Index>(4, depth - c) - 1](given, c, to);
   }
-  for (Index k = 0; k < count; ++k) {
-    to.x[k] = sums.x[k] * x_scale;
-    to.y[k] = sums.y[k] * y_scale;
-  }
+  Doubles spoilt = hn::Zero(kDoubles);
+  for_vectors<double>(count, [&](Index k, auto at) HWY_ATTR {
+    const Doubles x = at.load(&to.x[k]) * splat<double>(plan.across.pixels_a_unit());
+    const Doubles y = at.load(&to.y[k]) * splat<double>(plan.down.pixels_a_unit());
+    Whole::store(x, &to.x[k]);
+    Whole::store(y, &to.y[k]);
+    spoilt += x + y;
+  });
+  return hn::AllTrue(kDoubles, hn::IsFinite(spoilt));
 }
 FOVEA_INSTANCES(point_gradients_kernel)
 
@@ -121,13 +222,13 @@ FOVEA_EXPORT_INSTANCES(point_gradients_kernel)
 FOVEA_EXPORT_INSTANCES(spread_points_kernel)
 
 template <class Real>
-void point_gradients(const GridPlan& plan, const Real* images, const Real* grad, const SlopedTaps& taps,
+bool point_gradients(const GridPlan& plan, const Real* images, const Real* grad, const SlopedTaps& taps,
                      PointGradients& to) {
-  point_gradients_kernel<Real>()(plan, images, grad, taps, to);
+  return point_gradients_kernel<Real>()(plan, images, grad, taps, to);
 }
-template void point_gradients(const GridPlan&, const float*, const float*, const SlopedTaps&,
+template bool point_gradients(const GridPlan&, const float*, const float*, const SlopedTaps&,
                               PointGradients&);
-template void point_gradients(const GridPlan&, const double*, const double*, const SlopedTaps&,
+template bool point_gradients(const GridPlan&, const double*, const double*, const SlopedTaps&,
                               PointGradients&);
 
 template <class Real>

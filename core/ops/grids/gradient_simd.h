@@ -9,9 +9,10 @@ struct PointGradients {
   alignas(64) std::array<double, SlopedTaps::kMostPixels> y;
 };
 
-/// For each point of `taps`. It also reads taps that weigh 0, so a result that is not finite may be spoilt.
+/// For each point of `taps`. It also reads taps that weigh 0, so a result that is not finite may be spoilt;
+/// true if there is surely none.
 template <class Real>
-void point_gradients(const GridPlan& plan, const Real* images, const Real* grad, const SlopedTaps& taps,
+bool point_gradients(const GridPlan& plan, const Real* images, const Real* grad, const SlopedTaps& taps,
                      PointGradients& to);
 
 /// Adds each point's gradient to those of its taps that lie within `rows`, whose sums have the channels last.

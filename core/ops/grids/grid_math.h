@@ -141,6 +141,31 @@ struct ThetaRow {
   }
 };
 
+/// What all rows of a patch share. A position is `(u + v·theta + shift)·scale + origin`, over the divisor.
+struct ThetaRows {
+  struct Axis {
+    double u;
+    double theta;
+    double shift;
+    double scale;
+    double origin;
+
+    FOVEA_HD double start(double v) const { return (u + theta * v + shift) * scale + origin; }
+  };
+
+  Axis across;
+  Axis down;
+  GridPosition step;
+  double divisor;
+  double height;
+  double width_reach;
+
+  FOVEA_HD ThetaRow row(double y) const {
+    const double v = (2 * y + 1 - height) * width_reach;
+    return {{across.start(v), down.start(v)}, step, divisor};
+  }
+};
+
 struct GridPlan {
   ImageGeometry in;
   ImageGeometry out;  ///< One image a grid.
@@ -159,18 +184,20 @@ struct GridPlan {
     return static_cast<double>(std::max<Index>(1, down.align_corners ? count - 1 : count));
   }
 
-  FOVEA_HD ThetaRow theta_row(const Theta& theta, double y) const {
+  FOVEA_HD ThetaRows theta_rows(const Theta& theta) const {
     const double u = from_middle(0, out.width) * reach(out.height);
-    const double v = from_middle(y, out.height) * reach(out.width);
     const double one = reach(out.height) * reach(out.width);
-    const auto start = [&](const GridAxis& axis, int i) {
-      return (theta[i] * u + theta[i + 1] * v + (theta[i + 2] + 1) * one) * axis.pixels_a_unit() +
-             axis.origin() * one;
+    const auto along = [&](const GridAxis& axis, int i) {
+      return ThetaRows::Axis{theta[i] * u, theta[i + 1], (theta[i + 2] + 1) * one, axis.pixels_a_unit(),
+                             axis.origin() * one};
     };
     const double stride = 2 * reach(out.height);
-    return {{start(across, 0), start(down, 3)},
+    return {along(across, 0),
+            along(down, 3),
             {theta[0] * stride * across.pixels_a_unit(), theta[3] * stride * down.pixels_a_unit()},
-            one};
+            one,
+            static_cast<double>(out.height),
+            reach(out.width)};
   }
 
   /// `place_at(flat)` reads the grid or theta.
@@ -179,7 +206,7 @@ struct GridPlan {
     if (has_theta) {
       Theta theta;
       for (int i = 0; i < 6; ++i) theta[i] = place_at(6 * patch + i);
-      return theta_row(theta, static_cast<double>(y)).at(static_cast<double>(x));
+      return theta_rows(theta).row(static_cast<double>(y)).at(static_cast<double>(x));
     }
     const Index first = 2 * (patch * patch_pixels() + y * out.width + x);
     if (has_float64_grid) return {across.position(place_at(first)), down.position(place_at(first + 1))};
@@ -216,13 +243,13 @@ FOVEA_HD Real grid_sum(const GridPoint& point, const std::array<double, 4>& down
   return sum;
 }
 
-/// The gradient for one point of a grid. `value_at` and `grad_at` take flat positions.
+/// The gradient for one point of a grid, which samples `image`. `value_at` and `grad_at` take flat positions.
 template <class ValueAt, class GradAt>
-FOVEA_HD GridPosition point_gradient(const GridPlan& plan, const GridPoint& point, Pixel out,
+FOVEA_HD GridPosition point_gradient(const GridPlan& plan, const GridPoint& point, Index image, Pixel out,
                                      ValueAt value_at, GradAt grad_at) {
   GridPosition sum;
   for (; out.channel < plan.in.channels; ++out.channel) {
-    const Index plane = plan.in.flat({plan.image_of(out.image), 0, 0, out.channel});
+    const Index plane = plan.in.flat({image, 0, 0, out.channel});
     const auto pixel_at = [&](Index y, Index x) -> double {
       return value_at(plane + y * plan.in.y_stride() + x * plan.in.x_stride());
     };

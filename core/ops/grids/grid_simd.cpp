@@ -45,8 +45,22 @@ void find_theta_positions(const GridPlan& plan, const Tensor& thetas, Index patc
                           Positions<double>& to) {
   Theta theta;
   for (int i = 0; i < 6; ++i) theta[i] = operand(thetas, 6 * patch + i);
+  const ThetaRows rows = plan.theta_rows(theta);
+  // Short rows would leave most lanes idle, so each pixel works out its own row.
+  if (plan.out.width < 24) {
+    const auto width = static_cast<double>(plan.out.width);
+    const auto start = static_cast<double>(pixels.start);
+    const double share = 1 / width;
+    for (int i = 0, count = static_cast<int>(pixels.size()); i < count; ++i) {
+      const double y = std::floor((start + i + 0.5) * share);
+      const GridPosition at = rows.row(y).at(start + i - y * width);
+      to.x[i] = at.x;
+      to.y[i] = at.y;
+    }
+    return;
+  }
   for_row_parts(pixels, plan.out.width, [&](Index first, Index y, Index x, Index count) HWY_ATTR {
-    const ThetaRow row = plan.theta_row(theta, static_cast<double>(y));
+    const ThetaRow row = rows.row(static_cast<double>(y));
     double* HWY_RESTRICT xs = &to.x[first];
     double* HWY_RESTRICT ys = &to.y[first];
     for (int i = 0; i < static_cast<int>(count); ++i) {
@@ -102,6 +116,20 @@ void weigh_linear_axis(GridAxis axis, const Real* positions, Index count, std::i
   }
 }
 
+// And the next, for positions that are numbers.
+void weigh_nearest_axis(GridAxis axis, const float* positions, Index count, std::int32_t stride,
+                        PatchTaps<float>::Axis& to) {
+  const bool has_zeros = axis.padding == SamplePadding::zeros;
+  to.taps = 1;
+  to.are_neighbours = false;
+  for (Index i = 0; i < count; i += kLanes) {
+    const Floats nearest = hn::Round(Whole::load(positions + i));
+    const Floats inside = hn::Clamp(nearest, splat(0), splat(static_cast<float>(axis.extent - 1)));
+    hn::Store(hn::ConvertTo(kInts, inside) * hn::Set(kInts, stride), kInts, &to.sources[0][i]);
+    Whole::store(has_zeros ? hn::IfThenElseZero(inside == nearest, splat(1)) : splat(1), &to.weights[0][i]);
+  }
+}
+
 template <class Real>
 void weigh_linear(const GridPlan& plan, Positions<Real>& positions, Strides strides, PatchTaps<float>& taps) {
   positions.pad(taps.pixels.size());
@@ -114,6 +142,7 @@ void weigh_axis(GridAxis axis, const double* HWY_RESTRICT positions, Index count
                 typename PatchTaps<Lane>::Axis& to) {
   to.taps = taps_of(Method);
   to.are_neighbours = false;
+
   for (Index i = 0; i < count; ++i) {
     const GridTaps taps = axis.taps_at<Method, Padding>(positions[i]);
     for (int tap = 0; tap < taps_of(Method); ++tap) {
@@ -130,15 +159,21 @@ constexpr std::array kWeighers = {weigh_axis<Method, SamplePadding::zeros, Lane>
 
 template <class Lane>
 void find_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<Lane>& taps) {
+  taps.are_square = true;
   const bool reflects = plan.down.padding == SamplePadding::reflection;
   // Its positions are numbers, and float32 can count its pixels.
-  const bool is_common = plan.method == SampleMethod::linear && std::min(plan.in.height, plan.in.width) > 1 &&
-                         std::max(plan.in.height, plan.in.width) < 1 << 23;
+  const bool is_usual =
+      std::min(plan.in.height, plan.in.width) > 1 && std::max(plan.in.height, plan.in.width) < 1 << 23;
+  const bool is_common = is_usual && plan.method == SampleMethod::linear;
   if constexpr (sizeof(Lane) == 4) {
-    if (is_common && !reflects && !plan.has_theta && !plan.has_float64_grid) {
+    if (is_usual && plan.method != SampleMethod::cubic && !reflects && !plan.has_theta &&
+        !plan.has_float64_grid) {
       Positions<float> positions;
       find_grid_positions<float>(plan, places, shares_of(plan, taps.patch, taps.pixels), positions);
-      return weigh_linear(plan, positions, strides, taps);
+      if (is_common) return weigh_linear(plan, positions, strides, taps);
+      positions.pad(taps.pixels.size());
+      weigh_nearest_axis(plan.down, positions.y.data(), taps.pixels.size(), strides[0], taps.down);
+      return weigh_nearest_axis(plan.across, positions.x.data(), taps.pixels.size(), strides[1], taps.across);
     }
   }
   Positions<double> positions;

@@ -62,7 +62,7 @@ std::vector<double> row_gradient(const Call& call, const GridPoints& points, Ind
   std::vector<double> row;
   for (Index x = 0; x < points.plan.out.width; ++x) {
     const GridPosition slope =
-        point_gradient(points.plan, points.at(patch, y, x), {patch, y, x},
+        point_gradient(points.plan, points.at(patch, y, x), points.plan.image_of(patch), {patch, y, x},
                        operand_reader(call.inputs[kGridImages]), operand_reader(call.inputs[kGridGrad]));
     row.insert(row.end(), {slope.x, slope.y});
   }
@@ -107,7 +107,7 @@ void sample_grids_cpu(const Call& call, TensorBuilder& out, const Context& conte
   if (!PatchSums<float>::can_read(plan.in)) return sample_grids_reference(call, out, context);
   // A few images at a time, so that a copy of them in another order is still in the cache when it is read.
   context.for_chunks(plan.in.images,
-                     items_per_chunk(std::max(plan.in.image_size(), out.size() / plan.in.images) / 8),
+                     items_per_chunk(std::max(plan.in.image_size(), out.size() / plan.in.images) / 2),
                      [&](Range images) {
                        (out.dtype() == DType::float64
                             ? sample_images<double>
