@@ -1,5 +1,6 @@
 #include "core/sampling/band_sums.h"
 
+#include <cstring>
 #include "core/base/memory.h"
 #include "core/simd/transpose.h"
 #include "core/tensor/values.h"
@@ -8,7 +9,8 @@ namespace fovea {
 
 void sum_in_bands(const ImageGeometry& images, Index most_elements_a_band, TensorBuilder& out,
                   const Context& context,
-                  const std::function<void(Index image, Range rows, double* sums)>& add) {
+                  const std::function<void(Index image, Range rows, double* sums)>& add,
+                  const std::function<bool(Index image)>& has_terms) {
   const Index row_size = images.width * images.channels;
   const Index height = std::min(ceil_div(images.height, ceil_div(context.thread_count(), images.images)),
                                 std::max<Index>(1, most_elements_a_band / row_size));
@@ -16,6 +18,12 @@ void sum_in_bands(const ImageGeometry& images, Index most_elements_a_band, Tenso
   require_memory(static_cast<double>(height * row_size) * sizeof(double), "input", "its gradient's sums");
   const auto sum_band = [&](Index image, Range rows, double* sums) {
     const Index pixels = rows.size() * images.width;
+    if (has_terms && !has_terms(image)) {
+      // Any equal share of the image will do, whatever its layout.
+      std::memset(out.bytes(image * images.image_size() + rows.start * row_size), 0,
+                  rows.size() * row_size * size_of(out.dtype()));
+      return;
+    }
     std::fill_n(sums, pixels * images.channels, 0);
     add(image, rows, sums);
     if (!images.channels_first || images.channels == 1)

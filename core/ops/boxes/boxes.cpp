@@ -148,7 +148,8 @@ Op describe_box_gradient() {
   Op op = patch_gradient_op(kDescribe(), {"input"});
   op.definition = "The same taps, transposed, and added up in the order of the boxes. " + op.definition;
   op.example += op.forward == "roi_align" ? " --grad=@ones:1,2,3,1" : " --grad=@ones:1,3,3,1";
-  op.reference = op.cpu = spread_over_boxes;
+  op.reference = box_gradient_reference;
+  op.cpu = box_gradient_cpu;
   op.explain = explain_box_gradient;
   return op;
 }

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "core/ops/boxes/box_samples.h"
-#include "core/sampling/band_sums.h"
 #include "core/sampling/patch_sums.h"
 #include "core/sampling/separable.h"
 #include "core/tensor/values.h"
@@ -124,6 +123,7 @@ void sum_band(const BoxRule& rule, const BoxBand& band, const PatchSums<Lane>& s
     taps.across.taps = across.count;
     taps.down.are_neighbours = down.are_neighbours;
     taps.across.are_neighbours = across.are_neighbours;
+    taps.are_square = down.are_neighbours && across.are_neighbours;
     for_row_parts(taps.pixels, width, [&](Index first, Index y, Index x, Index count) {
       for (int i = 0; i < down.count; ++i) {
         std::fill_n(&taps.down.sources[i][first], count, down.sources[i * down.bins + y - band.rows.start]);
@@ -159,29 +159,6 @@ void sample_in_lanes(const Call& call, TensorBuilder& out, const Context& contex
   });
 }
 
-// One row of a patch's gradient, spread over the columns that it read.
-void spread_across(const BoxRule& rule, const AxisTaps& across, Range columns,
-                   const std::vector<double>& grad, std::vector<double>& spread) {
-  const Index channels = rule.in.channels;
-  spread.assign(columns.size() * channels, 0);
-  for (Index x = 0; x < rule.out.width; ++x) {
-    for (const Tap& tap : across.of(x)) {
-      double* to = spread.data() + (tap.source - columns.start) * channels;
-      for (Index c = 0; c < channels; ++c) to[c] += tap.weight * grad[x * channels + c];
-    }
-  }
-}
-
-void read_patch_row(const Tensor& grad, const ImageGeometry& patches, Index box, Index y,
-                    std::vector<double>& row) {
-  row.resize(patches.width * patches.channels);
-  if (!patches.channels_first)
-    return read_values(grad, {patches.flat({box, y}), std::ssize(row)}, row.data());
-  for (Index x = 0; x < patches.width; ++x)
-    read_values(grad, {patches.flat({box, y, x}), patches.channels, patches.channel_stride()},
-                &row[x * patches.channels]);
-}
-
 }  // namespace
 
 void sample_boxes_reference(const Call& call, TensorBuilder& out, const Context& context) {
@@ -195,36 +172,6 @@ void sample_boxes_reference(const Call& call, TensorBuilder& out, const Context&
 
 void sample_boxes_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   (out.dtype() == DType::float64 ? sample_in_lanes<double> : sample_in_lanes<float>)(call, out, context);
-}
-
-void spread_over_boxes(const Call& call, TensorBuilder& out, const Context& context) {
-  constexpr Index kMostElementsABand = Index{1} << 21;
-  const Boxes boxes(call);
-  const BoxRule& rule = boxes.rule();
-  const std::vector<Dims> by_image = boxes.by_image();
-  const Tensor grad = cast(call.inputs[kBoxGrad], out.dtype(), context);
-  sum_in_bands(rule.in, kMostElementsABand, out, context, [&](Index image, Range rows, double* sums) {
-    std::vector<double> grad_row;
-    std::vector<double> spread;
-    for (const Index box : by_image[image]) {
-      context.check();
-      const auto [down, across, columns] = [&] {
-        const BoxBand band = band_of(boxes, box, {0, rule.out.height});
-        return std::tuple(band.down, band.across, span_of(band.across));
-      }();
-      for (Index y = 0; y < rule.out.height; ++y) {
-        const std::span<const Tap> taps = down.of(y);
-        if (taps.empty() || taps.back().source < rows.start || taps.front().source >= rows.stop) continue;
-        read_patch_row(grad, rule.out, box, y, grad_row);
-        spread_across(rule, across, columns, grad_row, spread);
-        for (const Tap& tap : taps) {
-          if (!rows.contains(tap.source)) continue;
-          double* to = sums + ((tap.source - rows.start) * rule.in.width + columns.start) * rule.in.channels;
-          for (std::size_t i = 0; i < spread.size(); ++i) to[i] += tap.weight * spread[i];
-        }
-      }
-    }
-  });
 }
 
 }  // namespace fovea
