@@ -20,7 +20,7 @@ class SoftmaxWork {
 
   void run() const {
     const Index slab = rows_.length * rows_.inner;
-    if (rows_.inner >= kLeastColumns) return by_strips();
+    if (rows_.inner >= kLeastColumns) return is_in_place() ? by_strips() : by_packed_strips();
     if (slab >= 2 * kChunkElements) {
       return context_.for_chunks(rows_.outer, 1, [&](Range slabs) { by_pieces(slabs.start * slab); });
     }
@@ -152,41 +152,53 @@ class SoftmaxWork {
     return {max, sum.value(), pulled.value()};
   }
 
-  // Strips of adjacent rows are worked on in place, or packed where they must be converted.
-  void by_strips() const {
-    const bool in_place = is_in_place();
-    const Index strip = std::min(
-        rows_.inner,
-        in_place ? simd::kWidestStrip
-                 : std::clamp<Index>(4 * kConvertedAtOnce / rows_.length / 16 * 16, 64, simd::kWidestStrip));
+  // Calls `work(first, width)` for strips of adjacent rows.
+  template <class Work>
+  void for_strips(Index strip, const Work& work) const {
     const Index strips = ceil_div(rows_.inner, strip);
     context_.for_chunks(rows_.outer * strips, items_per_chunk(strip * rows_.length), [&](Range chunk) {
-      Scratch<Real> logits(in_place ? 0 : strip * rows_.length);
-      Scratch<Real> grad(has_grad() ? logits.size() : 0);
-      Scratch<Real> result(logits.size());
       for (Index item = chunk.start; item < chunk.stop; ++item) {
         const Index left = item % strips * strip;
-        const Index width = std::min(strip, rows_.inner - left);
-        const Index first = item / strips * rows_.length * rows_.inner + left;
-        if (in_place) {
-          const Arrays all{call_.inputs[0].data<Real>(), call_.inputs.back().data<Real>(), out_.data<Real>(),
-                           upcoming(0)};
-          vectors_.columns((may_stream(rows_.inner) ? streamed(all, all.out) : all).from(first), width,
-                           rows_.length, rows_.inner);
-          continue;
-        }
-        const simd::Upcoming next = upcoming(0);
-        const Run starts{first, strips == 1 ? 1 : rows_.length, rows_.inner};
-        const Index piece = strips == 1 ? rows_.length * width : width;
-        for (Index i = 0; i < starts.count; ++i) {
-          read_values(call_.inputs[0], {starts[i], piece}, &logits[i * piece]);
-          if (has_grad()) read_values(call_.inputs[1], {starts[i], piece}, &grad[i * piece]);
-          for (Index ahead = 0; strips > 1 && ahead < piece; ahead += 32)
-            next.fetch(starts[i] + piece + ahead, has_grad());
-        }
-        vectors_.columns({logits.data(), grad.data(), result.data()}, width, rows_.length, width);
-        for (Index i = 0; i < starts.count; ++i) write_values(out_, {starts[i], piece}, &result[i * piece]);
+        work(item / strips * rows_.length * rows_.inner + left, std::min(strip, rows_.inner - left));
       }
+    });
+  }
+
+  void by_strips() const {
+    const Arrays all{call_.inputs[0].data<Real>(), call_.inputs.back().data<Real>(), out_.data<Real>(),
+                     upcoming(0)};
+    // Long rows go through memory in each pass unless their strip is narrow.
+    const Index widest =
+        rows_.length > simd::kLongestPacked ? 1024 / Index{sizeof(Real)} : simd::kWidestStrip;
+    for_strips(std::min(rows_.inner, widest), [&](Index first, Index width) {
+      vectors_.columns((may_stream(rows_.inner) ? streamed(all, all.out) : all).from(first), width,
+                       rows_.length, rows_.inner);
+    });
+  }
+
+  // Values that must be converted are packed on the way.
+  void by_packed_strips() const {
+    constexpr Index kUnit = simd::kPackedWidth;
+    const Index widest = std::clamp<Index>(kChunkElements / rows_.length, 2 * kUnit, simd::kWidestStrip);
+    const Index strip = ceil_div(ceil_div(rows_.inner, ceil_div(rows_.inner, widest)), kUnit) * kUnit;
+    for_strips(strip, [&](Index first, Index width) {
+      const Index padded = ceil_div(width, kUnit) * kUnit;
+      Scratch<Real> logits(padded * rows_.length);
+      Scratch<Real> grad(has_grad() ? logits.size() : 0);
+      const simd::Upcoming next = upcoming(first + 8 * rows_.inner);
+      const auto read = [&](const Tensor& from, Index line, Real* to) {
+        std::fill_n(to + (line + 1) * padded - kUnit, kUnit, 0);
+        read_values(from, {first + line * rows_.inner, width}, to + line * padded);
+      };
+
+      for (Index line = 0; line < rows_.length; ++line) {
+        for (Index ahead = 0; ahead < width; ahead += 32) next.fetch(line * rows_.inner + ahead, has_grad());
+        read(call_.inputs[0], line, logits.data());
+        if (has_grad()) read(call_.inputs[1], line, grad.data());
+      }
+      vectors_.packed_columns({logits.data(), grad.data(), logits.data()}, padded, rows_.length);
+      for (Index line = 0; line < rows_.length; ++line)
+        write_values(out_, {first + line * rows_.inner, width}, &logits[line * padded]);
     });
   }
 

@@ -102,7 +102,7 @@ void strip_of(const SoftmaxArrays<Real>& given, Index width, Index length, Index
   using Sum = WideOf<Real>;
   struct Totals {
     VectorOf<Real> max, part, scale, pulled;
-    Sum sum;
+    Sum sum, products;
   };
   const SoftmaxArrays<Real> arrays = given;
   std::array<Totals, kWidestStrip / kLanesOf<Real>> totals;
@@ -122,7 +122,12 @@ void strip_of(const SoftmaxArrays<Real>& given, Index width, Index length, Index
     }
   };
   each_total([](Totals& t) HWY_ATTR {
-    t = {hn::Neg(hn::Inf(kTagOf<Real>)), splat<Real>(0), splat<Real>(0), splat<Real>(0), Sum::zero()};
+    t = {hn::Neg(hn::Inf(kTagOf<Real>)),
+         splat<Real>(0),
+         splat<Real>(0),
+         splat<Real>(0),
+         Sum::zero(),
+         Sum::zero()};
   });
   each_in({0, length}, [&](Totals& t, Index i, Real* own, auto at) HWY_ATTR {
     __builtin_prefetch(arrays.logits + i + 2 * stride);
@@ -137,6 +142,8 @@ void strip_of(const SoftmaxArrays<Real>& given, Index width, Index length, Index
               const auto e = exp_of(at.load(is_packed ? own : arrays.logits + i) - t.max);
               t.part += e;
               if constexpr (Kind != SoftmaxKind::log_softmax) at.store(e, own);
+              if constexpr (is_gradient(Kind))
+                t.products.add_product(Sum::of(at.load(arrays.grad + i)), Sum::of(pull_weight<Kind>(e)));
             });
     each_total([](Totals& t) HWY_ATTR {
       t.sum.add(Sum::of(t.part));
@@ -145,15 +152,8 @@ void strip_of(const SoftmaxArrays<Real>& given, Index width, Index length, Index
   }
   each_total([](Totals& t) HWY_ATTR {
     t.scale = scale_of<Kind>(t.sum.narrowed());
-    t.sum = Sum::zero();
+    t.pulled = t.products.narrowed_times(pull_weight<Kind>(t.scale));
   });
-  if constexpr (is_gradient(Kind)) {
-    each_in({0, length}, [&](Totals& t, Index i, const Real* own, auto at) HWY_ATTR {
-      t.sum.add_product(Sum::of(at.load(arrays.grad + i)),
-                        Sum::of(pull_weight<Kind>(at.load(own) * t.scale)));
-    });
-    each_total([](Totals& t) HWY_ATTR { t.pulled = t.sum.narrowed(); });
-  }
   const bool streams = is_packed && arrays.stores == Stores::streamed;
   each_in({0, length}, [&](const Totals& t, Index i, const Real* own, auto at) HWY_ATTR {
     const auto kept = at.load(Kind == SoftmaxKind::log_softmax && !is_packed ? arrays.logits + i : own);
@@ -164,46 +164,45 @@ void strip_of(const SoftmaxArrays<Real>& given, Index width, Index length, Index
   if (streams) hwy::FlushStream();
 }
 
-// A strip in the first cache, with its totals in registers. Two vectors of rows go together, since each alone
-// would mostly wait for its own results.
+// A packed strip in the cache, with its totals in registers. Two vectors of rows go together, since each
+// alone would mostly wait for its own results.
 template <SoftmaxKind Kind, class Real>
-HWY_INLINE void short_strip_of(const SoftmaxArrays<Real>& given, Index width, Index length) {
+HWY_NOINLINE void packed_strip_of(const SoftmaxArrays<Real>& given, Index width, Index length) {
   using Sum = WideOf<Real>;
   constexpr Index kPair = 2 * kLanesOf<Real>;
   const SoftmaxArrays<Real> arrays = given;
-  std::array<std::array<VectorOf<Real>, 2>, kMostShortLines> held;
+  Index fetched = 0;
   for (Index left = 0; left < width; left += kPair) {
     const auto each = [&](Range lines, auto&& step) HWY_ATTR {
       for (Index line = lines.start; line < lines.stop; ++line) {
-        step(0, line * width + left, held[line][0]);
-        step(1, line * width + left + kLanesOf<Real>, held[line][1]);
+        step(0, line * width + left);
+        step(1, line * width + left + kLanesOf<Real>);
       }
     };
     std::array max = {Whole::load(arrays.logits + left), Whole::load(arrays.logits + left + kLanesOf<Real>)};
-    each({0, length}, [&](int v, Index i, auto& own)
-                          HWY_ATTR { max[v] = hn::Max(max[v], own = Whole::load(arrays.logits + i)); });
-    std::array sum = {splat<Real>(0), splat<Real>(0)};
+    each({1, length},
+         [&](int v, Index i) HWY_ATTR { max[v] = hn::Max(max[v], Whole::load(arrays.logits + i)); });
+    std::array sum = {Sum::zero(), Sum::zero()};
+    std::array products = sum;
+    std::array part = {splat<Real>(0), splat<Real>(0)};
     for (Index first = 0; first < length; first += kTermsAtOnce) {
-      std::array part = {splat<Real>(0), splat<Real>(0)};
-      each({first, std::min(length, first + kTermsAtOnce)}, [&](int v, Index /*i*/, auto& own) HWY_ATTR {
-        const auto e = exp_of(own - max[v]);
+      part = {splat<Real>(0), splat<Real>(0)};
+      each({first, std::min(length, first + kTermsAtOnce)}, [&](int v, Index i) HWY_ATTR {
+        arrays.upcoming.fetch(fetched += kLanesOf<Real>, is_gradient(Kind));
+        const auto e = exp_of(Whole::load(arrays.logits + i) - max[v]);
         part[v] += e;
-        if constexpr (Kind != SoftmaxKind::log_softmax) own = e;
+        if constexpr (Kind != SoftmaxKind::log_softmax) Whole::store(e, arrays.out + i);
+        if constexpr (is_gradient(Kind))
+          products[v].add_product(Sum::of(Whole::load(arrays.grad + i)), Sum::of(pull_weight<Kind>(e)));
       });
-      sum = {sum[0] + part[0], sum[1] + part[1]};
+      for (int v = 0; v < 2 && length > kTermsAtOnce; ++v) sum[v].add(Sum::of(part[v]));
     }
-    const std::array scale = {scale_of<Kind>(sum[0]), scale_of<Kind>(sum[1])};
-    std::array products = {Sum::zero(), Sum::zero()};
-    each({0, is_gradient(Kind) ? length : 0}, [&](int v, Index i, auto& own) HWY_ATTR {
-      products[v].add_product(Sum::of(Whole::load(arrays.grad + i)),
-                              Sum::of(pull_weight<Kind>(own * scale[v])));
-    });
-    const std::array pulled = {products[0].narrowed(), products[1].narrowed()};
-    each({0, length}, [&](int v, Index i, auto& own) HWY_ATTR {
-      Whole::store(result_of<Kind>(own, is_gradient(Kind) ? Whole::load(arrays.grad + i) : own, max[v],
-                                   scale[v], pulled[v]),
-                   arrays.out + i);
-    });
+    if (length > kTermsAtOnce) part = {sum[0].narrowed(), sum[1].narrowed()};
+    const std::array scale = {scale_of<Kind>(part[0]), scale_of<Kind>(part[1])};
+    const std::array pulled = {products[0].narrowed_times(pull_weight<Kind>(scale[0])),
+                               products[1].narrowed_times(pull_weight<Kind>(scale[1]))};
+    each({0, length},
+         [&](int v, Index i) HWY_ATTR { finish<Kind>(arrays, i, Whole{}, max[v], scale[v], pulled[v]); });
   }
 }
 
@@ -282,21 +281,20 @@ void turned_rows_of(const SoftmaxArrays<Real>& arrays, RowGeometry rows) {
   const Index slabs =
       std::min(ceil_div(rows.outer, kTogether), std::max<Index>(1, 512 / slab / kTogether)) * kTogether;
   const Index size = slabs * slab;
-  Scratch<Real> room(4 * size);
-  const SoftmaxArrays<Real> turned{room.data(), room.data() + size, room.data() + 2 * size};
-  Real* padded = room.data() + 3 * size;
+  Scratch<Real> room(3 * size);
+  SoftmaxArrays<Real> turned{room.data(), room.data() + size, room.data()};
+  Real* padded = room.data() + 2 * size;
   for (Index first = 0; first < rows.outer; first += slabs) {
     const Index count = std::min(slabs, rows.outer - first) * slab;
     const SoftmaxArrays<Real> tile = arrays.from(first * slab);
-    for (Index i = 0; i < count; i += Index{64} / Index{sizeof(Real)})
-      tile.upcoming.fetch(2 * size + i, is_gradient(Kind));
+    turned.upcoming = tile.upcoming.from(size);
     const auto turn_in = [&](const Real* from, Real* to) {
       if (count < size) std::fill(std::copy_n(from, count, padded), padded + size, 0);
       transpose_matrix(count < size ? padded : from, slab, slabs, slab, to, slabs);
     };
     turn_in(tile.logits, room.data());
     if constexpr (is_gradient(Kind)) turn_in(tile.grad, room.data() + size);
-    short_strip_of<Kind>(turned, slabs * rows.inner, rows.length);
+    packed_strip_of<Kind>(turned, slabs * rows.inner, rows.length);
     transpose_matrix(turned.out, slabs, slab, slabs, count < size ? padded : tile.out, slab);
     if (count < size) std::copy_n(padded, count, tile.out);
   }
@@ -358,6 +356,13 @@ void columns_kernel(SoftmaxKind kind, const SoftmaxArrays<Real>& arrays, Index w
 }
 FOVEA_INSTANCES(columns_kernel)
 
+template <class Real>
+void packed_columns_kernel(SoftmaxKind kind, const SoftmaxArrays<Real>& arrays, Index width, Index length) {
+  with_kind(kind,
+            [&](auto known) HWY_ATTR { packed_strip_of<decltype(known)::value>(arrays, width, length); });
+}
+FOVEA_INSTANCES(packed_columns_kernel)
+
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -368,6 +373,7 @@ FOVEA_EXPORT_INSTANCES(start_piece_kernel)
 FOVEA_EXPORT_INSTANCES(finish_piece_kernel)
 FOVEA_EXPORT_INSTANCES(short_rows_kernel)
 FOVEA_EXPORT_INSTANCES(columns_kernel)
+FOVEA_EXPORT_INSTANCES(packed_columns_kernel)
 
 template <class Real>
 RowTotals<double> Softmax<Real>::start_piece(const SoftmaxArrays<Real>& arrays, Index length) const {
@@ -389,6 +395,11 @@ template <class Real>
 void Softmax<Real>::columns(const SoftmaxArrays<Real>& arrays, Index width, Index length,
                             Index stride) const {
   columns_kernel<Real>()(kind, arrays, width, length, stride);
+}
+
+template <class Real>
+void Softmax<Real>::packed_columns(const SoftmaxArrays<Real>& arrays, Index width, Index length) const {
+  packed_columns_kernel<Real>()(kind, arrays, width, length);
 }
 
 template struct Softmax<float>;

@@ -43,6 +43,7 @@ struct SoftmaxArrays {
 };
 
 inline constexpr Index kWidestStrip = 512;
+inline constexpr Index kPackedWidth = 32;
 inline constexpr Index kMostShortLines = 128;
 inline constexpr Index kLongestPacked = 64;
 
@@ -61,6 +62,8 @@ struct Softmax {
   void short_rows(const SoftmaxArrays<Real>& arrays, RowGeometry rows) const;
   /// Up to kWidestStrip adjacent columns of `length` values that lie `stride` apart.
   void columns(const SoftmaxArrays<Real>& arrays, Index width, Index length, Index stride) const;
+  /// The same for lines that follow on from each other in the cache, and are a multiple of kPackedWidth wide.
+  void packed_columns(const SoftmaxArrays<Real>& arrays, Index width, Index length) const;
 };
 
 }  // namespace fovea::simd
