@@ -4,11 +4,12 @@
 #include <cstring>
 
 #include "core/base/error.h"
+#include "core/base/short_copy.h"
 #include "core/offers/settings.h"
 #include "core/ops/glue/descriptors.h"
 #include "core/ops/glue/glue.h"
 #include "core/ops/glue/plans.h"
-#include "core/tensor/strided_copy.h"
+#include "core/tensor/values.h"
 
 namespace fovea {
 namespace {
@@ -44,24 +45,82 @@ void pad_reference(const Call& call, TensorBuilder& out, const Context& context)
   });
 }
 
+// Copies the input into some whole rows of the output.
+template <class Copy>
+struct RowPlacer {
+  const Padding& rows;
+  const Dims& input_steps;  ///< From one position on each axis to the next, in bytes.
+  const Dims& output_steps;
+  Range wanted;       ///< In bytes of the output.
+  std::byte* inside;  ///< Where the first row's values would go.
+  Copy copy;
+
+  void place(int axis, const std::byte* from, Index target) const {
+    const Padding::Axis own = rows.axes[axis];
+    const Index step = output_steps[axis];
+    const Index start = std::max(own.before, target < wanted.start ? (wanted.start - target) / step : 0);
+    const bool is_cut = target + own.outputs * step > wanted.stop;
+    const Index stop =
+        std::min(own.before + own.inputs, is_cut ? ceil_div(wanted.stop - target, step) : own.outputs);
+    if (start >= stop) return;
+    from += (start - own.before) * input_steps[axis];
+    if (axis + 1 == rows.rank) return place_planes(from, inside + target + start * step, 1, stop - start);
+    if (axis + 2 == rows.rank && target >= wanted.start && !is_cut) {
+      const Padding::Axis& last = rows.axes[axis + 1];
+      return place_planes(from, inside + target + start * step + last.before * output_steps.back(),
+                          stop - start, last.inputs);
+    }
+    for (Index i = start; i < stop; ++i, from += input_steps[axis]) place(axis + 1, from, target + i * step);
+  }
+
+  void place_planes(const std::byte* from, std::byte* to, Index planes, Index height) const {
+    const Copy row = copy;
+    const Index row_step = output_steps.back();
+    const Index plane_step = rows.axes[rows.rank - 1].outputs * row_step;
+    for (Index plane = 0; plane < planes; ++plane, to += plane_step) {
+      for (Index y = 0; y < height; ++y, from += row.bytes()) row(to + y * row_step, from);
+    }
+  }
+};
+
+// Short rows cost less when a stretch that the first cache holds is filled, and the input then copied over
+// that.
+template <class Unit>
+void pad_short_rows(const Padding& rows, Padding::Axis row, const Unit* in, Unit value, TensorBuilder& out,
+                    const Context& context) {
+  const Index row_bytes = row.outputs * Index{sizeof(Unit)};
+  Dims input_steps(rows.rank, row.inputs * Index{sizeof(Unit)});
+  Dims output_steps(rows.rank, row_bytes);
+  for (int axis = rows.rank - 1; axis > 0; --axis) {
+    input_steps[axis - 1] = input_steps[axis] * rows.axes[axis].inputs;
+    output_steps[axis - 1] = output_steps[axis] * rows.axes[axis].outputs;
+  }
+  const Index at_once = 16384 / row_bytes;
+  context.for_chunks(out.size() / row.outputs, 8 * at_once, [&](Range chunk) {
+    for_pieces(chunk, at_once, [&](Run run) {
+      Unit* first = out.data<Unit>() + run.first * row.outputs;
+      if (value == 0) {
+        std::memset(first, 0, run.count * row_bytes);
+      } else {
+        std::fill_n(first, run.count * row.outputs, value);
+      }
+      const Range bytes{run.first * row_bytes, run[run.count] * row_bytes};
+      with_short_copy(input_steps.back(), [&]<class Copy>(Copy copy) {
+        RowPlacer<Copy>{rows, input_steps, output_steps, bytes, out.bytes(row.before), copy}.place(
+            0, reinterpret_cast<const std::byte*>(in), 0);
+      });
+    });
+  });
+}
+
 template <class Unit>
 void pad_rows(const Call& call, TensorBuilder& out, const Context& context) {
   Padding rows = padding_of(call);
   const Padding::Axis row = rows.axes[--rows.rank];
   const auto value = static_cast<Unit>(padding_bits(call));
   const Unit* in = call.inputs[0].data<Unit>();
-  // Short rows cost less when all is filled, and the input then copied over that.
-  if (row.outputs * sizeof(Unit) < 2048) {
-    context.for_chunks(out.size(), 4 * kChunkElements, [&](Range chunk) {
-      std::fill_n(out.data<Unit>() + chunk.start, chunk.size(), value);
-    });
-    const Dims from = strides_of(call.inputs[0].dims());
-    const Dims to = strides_of(out.dims());
-    std::vector<CopyAxis> axes(from.size());
-    for (std::size_t i = 0; i < axes.size(); ++i) axes[i] = {call.inputs[0].dims()[i], from[i], to[i]};
-    return copy_strided(axes, sizeof(Unit), call.inputs[0].bytes(),
-                        out.bytes(flat_index(out.dims(), call.options<PadOptions>().before)), context);
-  }
+  if (rows.rank > 0 && row.outputs * sizeof(Unit) < 2048)
+    return pad_short_rows(rows, row, in, value, out, context);
   context.for_chunks(out.size(), 8 * kChunkElements, [&](Range chunk) {
     for (Index number = chunk.start / row.outputs; number * row.outputs < chunk.stop; ++number) {
       const Range part =
