@@ -39,6 +39,17 @@ void normalize_kernel(const float* from, Index count, NormTables tables, float* 
   with([](const float* table, Index i, auto at) HWY_ATTR { return at.load(table + i); });
 }
 
+void normalize_doubles_kernel(const double* HWY_RESTRICT from, Index count, double divisor,
+                              const ChannelNorm* norms, bool is_constant, double* HWY_RESTRICT to) {
+  const ChannelNorm first = *norms;
+  const auto with = [&](double by) HWY_ATTR {
+    for (Index i = 0; is_constant && i < count; ++i) to[i] = normalized(from[i], by, first);
+    for (Index i = 0; !is_constant && i < count; ++i) to[i] = normalized(from[i], by, norms[i]);
+  };
+  // The divisions are all the work, and the compiler leaves out one by 1.
+  divisor == 1 ? with(1) : with(divisor);
+}
+
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -48,6 +59,7 @@ namespace fovea::simd {
 FOVEA_EXPORT_INSTANCES(truncate_kernel)
 HWY_EXPORT(round_to_odd_kernel);
 HWY_EXPORT(normalize_kernel);
+HWY_EXPORT(normalize_doubles_kernel);
 
 template <class Real>
 void truncate(const Real* from, Index count, Real* to) {
@@ -62,6 +74,11 @@ void round_to_odd(const double* from, Index count, float* to) {
 
 void normalize(const float* from, Index count, NormTables tables, float* to) {
   HWY_DYNAMIC_DISPATCH(normalize_kernel)(from, count, tables, to);
+}
+
+void normalize(const double* from, Index count, double divisor, const ChannelNorm* norms, bool is_constant,
+               double* to) {
+  HWY_DYNAMIC_DISPATCH(normalize_doubles_kernel)(from, count, divisor, norms, is_constant, to);
 }
 
 }  // namespace fovea::simd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/basics.h"
+#include "core/ops/glue/glue_math.h"
 
 namespace fovea::simd {
 
@@ -21,5 +22,9 @@ struct NormTables {
 };
 
 void normalize(const float* from, Index count, NormTables tables, float* to);
+
+/// By the definition itself. `norms` has an entry for each element, or one for all if it `is_constant`.
+void normalize(const double* from, Index count, double divisor, const ChannelNorm* norms, bool is_constant,
+               double* to);
 
 }  // namespace fovea::simd

@@ -102,12 +102,10 @@ void normalize_in_doubles(const Tensor& input, const Normalization& norm, Tensor
   const std::vector<ChannelNorm> table = pieces.table([](ChannelNorm each) { return each; });
   context.for_chunks(out.size(), kChunkElements, [&](Range chunk) {
     Scratch<double> scratch;
-    pieces.for_each(chunk, [&, divisor = norm.divisor](Run run, Index first) {
-      const double* values = floats_of(input, run, scratch);
+    pieces.for_each(chunk, [&](Run run, Index first) {
       ValueTarget<double> target(out, run);
-      const Index step = pieces.is_by_run() ? 0 : 1;
-      for (Index i = 0; i < run.count; ++i)
-        target.data()[i] = normalized(values[i], divisor, table[first + i * step]);
+      simd::normalize(floats_of(input, run, scratch), run.count, norm.divisor, &table[first],
+                      pieces.is_by_run(), target.data());
       target.commit();
     });
   });
