@@ -95,6 +95,7 @@ void bind_ops(py::module_& module) {
       .def("run", run_op)
       .def("gradient", run_gradient)
       .def("explain", explain_op);
+  module.def("numbers_text", Param::numbers_text);
   module.def("all_ops", all_ops, py::return_value_policy::reference);
   module.def("op_named", op_named, py::return_value_policy::reference);
 }

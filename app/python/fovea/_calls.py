@@ -38,7 +38,9 @@ class Caller:
             kind = self.kinds.get(name)
             if kind == "free_dims" and isinstance(value, (list, tuple)):
                 value = [-1 if entry is None else entry for entry in value]
-            if kind:
+            if kind == "reals" and type(value) in (list, tuple) and set(map(type, value)) == {float}:
+                arguments[name] = core().numbers_text(value)  # Ten times as fast as repr, for one a channel.
+            elif kind:
                 if value is not None:
                     arguments[name] = parameter_text(value, kind == "size")
             elif name in self.names[len(given):]:
