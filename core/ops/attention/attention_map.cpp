@@ -54,7 +54,15 @@ Spec attention_shape(Signature& signature) {
           ImageAxes::channels_first};
 }
 
-void attention_kernel(const Call& call, TensorBuilder& out, const Context& context) {
+void attention_reference(const Call& call, TensorBuilder& out, const Context& context) {
+  const AttentionPlan plan = attention_plan(call);
+  context.for_chunks(plan.images * plan.maps(), 1, [&](Range map) {
+    write_values(out, {map.start * plan.patches.size(), plan.patches.size()},
+                 &plain_attention_row(plan, call.inputs[0], map.start, context)[plan.patches.start]);
+  });
+}
+
+void attention_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const AttentionPlan plan = attention_plan(call);
   const Index maps = plan.images * plan.maps();
   const std::vector<double> rows = attention_rows(plan, call.inputs[0], {0, maps}, context);
@@ -221,8 +229,8 @@ Op describe_attention_map() {
           .default_options = AttentionMapOptions{},
           .shape_rule = attention_shape,
           .keeps_batch = [](const Signature& signature) { return signature.spec(0).shape.rank() == 4; },
-          .reference = attention_kernel,
-          .cpu = attention_kernel,
+          .reference = attention_reference,
+          .cpu = attention_cpu,
           .tolerance = {1e-6, 1e-7},
           .explain = explain_attention,
           .feeds = attention_feeds,

@@ -22,7 +22,7 @@ struct AttentionPlan {
 
   /// Of one image.
   FOVEA_HD Index maps() const { return fusion == Heads::each ? heads : 1; }
-  FOVEA_HD Index heads_a_map() const { return heads / maps(); }
+  FOVEA_HD Index heads_a_map() const { return fusion == Heads::each ? 1 : heads; }
   FOVEA_HD Index head_stride() const { return queries * keys; }
   /// Where a row of a map's first head starts. Maps count through all images.
   FOVEA_HD Index row_start(Index at_layer, Index map, Index row) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/ops/attention/attention_simd.h"
+#include "core/simd/block_sums.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -14,24 +16,21 @@ class RowFuser {
       : plan_(plan), weights_(weights), row_(plan.keys) {}
 
   std::vector<double>& fused(Index layer, Index map, Index row) {
-    for (Index head = 0; head < plan_.heads_a_map(); ++head) {
-      const Run run{plan_.row_start(layer, map, row) + head * plan_.head_stride(), plan_.keys};
-      weights_.dtype() == DType::float64 ? take(head, weights_.data<double>() + run.first)
-                                         : take(head, floats_of(weights_, run, floats_));
+    const Index first = plan_.row_start(layer, map, row);
+    if (weights_.dtype() == DType::float64) {
+      simd::fuse_heads(plan_, weights_.data<double>() + first, plan_.head_stride(), row_.data());
+    } else if (weights_.dtype() == DType::float32) {
+      simd::fuse_heads(plan_, weights_.data<float>() + first, plan_.head_stride(), row_.data());
+    } else {
+      floats_.resize(plan_.heads_a_map() * plan_.keys);
+      for (Index head = 0; head < plan_.heads_a_map(); ++head)
+        read_values(weights_, {first + head * plan_.head_stride(), plan_.keys}, &floats_[head * plan_.keys]);
+      simd::fuse_heads(plan_, floats_.data(), plan_.keys, row_.data());
     }
-    for (double& value : row_) value = plan_.finished(value);
     return row_;
   }
 
  private:
-  template <class Real>
-  void take(Index head, const Real* values) {
-    const AttentionPlan plan = plan_;
-    double* row = row_.data();
-    if (head == 0) return void(std::copy_n(values, plan.keys, row));
-    for (Index key = 0; key < plan.keys; ++key) row[key] = plan.joined(row[key], values[key]);
-  }
-
   const AttentionPlan& plan_;
   const Tensor& weights_;
   std::vector<double> row_;
@@ -55,7 +54,7 @@ std::vector<double> through_layer(const AttentionPlan& plan, const Tensor& weigh
         std::vector<double>& step = fuser.fused(layer, maps.start + i / bands, row);
         step[row] += 1;
         const double factor = share / std::reduce(step.begin(), step.end());
-        for (Index key = 0; key < keys; ++key) part[key] += factor * step[key];
+        simd::add_rows(step.data(), {1, keys, 0, 0}, factor, part);
       }
     }
   });
@@ -82,6 +81,32 @@ std::vector<double> attention_rows(const AttentionPlan& plan, const Tensor& weig
     context.report(1 - static_cast<double>(layer) / static_cast<double>(plan.layer + 1));
   }
   return rows;
+}
+
+std::vector<double> plain_attention_row(const AttentionPlan& plan, const Tensor& weights, Index map,
+                                        const Context& context) {
+  const auto row_of = [&](Index layer, Index row) {
+    std::vector<double> values(plan.keys);
+    for (Index key = 0; key < plan.keys; ++key)
+      values[key] = plan.fused(layer, map, row, key, [&](Index flat) { return operand(weights, flat); });
+    return values;
+  };
+  if (!plan.rollout) return row_of(plan.layer, plan.query);
+  std::vector<double> shares(plan.keys);
+  shares[plan.query] = 1;
+  for (Index layer = plan.layer; layer >= 0; --layer) {
+    std::vector<double> next(plan.keys);
+    for (Index row = 0; row < plan.keys; ++row) {
+      context.check();
+      if (shares[row] == 0) continue;
+      std::vector<double> step = row_of(layer, row);
+      step[row] += 1;
+      const double factor = shares[row] / std::accumulate(step.begin(), step.end(), 0.0);
+      for (Index key = 0; key < plan.keys; ++key) next[key] += factor * step[key];
+    }
+    shares = std::move(next);
+  }
+  return shares;
 }
 
 }  // namespace fovea

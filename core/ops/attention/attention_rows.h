@@ -9,4 +9,8 @@ namespace fovea {
 std::vector<double> attention_rows(const AttentionPlan& plan, const Tensor& weights, Range maps,
                                    const Context& context);
 
+/// One of them by the definition.
+std::vector<double> plain_attention_row(const AttentionPlan& plan, const Tensor& weights, Index map,
+                                        const Context& context);
+
 }  // namespace fovea
