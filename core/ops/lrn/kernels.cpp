@@ -125,6 +125,17 @@ void lrn_by_tiles(const LrnProblem& problem, TensorBuilder& out, const Context& 
       });
 }
 
+void lrn_by_pixels(const LrnProblem& problem, TensorBuilder& out, const Context& context) {
+  const ImageGeometry& in = problem.geometry;
+  const Index plane = in.height * in.width;
+  context.for_chunks(in.images * plane, items_per_chunk(in.channels), [&](Range pixels) {
+    for (Index pixel = pixels.start; pixel < pixels.stop; ++pixel) {
+      const Run channels = problem.channels_at(in.flat({pixel / plane, 0, pixel % plane}));
+      write_values(out, channels, LrnPixel(problem, channels).result.data());
+    }
+  });
+}
+
 }  // namespace
 
 ImageGeometry lrn_geometry(const Signature& signature) {
@@ -180,21 +191,17 @@ LrnPixel::LrnPixel(const LrnProblem& problem, Run channels)
 }
 
 void lrn_reference(const Call& call, TensorBuilder& out, const Context& context) {
-  const LrnProblem problem(call);
-  const ImageGeometry& in = problem.geometry;
-  const Index plane = in.height * in.width;
-  context.for_chunks(in.images * plane, items_per_chunk(in.channels), [&](Range pixels) {
-    for (Index pixel = pixels.start; pixel < pixels.stop; ++pixel) {
-      const Run channels = problem.channels_at(in.flat({pixel / plane, 0, pixel % plane}));
-      write_values(out, channels, LrnPixel(problem, channels).result.data());
-    }
-  });
+  lrn_by_pixels(LrnProblem(call), out, context);
 }
 
 void lrn_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const LrnProblem problem(call);
-  if (!problem.rule.suits_floats()) return lrn_reference(call, out, context);
-  (out.dtype() == DType::float64 ? lrn_by_tiles<double> : lrn_by_tiles<float>)(problem, out, context);
+  const bool is_wide = out.dtype() == DType::float64;
+  if (problem.rule.suits_floats())
+    return (is_wide ? lrn_by_tiles<double> : lrn_by_tiles<float>)(problem, out, context);
+  // The tiles sum each window afresh, and need digits to spare for such parameters.
+  const bool suits_doubles = !is_wide && problem.rule.before + problem.rule.after <= 512;
+  (suits_doubles ? lrn_by_tiles<double> : lrn_by_pixels)(problem, out, context);
 }
 
 }  // namespace fovea
