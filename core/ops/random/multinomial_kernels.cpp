@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include <cmath>
+#include <utility>
 #include "core/base/error.h"
 #include "core/ops/random/multinomial_math.h"
 #include "core/ops/random/random.h"
@@ -62,7 +63,8 @@ void store_class(TensorBuilder& out, Index sample, Index drawn) {
 template <class Real>
 class QuickSums {
  public:
-  QuickSums(const Real* logits, Index classes, Index samples)
+  /// Sums that are `rough` take a third of the time, and leave more draws in doubt.
+  QuickSums(const Real* logits, Index classes, Index samples, bool rough)
       : logits_(logits),
         classes_(classes),
         max_(simd::largest(logits, classes)),
@@ -73,10 +75,11 @@ class QuickSums {
       // The next row arrives meanwhile.
       for (Index k = 0; k < kBlock; k += 64 / sizeof(Real))
         __builtin_prefetch(logits + classes + i * kBlock + k, 0, 2);
-      sums_[i] = simd::total_weight(logits + i * block_, length_of(i), max_);
+      sums_[i] = total_of(i, rough);
     }
     std::partial_sum(sums_.begin(), sums_.end(), sums_.begin());
-    doubt_ = sums_.back() * (4 * simd::kWeightError + 0x1p-50 * static_cast<double>(classes));
+    doubt_ = sums_.back() * ((rough ? simd::rough_weight_error(classes) : 0) + 4 * simd::kWeightError +
+                             0x1p-50 * static_cast<double>(classes));
     if (samples < classes) return;
     // With many samples, a table of where each equal part of the total starts replaces the search. The count
     // is a power of two, so that a uniform finds its part without rounding.
@@ -116,6 +119,14 @@ class QuickSums {
 
   Index length_of(Index block) const { return std::min(block_, classes_ - block * block_); }
 
+  double total_of(Index block, bool rough) const {
+    if constexpr (std::is_same_v<Real, float>) {
+      if (rough)
+        return simd::rough_total_weight(logits_ + block * block_, length_of(block), static_cast<float>(max_));
+    }
+    return simd::total_weight(logits_ + block * block_, length_of(block), max_);
+  }
+
   const Real* logits_;
   Index classes_;
   double max_;
@@ -131,14 +142,23 @@ void inverse_cdf_cpu(const Call& call, const Stream& stream, Index row, Range sa
   const Tensor& logits = call.inputs[0];
   const Run run = row_of(logits, row);
   Scratch<Real> scratch;
-  const QuickSums<Real> quick(floats_of(logits, run, scratch), run.count, samples.size());
+  const Real* values = floats_of(logits, run, scratch);
+  // A draw is in doubt when it falls that near to either edge of some class.
+  bool is_rough =
+      std::is_same_v<Real, float> && run.count > 256 * samples.size() &&
+      2 * simd::rough_weight_error(run.count) * static_cast<double>(run.count * samples.size()) < 0.5;
+  QuickSums<Real> quick(values, run.count, samples.size(), is_rough);
   std::vector<double> exact;
   std::array<double, kSamplesAtOnce> uniforms;
   for (Index first = samples.start; first < samples.stop; first += kSamplesAtOnce) {
     const Index count = std::min(kSamplesAtOnce, samples.stop - first);
     simd::draw_uniform_doubles(stream, first, count, uniforms.data());
     for (Index i = 0; i < count; ++i) {
-      const Index drawn = quick.draw(uniforms[i]);
+      Index drawn = quick.draw(uniforms[i]);
+      if (drawn < 0 && std::exchange(is_rough, false)) {
+        quick = {values, run.count, samples.size(), false};
+        drawn = quick.draw(uniforms[i]);
+      }
       if (drawn < 0 && exact.empty()) exact = running_weights(logits, row);
       store_class(
           out, first + i,

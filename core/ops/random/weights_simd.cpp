@@ -51,7 +51,7 @@ void class_weights_kernel(const Real* logits, Index count, double max, double* o
                              : Part{count - first}.store(values, out + first);
     };
     put(weights.lower, i);
-    if (kLanesOf < Real >> kStep && i + kStep < count) put(weights.upper, i + kStep);
+    if (kStep < kLanesOf<Real> && i + kStep < count) put(weights.upper, i + kStep);
   });
 }
 FOVEA_INSTANCES(class_weights_kernel)
@@ -64,6 +64,14 @@ double total_weight_kernel(const Real* logits, Index count, double max) {
 }
 FOVEA_INSTANCES(total_weight_kernel)
 
+double rough_total_weight_kernel(const float* logits, Index count, float max) {
+  Wide sum = Wide::zero();
+  for_vectors(count, [&](Index i, auto at) HWY_ATTR {
+    sum.add(Wide::of(at.padded(exp_of(at.load(logits + i) - splat(max)), 0)));
+  });
+  return sum.total();
+}
+
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -72,6 +80,11 @@ namespace fovea::simd {
 
 FOVEA_EXPORT_INSTANCES(class_weights_kernel)
 FOVEA_EXPORT_INSTANCES(total_weight_kernel)
+HWY_EXPORT(rough_total_weight_kernel);
+
+double rough_total_weight(const float* logits, Index count, float max) {
+  return HWY_DYNAMIC_DISPATCH(rough_total_weight_kernel)(logits, count, max);
+}
 
 template <class Real>
 void class_weights(const Real* logits, Index count, double max, double* out) {
