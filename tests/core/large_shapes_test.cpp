@@ -114,7 +114,7 @@ class LargeShapesTest : public QObject {
 
   void grid_gradients_over_many_points_and_beside_a_nan() {
     for (const DType dtype : {DType::float32, DType::float64}) {
-      for (const Index channels : {1, 3, 19}) {
+      for (const Index channels : {1, 3, 6, 19}) {
         const Tensor images = with_values_at(normals_of({2, 9, 11, channels}, dtype), {0, 1}, NAN);
         const Tensor grad = normals_of({2, 23, 17, channels}, dtype);
         for (const char* method : {"linear", "cubic", "nearest"}) {
@@ -129,6 +129,72 @@ class LargeShapesTest : public QObject {
         }
       }
     }
+  }
+
+  void planes_sampled_at_their_edges_and_beside_a_nan() {
+    for (const DType dtype : {DType::float32, DType::float64}) {
+      for (const Dims& dims : std::vector<Dims>{{2, 3, 9, 11}, {2, 1, 1, 2}, {2, 2, 5, 1}}) {
+        const Tensor images = with_values_at(normals_of(dims, dtype), {1, 2}, NAN);
+        const Tensor grid = normals_of({2, 23, 13, 2}, dtype);
+        for (const char* method : {"linear", "cubic", "nearest"}) {
+          for (const char* padding : {"zeros", "border", "reflection"}) {
+            Arguments arguments = {{"method", method}, {"padding", padding}, {"layout", "nchw"}};
+            QCOMPARE(fault_in("grid_sample", {images, grid}, arguments), "");
+            arguments["wrt"] = "grid";
+            QCOMPARE(fault_in("grid_sample_grad", {images, grid, normals_of({2, dims[1], 23, 13}, dtype)},
+                              arguments),
+                     "");
+          }
+        }
+      }
+    }
+  }
+
+  void retinas_and_glimpse_gradients_in_bands() {
+    const Tensor offsets = Tensor::from<float>({2, 2, 2}, {0, 0, -1, 0.9F, 0.4F, -0.7F, 3, 0});
+    for (const DType dtype : {DType::float32, DType::float64, DType::float16}) {
+      for (const auto& [layout, dims, patches] :
+           {std::tuple("nhwc", Dims{2, 70, 300, 3}, Dims{2, 2, 20, 90, 3}),
+            std::tuple("nchw", Dims{2, 5, 70, 300}, Dims{2, 2, 5, 20, 90})}) {
+        const Tensor images = normals_of(dims, dtype);
+        QCOMPARE(fault_in("extract_glimpse_grad", {images, offsets, normals_of(patches, dtype)},
+                          {{"size", "20,90"}, {"layout", layout}}),
+                 "");
+        for (const char* noise : {"zero", "uniform", "gaussian"})
+          QCOMPARE(fault_in("retina", {images, offsets},
+                            {{"size", "5,41"}, {"scales", "4"}, {"noise", noise}, {"layout", layout}}),
+                   "");
+      }
+    }
+  }
+
+  void box_gradients_where_some_images_have_no_box() {
+    const Tensor boxes = Tensor::from<float>({2, 5}, {1, 2, 3, 20, 9, 1, -4, 0, 9, 30});
+    for (const Index channels : {1, 3, 19}) {
+      QCOMPARE(fault_in("roi_align_grad",
+                        {normals_of({3, channels, 21, 23}, DType::float32), boxes,
+                         normals_of({2, channels, 7, 5}, DType::float32)},
+                        {{"size", "7,5"}, {"layout", "nchw"}}),
+               "");
+    }
+  }
+
+  void lrn_with_parameters_that_float32_cannot_follow() {
+    const Tensor x = normals_of({1, 3, 4, 150}, DType::float32);
+    for (const Arguments& arguments : std::vector<Arguments>{{{"depth_radius", "60"}},
+                                                             {{"beta", "5.5"}, {"alpha", "0.01"}},
+                                                             {{"bias", "-2"}},
+                                                             {{"alpha", "1e-14"}}}) {
+      QCOMPARE(fault_in("lrn", {x}, arguments), "");
+      QCOMPARE(fault_in("lrn_grad", {x, x}, arguments), "");
+    }
+  }
+
+  // About one row in fifteen has its draw too near an edge for the float32 sums.
+  void one_draw_from_each_of_many_long_rows() {
+    QCOMPARE(
+        fault_in("stateless_multinomial", {normals_of({150, 30011}, DType::float32)}, {{"num_samples", "1"}}),
+        "");
   }
 
   void float64_draws_and_losses() {
