@@ -66,6 +66,22 @@ class DeviceBackend final : public Backend {
     return breakdown_;
   }
 
+  bool finds_sound(const Call& call) const override {
+    // The host reads fewer values sooner than the device could answer.
+    constexpr Index kLeastScreened = 16384;
+    const Screen screen = launcher_of(*call.op).screen;
+    if (!screen.finds_sound || call.inputs[screen.input].size() < kLeastScreened) return false;
+    has_spare_memory_ = true;
+    try {
+      return screen.finds_sound(call, residents_.copy_of(call.inputs[screen.input]));
+    } catch (const OutOfDeviceMemory&) {
+      return false;
+    } catch (const DeviceLost& error) {
+      break_down(error);
+      refuse("backend", "{}", breakdown());
+    }
+  }
+
   Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const override {
     context.check();
     has_spare_memory_ = true;

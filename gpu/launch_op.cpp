@@ -21,14 +21,18 @@ Launchers launchers_of_every_file() {
 
 }  // namespace
 
+const Launcher& launcher_of(const Op& op) {
+  static const Launchers kLaunchers = launchers_of_every_file();
+  const auto launcher = kLaunchers.find(op.name);
+  if (launcher == kLaunchers.end()) refuse("backend", "{} has no kernel for {}", device_name(), op.name);
+  return launcher->second;
+}
+
 DeviceTensor launch_op(const Call& signature, const std::vector<DeviceTensor>& inputs,
                        const Context& context) {
-  static const Launchers kLaunchers = launchers_of_every_file();
-  const auto launcher = kLaunchers.find(signature.op->name);
-  if (launcher == kLaunchers.end())
-    refuse("backend", "{} has no kernel for {}", device_name(), signature.op->name);
+  const Launcher& launcher = launcher_of(*signature.op);
   DeviceTensor out = DeviceTensor::of(signature.output.dtype, element_count(signature.output.shape.dims()));
-  if (out.size > 0) launcher->second({signature, inputs, out, context});
+  if (out.size > 0) launcher.queue({signature, inputs, out, context});
   return out;
 }
 

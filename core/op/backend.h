@@ -21,6 +21,9 @@ class Backend {
   /// The value that its own device has for a parameter, such as `card_threads`.
   virtual std::optional<NamedValue> own_value(std::string_view /*parameter*/) const { return std::nullopt; }
 
+  /// Whether its own look at the inputs shows that they pass the op's check of their values, which is then
+  /// left out.
+  virtual bool finds_sound(const Call& /*call*/) const { return false; }
   /// Finishes `out`, which is not empty.
   virtual Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const = 0;
 

@@ -21,8 +21,22 @@ struct Launch {
   }
 };
 
+/// Tells whether an input surely passes the op's check of its values. It waits for the device.
+struct Screen {
+  int input = 0;
+  bool (*finds_sound)(const Signature&, const DeviceTensor&) = nullptr;
+};
+
+struct Launcher {
+  // NOLINTNEXTLINE(google-explicit-constructor): most ops have only the one function
+  Launcher(void (*queue)(const Launch&), Screen screen = {}) : queue(queue), screen(screen) {}
+
+  void (*queue)(const Launch&);
+  Screen screen;
+};
+
 /// By the name of the op. Each gpu/ops/NAME.cu gives its own from a function NAME_launchers().
-using Launchers = std::map<std::string, void (*)(const Launch&)>;
+using Launchers = std::map<std::string, Launcher>;
 
 /// out[i] = in[map.source(i)].
 void gather_on_device(const IndexMap& map, const DeviceTensor& in, const DeviceTensor& out);

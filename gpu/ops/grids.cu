@@ -1,5 +1,6 @@
 #include "core/ops/grids/grid_plan.h"
 #include "core/sampling/tap_sums.h"
+#include "gpu/kernels/all_of.h"
 #include "gpu/kernels/device_taps.h"
 #include "gpu/kernels/launch.h"
 
@@ -83,34 +84,47 @@ void differentiate_points(const Launch& call, const DeviceTensor& result) {
                                 pixel_of = PixelFinder(points_of(grid.plan))] FOVEA_LAMBDA(Index point) {
     const Pixel cell = pixel_of(point);
     const GridPosition slope = point_gradient(
-        grid.plan, grid.at(cell), cell, [&](Index flat) { return grid.images.operand(flat); },
+        grid.plan, grid.at(cell), grid.patches_an_image.divide(cell.image).quotient, cell,
+        [&](Index flat) { return grid.images.operand(flat); },
         [&](Index flat) { return grad.operand(flat); });
     out.put(2 * point, slope.x);
     out.put(2 * point + 1, slope.y);
   });
 }
 
-// In the host's order: along each row of a patch, and then down.
+// Along each row of a patch, and then down.
 void differentiate_thetas(const Launch& call) {
   const GridPlan plan = grid_plan(call.signature);
   const DeviceTensor slopes = DeviceTensor::of(DType::float64, 2 * plan.out.images * plan.patch_pixels());
   differentiate_points(call, slopes);
   const auto held = DeviceArray<double>::of(call.out.size * plan.out.height);
-  launch_each(call.out.size * plan.out.height,
-              [plan, points = slopes.data<double>(), rows = held.data()] FOVEA_LAMBDA(Index i) {
-                const Index row = i / 6;
-                double sum = 0;
-                for (Index x = 0; x < plan.out.width; ++x)
-                  sum += load(points + 2 * (row * plan.out.width + x) + i % 6 / 3) *
-                         plan.theta_factor(i % 3, row % plan.out.height, x);
-                store(rows + i, sum);
-              });
+  launch_each(call.out.size * plan.out.height, [plan, heights = Divisor(plan.out.height),
+                                                points = slopes.data<double>(),
+                                                rows = held.data()] FOVEA_LAMBDA(Index i) {
+    const Index row = i / 6;
+    const Index column = i % 3;
+    const double* own = points + 2 * row * plan.out.width + i % 6 / 3;
+    double sum = 0;
+    for (Index x = 0; x < plan.out.width; ++x)
+      sum += load(own + 2 * x) *
+             (column == 0 ? GridPlan::from_middle(static_cast<double>(x), plan.out.width) : 1);
+    store(rows + i, column == 0 ? sum / plan.reach(plan.out.width)
+                                : sum * plan.theta_factor(column, heights.divide(row).remainder, 0));
+  });
   launch_each(call.out.size,
               [height = plan.out.height, rows = held.data(), out = Floats(call.out)] FOVEA_LAMBDA(Index i) {
                 double sum = 0;
                 for (Index y = 0; y < height; ++y) sum += load(rows + (i / 6 * height + y) * 6 + i % 6);
                 out.put(i, sum);
               });
+}
+
+bool has_sound_places(const Signature& signature, const DeviceTensor& places) {
+  return all_on_device(places.size, [values = Elements(places),
+                                     has_theta = grid_plan(signature).has_theta] FOVEA_LAMBDA(Index i) {
+    const auto value = static_cast<float>(values.operand(i));
+    return has_theta ? std::isfinite(value) : !std::isnan(value);
+  });
 }
 
 }  // namespace
@@ -125,10 +139,11 @@ void launch_grids_grad(const Launch& call) {
 }
 
 Launchers grids_launchers() {
-  return {{"grid_sample", launch_grids},
-          {"spatial_transformer", launch_grids},
-          {"grid_sample_grad", launch_grids_grad},
-          {"spatial_transformer_grad", launch_grids_grad}};
+  const Screen screen{kGridPlaces, has_sound_places};
+  return {{"grid_sample", {launch_grids, screen}},
+          {"spatial_transformer", {launch_grids, screen}},
+          {"grid_sample_grad", {launch_grids_grad, screen}},
+          {"spatial_transformer_grad", {launch_grids_grad, screen}}};
 }
 
 }  // namespace fovea::gpu

@@ -113,6 +113,39 @@ class KernelChecks : public QObject {
     }
   }
 
+  void multinomial_rows_of_one_part_and_of_many() {
+    for (const Dims& dims : std::vector<Dims>{{300, 5}, {3, 33}, {2, 2048}, {3, 6001}}) {
+      QCOMPARE(fault_of(make_call(op_named("stateless_multinomial"),
+                                  {make_pattern({PatternKind::random, dims})}, {{"num_samples", "40"}})),
+               "");
+    }
+  }
+
+  void large_inputs_have_their_values_checked_on_the_device() {
+    const auto with = [](const Dims& dims, Range places, float value) {
+      std::vector<float> values(element_count(dims), 0.25F);
+      std::fill(values.begin() + places.start, values.begin() + places.stop, value);
+      return Tensor::from(dims, values);
+    };
+    const auto draw = [&](Range places, float value) {
+      return make_call(op_named("stateless_multinomial"), {with({3, 6001}, places, value)},
+                       {{"num_samples", "2"}});
+    };
+    const auto sample = [&](float value) {
+      return make_call(op_named("grid_sample"),
+                       {ramp({1, 2, 2, 1}), with({1, 100, 90, 2}, {17999, 18000}, value)}, {});
+    };
+    for (const Call& call : {draw({6001, 12001}, -INFINITY), sample(INFINITY)}) {
+      QVERIFY(cuda_backend().finds_sound(call));
+      QCOMPARE(fault_of(call), "");
+    }
+    const Context device{.backend = &cuda_backend()};
+    FOVEA_REFUSES(run(draw({6001, 12002}, -INFINITY), device), "row 1 has nothing but -inf");
+    FOVEA_REFUSES(run(draw({18002, 18003}, NAN), device), "row 2 has a NaN");
+    FOVEA_REFUSES(run(draw({2048, 2049}, INFINITY), device), "row 0 has a +inf");
+    FOVEA_REFUSES(run(sample(NAN), device), "a position must be a number");
+  }
+
   void lrn_and_gumbel_take_their_rare_paths() {
     const Tensor x = Tensor::from<float>({1, 1, 1, 5}, {3e30F, 4e30F, 0, 1e-3F, 1});
     QCOMPARE(fault_of(make_call(op_named("lrn"), {x}, {{"depth_radius", "1"}})), "");
