@@ -80,10 +80,11 @@ class Engine::Pass {
     return std::holds_alternative<Tensor>(binding) ? std::get<Tensor>(binding) : Tensor();
   }
 
-  std::string key_of(const Step& step, const Signature& signature) {
+  std::string key_of(const Step& step, const Signature& signature, int input_left_out = -1) {
     std::string key = fmt::format("{} on {}", step.op->name, backend_of(context_).name());
     for (const auto& [name, text] : signature.arguments()) key += fmt::format(" {}={}", name, text);
     for (int i = 0; i < std::ssize(step.inputs); ++i) {
+      if (i == input_left_out) continue;
       const std::optional<Pattern> pattern = pattern_of(step, signature, i);
       const Task* source = task_of(step.inputs[i]);
       key += " #" + (pattern ? pattern_text(*pattern)
@@ -176,6 +177,18 @@ class Engine::Pass {
     return cached(context_, pattern_text(*pattern), [&] { return make_pattern(*pattern, context_); });
   }
 
+  // A drag moves one place among many.
+  static Call with_earlier_run(Call call, const Latest& latest, const std::string& key_but_places) {
+    if (key_but_places.empty() || key_but_places != latest.key_but_places || !latest.result.output)
+      return call;
+    const int input = places_input(*call.op);
+    const Tensor& places = latest.result.call.inputs[input];
+    if (places.dtype() == call.inputs[input].dtype() && places.dims() == call.inputs[input].dims())
+      call.earlier =
+          std::make_shared<EarlierRun>(EarlierRun{places, latest.result.output, latest.result.call.blank});
+    return call;
+  }
+
   StepResult compute(Task& task, const Signature& signature) {
     const Step& step = *task.step;
     StepResult result{.call = {signature, {}}};
@@ -190,8 +203,14 @@ class Engine::Pass {
     }
     mask_padding(result.call);
     const auto start = std::chrono::steady_clock::now();
-    if (!task.output)
-      task.output = cached(context_, task.key, [&] { return fovea::run(result.call, context_); });
+    const int places = places_input(*step.op);
+    std::string key_but_places = places < 0 ? "" : key_of(step, signature, places);
+    if (!task.output) {
+      task.output = cached(context_, task.key, [&] {
+        return fovea::run(with_earlier_run(result.call, latest_[step.id], key_but_places), context_);
+      });
+    }
+    latest_[step.id].key_but_places = std::move(key_but_places);
     result.output = task.output;
     result.milliseconds =
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();

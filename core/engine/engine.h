@@ -36,6 +36,7 @@ class Engine {
   /// How a step was last computed. The key names its op, parameters and inputs.
   struct Latest {
     std::string key;
+    std::string key_but_places;
     std::vector<std::optional<Pattern>> patterns;
     StepResult result;
   };

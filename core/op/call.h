@@ -35,11 +35,20 @@ struct Signature {
   Arguments arguments() const;
 };
 
+/// A run that differed only in its places. A kernel may copy from it what they leave as it was.
+struct EarlierRun {
+  Tensor places;
+  Tensor output;
+  std::shared_ptr<const std::vector<bool>> blank;
+};
+
 /// A signature with the values to run it on. A left-out optional input is a null tensor.
 struct Call : Signature {
   std::vector<Tensor> inputs;
   /// If set, the output is so many equal blocks, and those that are marked are zeros.
   std::shared_ptr<const std::vector<bool>> blank;
+
+  std::shared_ptr<const EarlierRun> earlier;
 
   bool is_blank(Index block) const { return blank && (*blank)[block]; }
 };

@@ -64,6 +64,31 @@ class EngineTest : public QObject {
     QCOMPARE(computed_now(&cache), Lines{});
   }
 
+  void moving_one_box_gives_what_a_fresh_run_does() {
+    for (const char* layout : {"nhwc", "nchw"}) {
+      Workspace workspace;
+      const NodeId image = workspace.add(LoadedTensor{.tensor = ramp({1, 12, 12, 12})});
+      workspace.add(Step{.op = &op_named("roi_align"),
+                         .arguments = {{"size", "3,4"}, {"layout", layout}},
+                         .inputs = {image, {}}});
+      Step& step = workspace.steps[0];
+      Engine engine;
+      const auto check_with = [&](const std::vector<float>& boxes) {
+        step.inputs[1] = Tensor::from({1, 2, 4}, boxes);
+        FOVEA_SAME(evaluate(engine, workspace, {}).at(step.id).output, compute_node(workspace, step.id, {}));
+      };
+      check_with({1, 1, 7, 9, 2, 0, 5, 5});
+      check_with({1, 1, 7, 9, 3, 0, 6, 5});
+      // Padding is computed as a box of zeros, and then blanked.
+      check_with({1, 1, 7, 9, NAN, NAN, NAN, NAN});
+      check_with({1, 1, 7, 9, 0, 0, 0, 0});
+      step.arguments["aligned"] = "true";
+      check_with({1, 1, 7, 9, 0, 0, 4, 4});
+      step.inputs[0] = softsign(ramp({1, 12, 12, 12}));
+      check_with({1, 1, 7, 9, 0, 0, 4, 4});
+    }
+  }
+
   void a_long_chain_holds_few_results_and_repeats_no_step() {
     constexpr Index kSteps = 150;
     Workspace workspace;

@@ -139,6 +139,23 @@ void sum_band(const BoxRule& rule, const BoxBand& band, const PatchSums<Lane>& s
   writer.finish();
 }
 
+// False if the box has moved, or there is no earlier run.
+bool copy_earlier_rows(const Call& call, const BoxRule& rule, Index box, Range rows, TensorBuilder& out) {
+  const EarlierRun* earlier = call.earlier.get();
+  if (!earlier || (earlier->blank && (*earlier->blank)[box])) return false;
+  const Tensor& boxes = call.inputs[kBoxes];
+  const Index width = boxes.dims().back();
+  if (std::memcmp(boxes.bytes(box * width), earlier->places.bytes(box * width),
+                  width * size_of(boxes.dtype())) != 0)
+    return false;
+  for (Index channel = 0; channel < rule.out.channels; channel += rule.out.x_stride()) {
+    const Index first = rule.out.flat({box, rows.start, 0, channel});
+    std::memcpy(out.bytes(first), earlier->output.bytes(first),
+                rows.size() * rule.out.y_stride() * size_of(out.dtype()));
+  }
+  return true;
+}
+
 template <class Lane>
 void sample_in_lanes(const Call& call, TensorBuilder& out, const Context& context) {
   const Boxes boxes(call);
@@ -148,6 +165,7 @@ void sample_in_lanes(const Call& call, TensorBuilder& out, const Context& contex
   const PatchSums<Lane> sums(input, rule.in, rule.out, static_cast<double>(pixels) * (rule.roi ? 12 : 4),
                              context);
   for_box_rows(rule, context, [&](Index box, Range rows) {
+    if (copy_earlier_rows(call, rule, box, rows, out)) return;
     const BoxBand band = band_of(boxes, box, rows);
     if (sums.can_read(rule.in) &&
         std::max(band.down.widest(), band.across.widest()) <= PatchTaps<Lane>::kMostTaps) {
