@@ -6,7 +6,6 @@
 #include <QToolButton>
 #include <span>
 
-#include "core/base/update.h"
 #include "core/placement/conventions.h"
 #include "ui/imaging/qt_images.h"
 #include "ui/widgets/controls.h"
@@ -56,6 +55,9 @@ ConventionStrip::ConventionStrip(Session& session, const Canvas& canvas)
   connect(close, &QToolButton::clicked, this, [this] { session_.glimpses.set_asks_convention(false); });
   connect(&session.glimpses, &GlimpseEditor::changed, this, &ConventionStrip::refresh);
   connect(&canvas, &Canvas::view_changed, this, &ConventionStrip::refresh);
+  rest_.setSingleShot(true);
+  rest_.setInterval(150);
+  connect(&rest_, &QTimer::timeout, this, &ConventionStrip::rebuild);
   hide();
 }
 
@@ -64,10 +66,21 @@ void ConventionStrip::refresh() {
   const Signature* signature = session_.document.current_signature();
   const bool asks = editor.asks_convention() && signature && canvas_.picture().tensor;
   setVisible(asks);
-  if (!update_changes(shown_, asks ? std::tuple(canvas_.picture(), editor.stored(), signature->arguments())
-                                   : decltype(shown_)()) ||
-      !asks)
-    return;
+  const auto before = shown_;
+  shown_ = asks ? std::tuple(canvas_.picture(), editor.stored(), signature->arguments()) : decltype(shown_)();
+  if (!asks) return rest_.stop();
+  if (shown_ == before) return;
+  // The previews take longer than a frame can spare, so they wait for a drag to rest.
+  const bool only_moved = std::get<Picture>(shown_) == std::get<Picture>(before) &&
+                          std::get<Arguments>(shown_) == std::get<Arguments>(before);
+  only_moved ? rest_.start() : rebuild();
+}
+
+void ConventionStrip::rebuild() {
+  const GlimpseEditor& editor = session_.glimpses;
+  const Signature* signature = session_.document.current_signature();
+  rest_.stop();
+  if (!signature) return;
   clear_layout(choices_);
   const Step& step = *session_.document.current_step();
   const std::vector<PlausibleConvention> plausible =

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include <QTimer>
 #include "ui/canvas/canvas.h"
 #include "ui/document/session.h"
 
@@ -19,11 +20,13 @@ class ConventionStrip : public QWidget {
 
  private:
   void refresh();
+  void rebuild();
   void choose(const Arguments& arguments);
 
   Session& session_;
   const Canvas& canvas_;
   QBoxLayout* choices_;
+  QTimer rest_;
   std::tuple<Picture, Tensor, Arguments> shown_;
 };
 
