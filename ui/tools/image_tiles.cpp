@@ -1,5 +1,6 @@
 #include "ui/tools/image_tiles.h"
 
+#include <QPaintEngine>
 #include <QPainter>
 
 namespace fovea::ui {
@@ -16,6 +17,16 @@ QPolygonF ImageTile::outline(const Camera& camera, const Footprint& footprint) c
 }
 
 void draw_frame(QPainter& painter, const QRectF& rect, const QColor& colour, double width) {
+  // Qt strokes a thin line pixel by pixel, which a crowd of boxes would notice.
+  if (width == 1 && painter.paintEngine()->type() == QPaintEngine::Raster &&
+      !painter.testRenderHint(QPainter::Antialiasing)) {
+    const QRectF outer = (rect + QMarginsF(1, 1, 1, 1)) & QRectF(-1e5, -1e5, 2e5, 2e5);
+    for (const double top : {outer.top(), outer.bottom() - 1})
+      painter.fillRect(QRectF(outer.left(), top, outer.width(), 1), colour);
+    for (const double left : {outer.left(), outer.right() - 1})
+      painter.fillRect(QRectF(left, outer.top(), 1, outer.height()), colour);
+    return;
+  }
   painter.setPen(QPen(colour, width, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
   painter.drawRect(rect.adjusted(-width / 2, -width / 2, width / 2, width / 2));
 }
