@@ -6,6 +6,7 @@
 #include <QTableView>
 
 #include <cmath>
+#include "core/base/update.h"
 #include "ui/canvas/cell_numbers.h"
 #include "ui/views/placement/place_fields.h"
 #include "ui/views/placement/score_filter.h"
@@ -69,13 +70,39 @@ void GlimpseModel::refresh() {
     noted_ = noted;
     columns_ = editor_.placing().columns;
     rows_ = rows;
+    told_.clear();
     endResetModel();
-  } else if (rows_ > 0) {
-    emit dataChanged(index(0, 0), index(rows_ - 1, inside_column()));
+  } else {
+    announce_changed_rows();
   }
 }
 
+// A drag moves one row, and painting them all takes an eighth of a frame.
+void GlimpseModel::announce_changed_rows() {
+  constexpr std::size_t kMostCompared = 100;
+  if (told_.size() > kMostCompared) {
+    told_.clear();
+    emit dataChanged(index(0, 0), index(rows_ - 1, inside_column()));
+  }
+  for (auto& [row, looks] : told_) {
+    if (!update_changes(looks, looks_of(row))) continue;
+    for (int column = 0; column <= inside_column(); ++column)
+      emit dataChanged(index(row, column), index(row, column));
+  }
+}
+
+QVariantList GlimpseModel::looks_of(int row) const {
+  QVariantList looks = {entry(index(row, kNumber), Qt::DecorationRole)};
+  for (int column = 0; column <= inside_column(); ++column) looks << entry(index(row, column), Qt::EditRole);
+  return looks;
+}
+
 QVariant GlimpseModel::data(const QModelIndex& index, int role) const {
+  if (index.isValid() && !told_.contains(index.row())) told_.emplace(index.row(), looks_of(index.row()));
+  return entry(index, role);
+}
+
+QVariant GlimpseModel::entry(const QModelIndex& index, int role) const {
   const Index glimpse = glimpse_in(index.row());
   if (!editor_.listed().contains(glimpse)) return {};
   if (role == Qt::TextAlignmentRole)

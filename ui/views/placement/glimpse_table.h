@@ -3,6 +3,7 @@
 #include <QAbstractTableModel>
 #include <QWidget>
 
+#include <map>
 #include "ui/document/glimpse_editor.h"
 
 namespace fovea::ui {
@@ -40,12 +41,16 @@ class GlimpseModel : public QAbstractTableModel {
 
  private:
   void refresh();
+  QVariant entry(const QModelIndex& index, int role) const;
+  QVariantList looks_of(int row) const;
+  void announce_changed_rows();
 
   GlimpseEditor& editor_;
   int rows_ = 0;
   Dims glimpses_;
   Lines noted_;
   Lines columns_;
+  mutable std::map<int, QVariantList> told_;  ///< How the rows that a view has asked for looked then.
 };
 
 /// The editable table of glimpses, with the switch that keeps windows in place.
