@@ -36,6 +36,9 @@ Canvas::Canvas() {
   setAttribute(Qt::WA_OpaquePaintEvent);
   setMinimumSize(120, 50);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  put_off_.setSingleShot(true);
+  put_off_.setInterval(16);
+  connect(&put_off_, &QTimer::timeout, this, qOverload<>(&QWidget::update));
 }
 
 void Canvas::set_picture(Picture picture, bool same_subject) {
@@ -48,7 +51,13 @@ void Canvas::set_picture(Picture picture, bool same_subject) {
     frame_ = {};
     requested_ = painted_ = {};
   }
-  if (fitted_ && (resized || !same_subject)) fit();
+  if (same_subject && !resized) {
+    request_frame();
+    update_with_next_frame();
+    emit view_changed();
+    return;
+  }
+  if (fitted_) fit();
   moved();
 }
 
@@ -61,6 +70,16 @@ void Canvas::set_message(const QString& message, bool is_error) {
 
 void Canvas::set_stale(bool stale) {
   if (update_changes(stale_, stale)) update();
+}
+
+void Canvas::set_awaits_picture(bool awaits) {
+  awaits_picture_ = awaits;
+  if (put_off_.isActive()) update_with_next_frame();
+}
+
+void Canvas::update_with_next_frame() {
+  if (!awaits_picture_ && frame_.picture == picture_) return update();
+  if (!put_off_.isActive()) put_off_.start();
 }
 
 void Canvas::add_bottom_layer(Layer* layer) {
@@ -169,6 +188,8 @@ std::optional<Dims> Canvas::element_at(QPointF point) const {
 }
 
 void Canvas::paint_scene(QPainter& painter, bool exporting) {
+  if (!exporting && picture_.tensor && std::ranges::any_of(layers_, &Layer::hides_picture))
+    return paint_layers(painter, false);
   const bool in_place = picture_.tensor && frame_.viewport == camera_.viewport(rect(), devicePixelRatioF());
   if (!in_place) painter.fillRect(rect(), theme().canvas);
   if (!picture_.tensor) {
@@ -223,6 +244,7 @@ QImage Canvas::snapshot() {
 }
 
 void Canvas::paintEvent(QPaintEvent* /*event*/) {
+  put_off_.stop();
   // The pixel ratio changes without notice when the window moves to another screen.
   request_frame();
   QPainter painter(this);

@@ -3,6 +3,7 @@
 #include <QImage>
 #include <QWidget>
 
+#include <QTimer>
 #include "ui/canvas/camera.h"
 #include "ui/document/job.h"
 
@@ -30,6 +31,8 @@ class Layer : public QObject {
   /// What its colours mean, where the picture does not say.
   virtual Legend legend() const { return {}; }
   /// Whether it is part of an exported view.
+  /// Whether it paints over the whole canvas just now, so that the picture need not be drawn under it.
+  virtual bool hides_picture() const { return false; }
   virtual bool is_exported() const { return true; }
 };
 
@@ -49,6 +52,10 @@ class Canvas : public QWidget {
   const QString& message() const { return message_; }
   void set_stale(bool stale);
   bool is_stale() const { return stale_; }
+  /// Whether a new picture is being computed.
+  void set_awaits_picture(bool awaits);
+  /// Like `update`, but if a new frame is on its way it waits a moment, so that one painting serves both.
+  void update_with_next_frame();
 
   /// Takes ownership. Later layers are drawn on top and get input first.
   void add_layer(Layer* layer);
@@ -68,6 +75,11 @@ class Canvas : public QWidget {
 
   /// Whether the screen shows a frame that was made for the present picture and camera.
   bool is_painted() const { return picture_.tensor && painted_ == requested_; }
+
+  /// Whether there is such a frame to paint.
+  bool has_frame() const {
+    return frame_.picture == requested_.first && frame_.viewport == requested_.second;
+  }
 
   /// The picture with its annotations, as the user sees it.
   QImage snapshot();
@@ -133,6 +145,8 @@ class Canvas : public QWidget {
   QString message_;
   bool message_is_error_ = false;
   bool stale_ = false;
+  bool awaits_picture_ = false;
+  QTimer put_off_;
   std::optional<Labelling> figure_labels_;
   Camera camera_;
   bool fitted_ = true;

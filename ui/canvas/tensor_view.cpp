@@ -145,6 +145,7 @@ void TensorView::show_message(const QString& message, bool is_error) {
 }
 
 void TensorView::set_stale(bool stale) {
+  canvas_->set_awaits_picture(stale);
   if (!stale) {
     stale_delay_.stop();
     canvas_->set_stale(false);

@@ -19,7 +19,7 @@ std::optional<std::pair<Index, Index>> arrow_step(const QKeyEvent& event) {
 }
 
 PickTool::PickTool(Canvas& canvas, Picker& picker) : canvas_(canvas), picker_(picker) {
-  connect(&picker, &Picker::changed, &canvas, qOverload<>(&QWidget::update));
+  connect(&picker, &Picker::changed, &canvas, &Canvas::update_with_next_frame);
 }
 
 std::optional<Pick> PickTool::pick_at(QPointF point) const {

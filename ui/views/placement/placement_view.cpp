@@ -54,7 +54,7 @@ class PlacementView final : public OfferView {
     input.add_layer(new RulerLayer(input, session.glimpses));
     Canvas& output = stage.output->canvas();
     output.add_layer(new GlimpseCaptions(output, session, selection_));
-    connect(&session.glimpses, &GlimpseEditor::changed, &output, qOverload<>(&QWidget::update));
+    connect(&session.glimpses, &GlimpseEditor::changed, &output, &Canvas::update_with_next_frame);
     connect(&session.glimpses, &GlimpseEditor::changed, this, &PlacementView::finish);
     connect(&session.attention, &Attention::changed, this, &OfferView::changed);
     connect(&session.glimpses, &GlimpseEditor::shown_changed, this, &OfferView::changed);

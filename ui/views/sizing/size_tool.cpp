@@ -51,10 +51,18 @@ bool SizeTool::is_on_handle(QPointF point) const {
 }
 
 // Until the exact result is on the screen, the picture from before stands in for it.
+QRectF SizeTool::Drag::wanted_image() const {
+  const QSizeF pixels(static_cast<double>(wanted[1]), static_cast<double>(wanted[0]));
+  return {start.topLeft(), pixels * (start.width() / size.width())};
+}
+
+bool SizeTool::hides_picture() const {
+  return drag_ && (shown_image() != drag_->wanted_image() || !canvas_.has_frame());
+}
+
 void SizeTool::paint_drag(QPainter& painter, const Drag& drag) const {
-  const QSizeF size(static_cast<double>(drag.wanted[1]), static_cast<double>(drag.wanted[0]));
-  const QRectF image(drag.start.topLeft(), size * (drag.start.width() / drag.size.width()));
-  if (shown_image() != image || !canvas_.is_painted()) {
+  const QRectF image = drag.wanted_image();
+  if (hides_picture()) {
     painter.fillRect(canvas_.rect(), theme().canvas);
     painter.drawImage(
         QTransform(image.width(), 0, 0, image.height(), image.left(), image.top()).mapRect(drag.previewed),

@@ -18,6 +18,7 @@ class SizeTool : public Layer {
   bool press(const QMouseEvent& event) override;
   bool move(const QMouseEvent& event) override;
   void release() override;
+  bool hides_picture() const override;
   bool is_exported() const override { return false; }
 
  private:
@@ -31,6 +32,8 @@ class SizeTool : public Layer {
     bool was_fitted = false;
     int gesture = 0;
     std::array<Index, 2> wanted{};
+
+    QRectF wanted_image() const;
   };
 
   /// Where the output is on the screen, if it is the only image in view.
