@@ -6,6 +6,7 @@
 #define HWY_TARGET_INCLUDE "core/simd/line_stream.cpp"
 #include <hwy/foreach_target.h>
 
+#include <algorithm>
 #include "core/simd/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,7 +19,7 @@ void stream_lines_kernel(const std::byte* lines, Index bytes, std::byte* out, co
   for (Index line = 0; line < bytes; line += LineStream::kLineBytes) {
     __builtin_prefetch(next + line, 0, 2);
     for (Index i = 0; i < LineStream::kLineBytes; i += hn::MaxLanes(tag))
-      hn::Stream(hn::Load(tag, from + line + i), tag, to + line + i);
+      hn::Stream(hn::LoadU(tag, from + line + i), tag, to + line + i);
   }
 }
 
@@ -34,6 +35,16 @@ LineStream::LineStream(std::byte* out)
     : skipped_(static_cast<Index>(reinterpret_cast<std::uintptr_t>(out) % kLineBytes)),
       held_(skipped_),
       out_(out) {}
+
+void stream_copy(const std::byte* from, Index bytes, std::byte* to) {
+  constexpr Index kLine = LineStream::kLineBytes;
+  const Index lead = std::min(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % kLine));
+  const Index stop = bytes - (bytes - lead) % kLine;
+  std::memcpy(to, from, lead);
+  HWY_DYNAMIC_DISPATCH(stream_lines_kernel)(from + lead, stop - lead, to + lead, from + 2048);
+  std::memcpy(to + stop, from + stop, bytes - stop);
+  hwy::FlushStream();
+}
 
 LineStream::~LineStream() {
   std::memcpy(out_, &buffer_[skipped_], held_ - skipped_);

@@ -31,4 +31,7 @@ class LineStream {
   std::byte* out_;  ///< Where the first byte after those belongs.
 };
 
+/// A plain copy that goes past the cache.
+void stream_copy(const std::byte* from, Index bytes, std::byte* to);
+
 }  // namespace fovea::simd

@@ -5,6 +5,8 @@
 #include "core/ops/boxes/box_samples.h"
 #include "core/sampling/patch_sums.h"
 #include "core/sampling/separable.h"
+#include "core/simd/line_stream.h"
+#include "core/simd/stores.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -148,10 +150,13 @@ bool copy_earlier_rows(const Call& call, const BoxRule& rule, Index box, Range r
   if (std::memcmp(boxes.bytes(box * width), earlier->places.bytes(box * width),
                   width * size_of(boxes.dtype())) != 0)
     return false;
-  for (Index channel = 0; channel < rule.out.channels; channel += rule.out.x_stride()) {
-    const Index first = rule.out.flat({box, rows.start, 0, channel});
-    std::memcpy(out.bytes(first), earlier->output.bytes(first),
-                rows.size() * rule.out.y_stride() * size_of(out.dtype()));
+  const Index planes = rows.size() == rule.out.height ? 1 : rule.out.channels / rule.out.x_stride();
+  const Index bytes = rows.size() * rule.out.width * rule.out.channels / planes * size_of(out.dtype());
+  const bool streams = simd::stores_for(earlier->output.byte_size()) == simd::Stores::streamed;
+  for (Index plane = 0; plane < planes; ++plane) {
+    const Index first = rule.out.flat({box, rows.start, 0, plane});
+    streams ? simd::stream_copy(earlier->output.bytes(first), bytes, out.bytes(first))
+            : void(std::memcpy(out.bytes(first), earlier->output.bytes(first), bytes));
   }
   return true;
 }
