@@ -291,6 +291,36 @@ void open_a_large_batch() {
   std::filesystem::remove(path);
 }
 
+// 400 matrices of a language model's shape, as one sparse file with random values in the first.
+void open_a_checkpoint() {
+  constexpr Index kBytesEach = Index{2048} * 4096 * 2;
+  constexpr Index kCount = 400;
+  Lines entries;
+  for (Index i = 0; i < kCount; ++i) {
+    entries.push_back(fmt::format(
+        R"("layers.{}.part{}.weight":{{"dtype":"BF16","shape":[2048,4096],"data_offsets":[{},{}]}})", i / 8,
+        i % 8, i * kBytesEach, (i + 1) * kBytesEach));
+  }
+  std::string header = "{" + join(entries, ",") + "}";
+  header.resize(ceil_div(std::ssize(header), 8) * 8, ' ');
+  const std::string path = scratch_path("model.safetensors");
+  const Index length = std::ssize(header);
+  const Tensor first = cast(stateless_random_normal({.shape = {2048, 4096}}), DType::bfloat16);
+  QFile file(QString::fromStdString(path));
+  file.open(QIODevice::WriteOnly);
+  file.write(reinterpret_cast<const char*>(&length), sizeof length);
+  file.write(header.data(), length);
+  file.write(reinterpret_cast<const char*>(first.bytes()), first.byte_size());
+  file.resize(Index{sizeof length} + length + kCount * kBytesEach);
+  file.close();
+  FullScreen driver;
+  const double before = status_megabytes("VmRSS");
+  const double time = milliseconds_of([&] { driver.open(path); });
+  fmt::print("{:<58} {:.0f} ms, {:.0f} MB more\n", "Open a 6.7 GB checkpoint of 400 tensors, until idle",
+             time, status_megabytes("VmRSS") - before);
+  std::filesystem::remove(path);
+}
+
 // In a process of its own, so that the peak is this tensor's alone.
 int view_and_report(const std::string& path) {
   FullScreen driver;
@@ -330,6 +360,7 @@ int run_benchmarks(const QStringList& arguments) {
   if (wanted("seed")) step_a_seed();
   if (wanted("sheet")) scroll_a_contact_sheet();
   if (wanted("batch")) open_a_large_batch();
+  if (wanted("checkpoint")) open_a_checkpoint();
   if (wanted("large")) {
     const std::string large = noise_file("large.npy", {1, 10000, 10000, 3});
     for (const std::string& path : {noise_file("tenth.npy", {1, 3162, 3162, 3}), large}) {
