@@ -35,10 +35,15 @@ std::string utf8_of_utf16(std::string bytes) {
   return text;
 }
 
-std::string read_table_text(const std::filesystem::path& path) {
-  require_memory(static_cast<double>(FileSource(path).remaining()), "its size", "the text");
-  std::string bytes = read_whole_file(path);
-  return starts_as_utf16(bytes) ? utf8_of_utf16(std::move(bytes)) : bytes;
+template <class Use>
+auto with_table_text(const std::filesystem::path& path, const Context& context, const Use& use) {
+  FileSource source(path);
+  const Index size = source.remaining();
+  require_memory(static_cast<double>(size), "its size", "the text");
+  const std::shared_ptr<std::byte> memory = allocate(size);
+  source.read_large(memory.get(), size, context.unreported());
+  const std::string_view bytes(reinterpret_cast<const char*>(memory.get()), size);
+  return starts_as_utf16(bytes) ? use(utf8_of_utf16(std::string(bytes))) : use(bytes);
 }
 
 // Records, location tokens, or lists with words between them. No table and no plain list starts so.
@@ -58,14 +63,16 @@ bool may_be_box_text(std::string_view text) {
 }
 
 Tensor read_table(const std::filesystem::path& path, const Context& context) {
-  return parse_pasted_text(read_table_text(path), context);
+  return with_table_text(path, context,
+                         [&](std::string_view text) { return parse_pasted_text(text, context); });
 }
 
 }  // namespace
 
 std::string text_of_table(const std::filesystem::path& path) {
   const Format* format = is_regular_file(path) ? format_of(path) : nullptr;
-  return format && format->name == table_format().name ? read_table_text(path) : "";
+  if (!format || format->name != table_format().name) return {};
+  return with_table_text(path, {}, [](std::string_view text) { return std::string(text); });
 }
 
 Tensor parse_table(std::string_view text, const Context& context) {

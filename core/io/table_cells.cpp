@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include <charconv>
 #include "core/base/text.h"
 
 namespace fovea {
@@ -79,6 +80,30 @@ std::optional<TableLine> TableLines::next() {
     line.text = line.text.substr(0, remark);
   }
   return line;
+}
+
+std::optional<TableLine> TableLines::next_numbers(char separator, bool allows_points,
+                                                  std::span<double> numbers) {
+  const char* at = rest_.data();
+  const char* end = at + rest_.size();
+  const auto skip_spaces = [&] {
+    while (at != end && *at == ' ') ++at;
+  };
+  for (double& number : numbers) {
+    if (&number != numbers.data() && (at == end || *at++ != separator)) return std::nullopt;
+    skip_spaces();
+    const auto [stop, error] = std::from_chars(at, end, number);
+    if (error != std::errc() || !(std::abs(number) < 0x1p53)) return std::nullopt;
+    at = stop;
+  }
+  skip_spaces();
+  const std::string_view text(rest_.data(), at);
+  const std::string_view after(at, end);
+  if (!(after.starts_with('\n') || after.starts_with("\r\n")) ||
+      (!allows_points && text.find('.') != kNowhere))
+    return std::nullopt;
+  rest_ = after.substr(after.find('\n') + 1);
+  return TableLine{text, ++number_, false, text};
 }
 
 std::optional<TableLine> TableLines::next_row() {

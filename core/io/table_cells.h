@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include <span>
 #include "core/base/basics.h"
 
 // The lines, cells and numbers of a text table.
@@ -27,6 +28,9 @@ class TableLines {
   std::optional<TableLine> next();
   /// Passes over comments and blank lines.
   std::optional<TableLine> next_row();
+  /// Takes the next line if it is nothing but so many plain numbers that float64 could count to, which most
+  /// are. Otherwise it gives nothing, and leaves any values in `numbers`.
+  std::optional<TableLine> next_numbers(char separator, bool allows_points, std::span<double> numbers);
   Index bytes_left() const { return std::ssize(rest_); }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <utility>
 #include "core/base/memory.h"
 #include "core/io/box_columns.h"
 #include "core/io/box_names.h"
@@ -14,7 +15,18 @@ namespace {
 class RowReader {
  public:
   RowReader(const TableHead& head, ReadLog& log, TableNotes& notes)
-      : head_(head), log_(log), notes_(notes), filled_(head.width), labels_(head.width) {}
+      : head_(head),
+        log_(log),
+        notes_(notes),
+        filled_(head.width),
+        labels_(head.width),
+        row_(head.width),
+        is_plain_(head.first_column == 0 && std::ranges::count(head.is_label, true) == 0) {
+    // Growing would copy the values again and again. No number takes less than two bytes.
+    const Index bytes = head.rows.bytes_left();
+    const Index rows = bytes / (std::ssize(head.first_row.whole) + 1) * 5 / 4 + 1;
+    values_.reserve(std::min({rows * static_cast<Index>(head.width), bytes / 2, memory_limit() / 16}));
+  }
 
   void take(const TableLine& line) {
     if (line.text.size() < line.whole.size() && has_cell_behind_mark(line))
@@ -24,6 +36,20 @@ class RowReader {
     if (repeats_header(line)) return notes_.line(line.number, "header");
     if (line.text.size() < line.whole.size()) notes_.line(line.number, "a comment after the values");
     add_row(line);
+  }
+
+  // The quick way through a row that raises no question. False if the next may.
+  bool take_numbers(TableLines& lines) {
+    const bool may_be_one_column = head_.width == 2 && is_all_whole_;
+    if (!is_plain_ || rows_ == 0 || !empty_rows_.empty() || may_be_one_column) return false;
+    const std::optional<TableLine> line =
+        lines.next_numbers(head_.separator, marked_.mark == '.' && mark_is_sure_, row_);
+    if (!line) return false;
+    last_line_ = line->number;
+    start_row();
+    std::ranges::copy(row_, values_.end() - std::ssize(row_));
+    if (!std::exchange(has_full_row_, true)) filled_.assign(head_.width, true);
+    return true;
   }
 
   Tensor finish() {
@@ -234,6 +260,9 @@ class RowReader {
   Cells cells_;
   std::vector<bool> filled_;
   std::vector<Labels> labels_;
+  std::vector<double> row_;
+  bool is_plain_;  ///< Whether every column is to hold numbers.
+  bool has_full_row_ = false;
   std::vector<double> values_;  ///< Of every column.
   std::vector<RoundedInteger> rounded_;
   std::vector<TableLine> empty_rows_;  ///< Since the last row.
@@ -250,8 +279,10 @@ class RowReader {
 Tensor read_table_rows(const TableHead& head, ReadLog& log, TableNotes& notes, const Context& context) {
   RowReader reader(head, log, notes);
   TableLines lines = head.rows;
-  while (const std::optional<TableLine> line = lines.next()) {
-    reader.take(*line);
+  while (lines.bytes_left() > 0) {
+    const Index left = lines.bytes_left();
+    if (!reader.take_numbers(lines)) reader.take(lines.next().value());
+    if (left >> 16 == lines.bytes_left() >> 16) continue;
     context.check();
     context.report(1 - static_cast<double>(lines.bytes_left()) / static_cast<double>(head.rows.bytes_left()));
   }

@@ -56,6 +56,27 @@ class TableTest : public QObject {
     FOVEA_SAME(parse_pasted_text(text.toStdString()), Tensor::from<double>({2, 2}, {0.5, -1, 2, 1234.25}));
   }
 
+  // Quotes keep a row from the quick way through plain numbers.
+  void plain_rows_read_as_quoted_ones_do() {
+    FOVEA_PROPERTY(600, [] {
+      const Lines cells = {"1", "-2",  "0.5", "1.234", " 7", "3e2", "05", "9007199254740993",
+                           "",  "nan", "1,5", "x"};
+      const std::string separator = any_of(std::array{";", "\t", "|"});
+      std::array<std::string, 2> texts;
+      texts.fill(fmt::format("a{0}b{0}c\n1{0}2{0}3\n", separator));
+      for (Index cell = 0; cell < 12; ++cell) {
+        const std::string& text = cells[any_between(0, any_between(0, 5) == 0 ? 11 : 5)];
+        const std::string end = cell % 3 < 2 ? separator : any_of(std::array{"\n", "\r\n"});
+        texts[0] += text + end;
+        texts[1] += fmt::format("\"{}\"{}", text, end);
+      }
+      std::array<Tensor, 2> tables;
+      RC_ASSERT(refusal_of([&] { tables[0] = parse_table(texts[0]); }) ==
+                refusal_of([&] { tables[1] = parse_table(texts[1]); }));
+      RC_ASSERT(!tables[0] || differences(tables[0], tables[1]).isEmpty());
+    });
+  }
+
   void missing_values_are_nan() {
     FOVEA_SAME(parse_table("a,b,c\n1,,NA\n#N/A,inf,\n"),
                Tensor::from<double>({2, 3}, {1, NAN, NAN, NAN, INFINITY, NAN}));
