@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include <utility>
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/io/table_cells.h"
 
 namespace fovea {
@@ -38,13 +40,19 @@ void write_csv(const Tensor& table, AtomicFile& file, const Context& context) {
     refuse(file.name(), "a table needs a value and at most two axes, and this is {}",
            spec_text(table.spec()));
   const Index width = table.rank() == 2 ? table.dims()[1] : 1;
-  context.in_order().for_chunks(table.size(), kChunkElements, [&](Range chunk) {
-    std::string text;
-    for (Index i = chunk.start; i < chunk.stop; ++i) {
-      text += i < width ? first_row_cell(table, i, width) : csv_cell(table.flat_at(i));
-      text += (i + 1) % width == 0 ? '\n' : ',';
-    }
-    file.write(text);
+  // The threads turn a few pieces into text, which are then written in order.
+  constexpr Index kPiece = 8192;
+  Lines texts(4 * static_cast<std::size_t>(context.thread_count()));
+  context.in_order().for_chunks(table.size(), kPiece * std::ssize(texts), [&](Range batch) {
+    context.unreported().for_chunks(batch.size(), kPiece, [&](Range piece) {
+      std::string text;
+      for (Index i = batch.start + piece.start; i < batch.start + piece.stop; ++i) {
+        text += i < width ? first_row_cell(table, i, width) : csv_cell(table.flat_at(i));
+        text += (i + 1) % width == 0 ? '\n' : ',';
+      }
+      texts[piece.start / kPiece] = std::move(text);
+    });
+    for (std::string& text : texts) file.write(std::exchange(text, {}));
   });
 }
 
