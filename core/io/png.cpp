@@ -2,6 +2,7 @@
 
 #include <png.h>
 
+#include <zlib.h>
 #include "core/base/error.h"
 #include "core/io/apng.h"
 #include "core/io/format.h"
@@ -117,6 +118,8 @@ void write_png(const Tensor& image, AtomicFile& file, const Context& context) {
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   png_set_IHDR(png, writer.info, dims[1], dims[0], 8 * size_of(image.dtype()), kColourTypes.at(dims[2] - 1),
                PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  // After the filters this is four times as fast on a photo as the default, for a file 4% larger.
+  png_set_compression_strategy(png, Z_RLE);
   png_write_info(png, writer.info);
   png_set_swap(png);
   for_rows_in_order(dims[0], context, [&](Index row) {
