@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include <fcntl.h>
 #include "core/base/error.h"
 #include "core/io/files_read.h"
 #include "core/tensor/mapped_file.h"
@@ -38,6 +39,11 @@ void ByteSource::skip(Index count) {
 }
 
 void ByteSource::read_large(std::byte* out, Index count, const Context& context) {
+  if (count > remaining_) fail("the file is cut short");
+  if (read_in_parallel(out, count, context)) {
+    remaining_ -= count;
+    return;
+  }
   context.in_order().for_chunks(count, Index{8} << 20,
                                 [&](Range chunk) { read(out + chunk.start, chunk.size()); });
 }
@@ -67,6 +73,19 @@ void FileSource::read_exactly(void* out, Index count) {
   fail("{}", std::ferror(file_.get()) != 0 ? system_cause() : "the file shrank while it was read");
 }
 
+// From the page cache, one thread cannot copy as fast as memory delivers.
+bool FileSource::read_in_parallel(std::byte* out, Index count, const Context& context) {
+  const Index start = ftello(file_.get());
+  context.for_chunks(count, Index{2} << 20, [&](Range chunk) {
+    while (chunk.size() > 0) {
+      const Index got = pread(fileno(file_.get()), out + chunk.start, chunk.size(), start + chunk.start);
+      if (got <= 0) fail("{}", got < 0 ? system_cause() : "the file shrank while it was read");
+      chunk.start += got;
+    }
+  });
+  return seek_forward(count);
+}
+
 void MemorySource::read_exactly(void* out, Index count) {
   bytes_.copy(static_cast<char*>(out), count, bytes_.size() - remaining());
 }
@@ -94,6 +113,12 @@ AtomicFile::~AtomicFile() {
 
 void AtomicFile::write(const void* data, Index count) {
   if (std::fwrite(data, 1, count, file_.get()) != static_cast<std::size_t>(count)) fail_to_write();
+  // The disk starts on a large file while the rest is made. This is only a hint; `complete` reports any
+  // failure.
+  constexpr Index kBetweenHints = Index{4} << 20;
+  if ((written_ + count) / kBetweenHints > written_ / kBetweenHints)
+    sync_file_range(descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  written_ += count;
 }
 
 void AtomicFile::complete() {

@@ -40,6 +40,10 @@ class ByteSource {
 
  protected:
   virtual void read_exactly(void* out, Index count) = 0;
+  /// False where the bytes can only be read in order.
+  virtual bool read_in_parallel(std::byte* /*out*/, Index /*count*/, const Context& /*context*/) {
+    return false;
+  }
   /// False where the bytes can only be read.
   virtual bool seek_forward(Index /*count*/) { return false; }
   void set_length(Index length) { remaining_ = length; }
@@ -57,6 +61,7 @@ class FileSource final : public ByteSource {
 
  private:
   void read_exactly(void* out, Index count) override;
+  bool read_in_parallel(std::byte* out, Index count, const Context& context) override;
   bool seek_forward(Index count) override;
 
   FileHandle file_;
@@ -100,6 +105,7 @@ class AtomicFile {
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   FileHandle file_{nullptr, std::fclose};
+  Index written_ = 0;
 };
 
 /// In lower case, with its dot.
