@@ -8,16 +8,16 @@
 #define HWY_TARGET_INCLUDE "core/simd/draws.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/simd/vectors-inl.h"
+#include "core/simd/normals-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_SCALAR
 
-void draw_listed(Draw draw, const Stream& stream, const Index* numbers, Index count, float* out) {
+void draw_consecutive(Draw draw, const Stream& stream, Index first, Index count, float* out) {
   for (Index i = 0; i < count; ++i) {
-    const Block block = stream_block(stream, numbers[i]);
+    const Block block = stream_block(stream, first + i);
     for (int slot = 0; slot < 4; slot += 2, out += 2) {
       if (draw == Draw::normal) {
         const auto pair = normal_pair_in<float>(block, slot);
@@ -30,9 +30,8 @@ void draw_listed(Draw draw, const Stream& stream, const Index* numbers, Index co
   }
 }
 
-void draw_consecutive(Draw draw, const Stream& stream, Index first, Index count, float* out) {
-  for (Index number = first; number < first + count; ++number, out += 4)
-    draw_listed(draw, stream, &number, 1, out);
+void draw_listed_normals(const Stream& stream, const Index* numbers, Index count, float* out) {
+  for (Index i = 0; i < count; ++i) draw_consecutive(Draw::normal, stream, numbers[i], 1, out + 4 * i);
 }
 
 void draw_double_blocks(const Stream& stream, Index first, Index step, Index count, double* out) {
@@ -55,7 +54,7 @@ constexpr hn::ScalableTag<std::uint64_t> kLongs;
 constexpr hn::ScalableTag<std::uint32_t> kWords;
 constexpr Index kBlocksPerVector = kLanes;
 // As many as leave the state in registers.
-constexpr int kInFlight = kLanes >= 16 ? 4 : 3;
+constexpr int kInFlight = kLanes >= 16 ? 3 : 2;
 using Longs = hn::Vec<decltype(kLongs)>;
 using Words = hn::Vec<decltype(kWords)>;
 
@@ -64,102 +63,129 @@ struct Blocks {
   Words w0, w1, w2, w3;
 };
 
-HWY_INLINE Words upper_halves(Words words) {
-  return hn::BitCast(kWords, hn::ShiftRight<32>(hn::BitCast(kLongs, words)));
+// Half as many, with each word in the low half of a wide lane, where a multiplication takes it from.
+struct WideBlocks {
+  Longs w0, w1, w2, w3;
+};
+
+HWY_INLINE Blocks joined(const WideBlocks& lower, const WideBlocks& upper) {
+  const auto words = [](Longs first, Longs second) HWY_ATTR {
+    return hn::ConcatEven(kWords, hn::BitCast(kWords, second), hn::BitCast(kWords, first));
+  };
+  return {words(lower.w0, upper.w0), words(lower.w1, upper.w1), words(lower.w2, upper.w2),
+          words(lower.w3, upper.w3)};
 }
 
-// The upper 32 bits of each product.
-HWY_INLINE Words high_product(Words words, Words factor) {
-  return hn::OddEven(hn::BitCast(kWords, hn::MulEven(upper_halves(words), factor)),
-                     upper_halves(hn::BitCast(kWords, hn::MulEven(words, factor))));
-}
-
-// Each round waits for a multiplication, so `InFlight` independent vectors go through the rounds together.
-template <std::size_t InFlight>
-HWY_INLINE void philox_rounds(const Stream& stream, std::array<Blocks, InFlight>& state) {
-  const Words first = hn::Set(kWords, PHILOX_M4x32_0);
-  const Words second = hn::Set(kWords, PHILOX_M4x32_1);
+// Each round waits for a multiplication, so independent vectors go through the rounds together.
+template <std::size_t Count>
+HWY_INLINE void philox_rounds(const Stream& stream, std::array<WideBlocks, Count>& state) {
+  const auto times = [](Longs words, std::uint32_t factor) HWY_ATTR {
+    return hn::MulEven(hn::BitCast(kWords, words), hn::Set(kWords, factor));
+  };
 #pragma GCC unroll 10
   for (std::uint32_t round = 0; round < 10; ++round) {
-    const Words key0 = hn::Set(kWords, stream.key0 + round * PHILOX_W32_0);
-    const Words key1 = hn::Set(kWords, stream.key1 + round * PHILOX_W32_1);
-#pragma GCC unroll 4
-    for (Blocks& s : state) {
-      s = {hn::Xor3(high_product(s.w2, second), s.w1, key0), s.w2 * second,
-           hn::Xor3(high_product(s.w0, first), s.w3, key1), s.w0 * first};
+    const Longs key0 = hn::BitCast(kLongs, hn::Set(kWords, stream.key0 + round * PHILOX_W32_0));
+    const Longs key1 = hn::BitCast(kLongs, hn::Set(kWords, stream.key1 + round * PHILOX_W32_1));
+#pragma GCC unroll 6
+    for (WideBlocks& s : state) {
+      const Longs first = times(s.w0, PHILOX_M4x32_0);
+      const Longs second = times(s.w2, PHILOX_M4x32_1);
+      s = {hn::Xor3(hn::ShiftRight<32>(second), s.w1, key0), second,
+           hn::Xor3(hn::ShiftRight<32>(first), s.w3, key1), first};
     }
   }
 }
 
 template <int InFlight, class Numbers, class Emit>
 HWY_INLINE void run_philox(const Stream& stream, Index at, Numbers&& numbers, Emit&& emit) {
-  std::array<Blocks, InFlight> state;
-#pragma GCC unroll 4
-  for (int v = 0; v < InFlight; ++v) {
-    const Words lower = hn::BitCast(kWords, numbers(at + v * kBlocksPerVector));
-    const Words upper = hn::BitCast(kWords, numbers(at + v * kBlocksPerVector + kBlocksPerVector / 2));
-    state[v] = {hn::ConcatEven(kWords, upper, lower), hn::ConcatOdd(kWords, upper, lower),
-                hn::Set(kWords, stream.counter2), hn::Set(kWords, stream.counter3)};
+  std::array<WideBlocks, 2 * InFlight> state;
+#pragma GCC unroll 6
+  for (int v = 0; v < 2 * InFlight; ++v) {
+    const Longs number = numbers(at + v * kBlocksPerVector / 2);
+    state[v] = {number, hn::ShiftRight<32>(number), hn::Set(kLongs, stream.counter2),
+                hn::Set(kLongs, stream.counter3)};
   }
   philox_rounds(stream, state);
-#pragma GCC unroll 4
-  for (int v = 0; v < InFlight; ++v) emit(at + v * kBlocksPerVector, state[v]);
+#pragma GCC unroll 3
+  for (int v = 0; v < InFlight; ++v) emit(at + v * kBlocksPerVector, state[2 * v], state[2 * v + 1]);
 }
 
 void stream_words_kernel(const Stream stream, Index number, Index count, std::uint32_t* words) {
-  std::array<Blocks, 4> state;
-  for (Index i = 0; i < count; i += std::ssize(state) * kLanes) {
-    for (Index v = 0; v < std::ssize(state); ++v) {
-      state[v] = {hn::Set(kWords, low_word(number)), hn::Set(kWords, high_word(number)),
-                  hn::Iota(kWords, stream.counter2 + low_word(i + v * kLanes)),
-                  hn::Set(kWords, stream.counter3)};
+  std::array<WideBlocks, 4> state;
+  for (Index i = 0; i < count; i += 2 * kLanes) {
+    for (Index v = 0; v < 4; ++v) {
+      state[v] = {hn::Set(kLongs, low_word(number)), hn::Set(kLongs, high_word(number)),
+                  hn::Iota(kLongs, stream.counter2 + i + v * kLanes / 2), hn::Set(kLongs, stream.counter3)};
     }
     philox_rounds(stream, state);
-    for (Index v = 0; v < std::ssize(state); ++v) {
+    for (Index v = 0; v < 2; ++v) {
+      const Blocks blocks = joined(state[2 * v], state[2 * v + 1]);
       std::uint32_t* to = words + i + v * kLanes;
-      hn::StoreU(state[v].w0, kWords, to);
-      hn::StoreU(state[v].w1, kWords, to + count);
-      hn::StoreU(state[v].w2, kWords, to + 2 * count);
-      hn::StoreU(state[v].w3, kWords, to + 3 * count);
+      hn::StoreU(blocks.w0, kWords, to);
+      hn::StoreU(blocks.w1, kWords, to + count);
+      hn::StoreU(blocks.w2, kWords, to + 2 * count);
+      hn::StoreU(blocks.w3, kWords, to + 3 * count);
     }
   }
 }
 
-// `convert(blocks, to)` writes the values of one vector of blocks.
+// `convert(lower, upper, to)` writes the values of one vector of blocks.
 template <class Real, class Numbers, class Convert>
 HWY_INLINE void fill_blocks(const Stream stream, Index count, Real* out, Numbers&& numbers,
                             Convert&& convert) {
-  const auto emit = [&](Index at, const Blocks& blocks)
-                        HWY_ATTR { convert(blocks, out + at * kPerBlock<Real>); };
+  const auto emit = [&](Index at, const WideBlocks& lower, const WideBlocks& upper)
+                        HWY_ATTR { convert(lower, upper, out + at * kPerBlock<Real>); };
   Index at = 0;
   for (; at + kInFlight * kBlocksPerVector <= count; at += kInFlight * kBlocksPerVector)
     run_philox<kInFlight>(stream, at, numbers, emit);
   for (; at + kBlocksPerVector <= count; at += kBlocksPerVector) run_philox<1>(stream, at, numbers, emit);
   if (at == count) return;
-  std::array<Real, kBlocksPerVector * kPerBlock<Real> > last;
-  run_philox<1>(stream, at, numbers,
-                [&](Index, const Blocks& blocks) HWY_ATTR { convert(blocks, last.data()); });
+  HWY_ALIGN std::array<Real, kBlocksPerVector * kPerBlock<Real> > last;
+  run_philox<1>(stream, at, numbers, [&](Index, const WideBlocks& lower, const WideBlocks& upper) HWY_ATTR {
+    convert(lower, upper, last.data());
+  });
   std::copy_n(last.data(), (count - at) * kPerBlock<Real>, out + at * kPerBlock<Real>);
 }
 
-template <int Bits>
-HWY_INLINE Floats unit_floats(Words words) {
-  const Words fraction = hn::ShiftLeft<23 - Bits>(words) & hn::Set(kWords, 0x7fffff);
-  return hn::Or(hn::BitCast(kFloats, fraction), splat(1)) - splat(1);
+HWY_INLINE Longs paired(Longs low, Longs high) {
+  return hn::BitCast(kLongs,
+                     hn::OddEven(hn::BitCast(kWords, hn::ShiftLeft<32>(high)), hn::BitCast(kWords, low)));
 }
 
-template <int Bits>
-HWY_INLINE void store_uniforms(const Blocks& blocks, float* to) {
-  hn::StoreInterleaved4(unit_floats<Bits>(blocks.w0), unit_floats<Bits>(blocks.w1),
-                        unit_floats<Bits>(blocks.w2), unit_floats<Bits>(blocks.w3), kFloats, to);
+// For values that keep their blocks' order. `halves(blocks)` gives the two halves of each, and `put(vector,
+// to)` writes whole ones. The blocks go into the lanes in the order that interleaving undoes.
+template <class Real, class Numbers, class Halves, class Put>
+HWY_INLINE void fill_in_order(const Stream& stream, Index count, Real* out, Numbers&& numbers, Halves halves,
+                              Put put) {
+  std::array<std::int64_t, kLanes / 2> order;
+  for (Index i = 0; i < kLanes / 2; ++i) order[i] = i / 2 + i % 2 * kLanes / 4;
+  const auto dealt = hn::SetTableIndices(kLongs, order.data());
+  const auto convert = [&](const WideBlocks& blocks, Real* to) HWY_ATTR {
+    const auto [first, second] = halves(blocks);
+    put(hn::InterleaveLower(kLongs, first, second), to);
+    put(hn::InterleaveUpper(kLongs, first, second), to + kLanesOf<Real>);
+  };
+  fill_blocks(
+      stream, count, out, [&](Index at) HWY_ATTR { return hn::TableLookupLanes(numbers(at), dealt); },
+      [&](const WideBlocks& lower, const WideBlocks& upper, Real* to) HWY_ATTR {
+        convert(lower, to);
+        convert(upper, to + 2 * kLanesOf<Real>);
+      });
 }
 
-HWY_INLINE Floats polynomial(Floats x, std::initializer_list<float> terms) {
-  Floats sum = splat(*terms.begin());
-#pragma GCC unroll 8
-  for (const float* term = terms.begin() + 1; term != terms.end(); ++term)
-    sum = hn::MulAdd(sum, x, splat(*term));
-  return sum;
+template <int Bits, class Numbers>
+HWY_INLINE void draw_uniforms(const Stream& stream, Index count, float* out, Numbers&& numbers) {
+  fill_in_order(
+      stream, count, out, numbers,
+      [](const WideBlocks& b) HWY_ATTR {
+        return std::array{paired(b.w0, b.w1), paired(b.w2, b.w3)};
+      },
+      [](Longs words, float* to) HWY_ATTR {
+        const Words bits =
+            hn::OrAnd(hn::BitCast(kWords, splat(1)), hn::ShiftLeft<23 - Bits>(hn::BitCast(kWords, words)),
+                      hn::Set(kWords, 0x7fffff));
+        Whole::store(hn::BitCast(kFloats, bits) - splat(1), to);
+      });
 }
 
 // A word's uniform, times 2^23.
@@ -167,17 +193,8 @@ HWY_INLINE Floats uniform_steps(const float* words) {
   return hn::ConvertTo(kFloats, hn::BitCast(kInts, Whole::load(words)) & hn::Set(kInts, 0x7fffff));
 }
 
-// The series here are minimax fits, each within 6e-8.
 HWY_INLINE Floats radius_of(Floats steps) {
-  // The uniform is 2^power · (1 + f), with 1 + f within a factor of √2 of 1.
-  const auto bits = hn::BitCast(kInts, hn::Max(steps, splat(0x1p23F * float{kLeastUniform})));
-  const auto root_half = hn::BitCast(kInts, splat(std::numbers::sqrt2_v<float> / 2));
-  const auto above = bits - (root_half + hn::Set(kInts, 23 << 23));
-  const Floats power = hn::ConvertTo(kFloats, hn::ShiftRight<23>(above));
-  const Floats f = hn::BitCast(kFloats, (above & hn::Set(kInts, 0x7fffff)) + root_half) - splat(1);
-  const Floats series = polynomial(f, {-0.174696821F, 0.286150528F, -0.298359527F, 0.331410155F,
-                                       -0.399241437F, 0.500035105F, -0.666679005F, 0.999999832F, -2});
-  return hn::Sqrt(hn::MulAdd(series, f, power * splat(-2 * std::numbers::ln2_v<float>)));
+  return hn::Sqrt(minus_twice_log<23>(hn::Max(steps, splat(0x1p23F * float{kLeastUniform}))));
 }
 
 HWY_INLINE std::array<Floats, 2> normal_pairs(Floats radius, Floats steps) {
@@ -191,10 +208,7 @@ HWY_INLINE std::array<Floats, 2> normal_pairs(Floats radius, Floats steps) {
   const Floats halves = shifted - magic;
   const Floats r =
       hn::NegMulAdd(halves, splat(kTurnRest / 2), hn::NegMulAdd(halves, splat(kTurn / 2), angle));
-  const Floats r2 = r * r;
-  const Floats sine =
-      hn::MulAdd(polynomial(r2, {2.60001832e-6F, -1.98065988e-4F, 8.33301707e-3F, -0.166666571F}), r2 * r, r);
-  const Floats cosine = polynomial(r2, {2.31940018e-5F, -1.38559113e-3F, 4.16639875e-2F, -0.499999322F, 1});
+  const auto [sine, cosine] = sine_and_cosine(r);
   const Floats signed_radius =
       hn::Xor(radius, hn::BitCast(kFloats, hn::ShiftLeft<31>(hn::BitCast(kWords, shifted))));
   return {signed_radius * sine, signed_radius * cosine};
@@ -210,13 +224,16 @@ HWY_INLINE void draw_normals(const Stream& stream, Index count, float* out, Numb
     const Index rounded = ceil_div(blocks, kBlocksPerVector) * kBlocksPerVector;
     fill_blocks(
         stream, rounded, batch.data(), [&](Index at) HWY_ATTR { return numbers(done + at); },
-        [](const Blocks& b, float* to) HWY_ATTR {
+        [](const WideBlocks& lower, const WideBlocks& upper, float* to) HWY_ATTR {
+          const Blocks b = joined(lower, upper);
           Whole::store(hn::BitCast(kFloats, b.w0), to);
           Whole::store(hn::BitCast(kFloats, b.w1), to + kLanes);
           Whole::store(hn::BitCast(kFloats, b.w2), to + 2 * kLanes);
           Whole::store(hn::BitCast(kFloats, b.w3), to + 3 * kLanes);
         });
     for (Index i = 0; i < 4 * rounded; i += 4 * kLanes) {
+      // The roots leave memory idle, so the lines to be written are fetched meanwhile.
+      for (Index line = 0; line < 4 * kLanes; line += kLineFloats) hwy::Prefetch(out + 4 * done + i + line);
       for (float* words : {&batch[i], &batch[i + 2 * kLanes]})
         Whole::store(radius_of(uniform_steps(words)), words);
     }
@@ -234,32 +251,21 @@ HWY_INLINE void draw_normals(const Stream& stream, Index count, float* out, Numb
   }
 }
 
-template <class Numbers>
-HWY_INLINE void draw_numbered(Draw draw, const Stream& stream, Index count, float* out, Numbers&& numbers) {
-  if (draw == Draw::normal) {
-    draw_normals(stream, count, out, numbers);
-  } else if (draw == Draw::uniform) {
-    fill_blocks(stream, count, out, numbers,
-                [](const Blocks& b, float* to) HWY_ATTR { store_uniforms<23>(b, to); });
-  } else {
-    fill_blocks(stream, count, out, numbers,
-                [](const Blocks& b, float* to) HWY_ATTR { store_uniforms<10>(b, to); });
-  }
-}
-
 HWY_INLINE auto counting_from(Index first) {
   return [start = hn::Iota(kLongs, first)](Index at) HWY_ATTR { return start + hn::Set(kLongs, at); };
 }
 
 // `numbers` must be readable up to a whole vector.
-void draw_listed(Draw draw, const Stream& stream, const Index* numbers, Index count, float* out) {
-  draw_numbered(draw, stream, count, out, [numbers](Index at) HWY_ATTR {
+void draw_listed_normals(const Stream& stream, const Index* numbers, Index count, float* out) {
+  draw_normals(stream, count, out, [numbers](Index at) HWY_ATTR {
     return hn::LoadU(kLongs, reinterpret_cast<const std::uint64_t*>(numbers + at));
   });
 }
 
 void draw_consecutive(Draw draw, const Stream& stream, Index first, Index count, float* out) {
-  draw_numbered(draw, stream, count, out, counting_from(first));
+  if (draw == Draw::normal) return draw_normals(stream, count, out, counting_from(first));
+  if (draw == Draw::uniform_half) return draw_uniforms<10>(stream, count, out, counting_from(first));
+  draw_uniforms<23>(stream, count, out, counting_from(first));
 }
 
 void draw_double_blocks(const Stream& stream, Index first, Index step, Index count, double* out) {
@@ -267,16 +273,16 @@ void draw_double_blocks(const Stream& stream, Index first, Index step, Index cou
   for (Index i = 0; i < std::ssize(steps); ++i) steps[i] = first + i * step;
   const auto numbers = [&](Index at)
                            HWY_ATTR { return hn::LoadU(kLongs, steps.data()) + hn::Set(kLongs, at * step); };
-  fill_blocks(stream, count, out, numbers, [](const Blocks& b, double* to) HWY_ATTR {
-    HWY_ALIGN std::array<std::uint32_t, 4 * kLanes> words;
-    hn::StoreInterleaved4(b.w1, b.w0, b.w3, b.w2, kWords, words.data());
-    for (Index i = 0; i < 4 * kLanes; i += kLanes) {
-      const Longs fraction =
-          hn::BitCast(kLongs, hn::Load(kWords, &words[i])) & hn::Set(kLongs, (1ULL << 52) - 1);
-      hn::StoreU(hn::Or(hn::BitCast(kDoubles, fraction), hn::Set(kDoubles, 1)) - hn::Set(kDoubles, 1),
-                 kDoubles, to + i / 2);
-    }
-  });
+  fill_in_order(
+      stream, count, out, numbers,
+      [](const WideBlocks& b) HWY_ATTR {
+        return std::array{paired(b.w1, b.w0), paired(b.w3, b.w2)};
+      },
+      [](Longs words, double* to) HWY_ATTR {
+        const Longs bits =
+            hn::OrAnd(hn::BitCast(kLongs, splat<double>(1)), words, hn::Set(kLongs, (1ULL << 52) - 1));
+        Whole::store(hn::BitCast(kDoubles, bits) - splat<double>(1), to);
+      });
 }
 
 #endif
@@ -341,10 +347,10 @@ void truncated_groups_kernel(const Stream& stream, Index first_group, Index coun
        first += kGroupsPerBatch, out += 4 * kGroupsPerBatch) {
     const Index groups = std::min(kGroupsPerBatch, first_group + count - first);
     for (Index i = 0; i < groups; ++i) numbers[i] = (first + i) * kBlocksPerGroup<float>;
-    draw_listed(Draw::normal, stream, numbers.data(), groups, out);
+    draw_listed_normals(stream, numbers.data(), groups, out);
     const Index found = find_short_groups(out, groups, short_groups.data());
     for (Index i = 0; i < found; ++i) numbers[i] = (first + short_groups[i]) * kBlocksPerGroup<float> + 1;
-    draw_listed(Draw::normal, stream, numbers.data(), ceil_div(found, 64) * 64, second_blocks.data());
+    draw_listed_normals(stream, numbers.data(), ceil_div(found, 16) * 16, second_blocks.data());
     for (Index i = 0; i < found; ++i) {
       float* values = out + 4 * short_groups[i];
       if (!complete_group(values, &second_blocks[4 * i]))
@@ -390,7 +396,8 @@ void draw_elements(Index first, Index count, Real* out, DrawBlocks draw_blocks) 
 
 void draw_floats(Draw draw, const Stream& stream, Index first, Index count, float* out) {
   draw_elements(first, count, out, [&](Index block, Index blocks, float* to) {
-    HWY_DYNAMIC_DISPATCH(draw_consecutive)(draw, stream, block, blocks, to);
+    HWY_DYNAMIC_DISPATCH(draw_consecutive)
+    (draw, stream, block, blocks, to);
   });
 }
 
