@@ -53,6 +53,7 @@ Ziggurat<Real> build_ziggurat() {
     const double step = std::ldexp(edges[strip], -Ziggurat<Real>::kBits);
     ziggurat.inside[strip] = strip == 1 ? 0 : std::llround(edges[(strip + 255) % 256] / step);
     ziggurat.step[strip] = static_cast<Real>(step);
+    ziggurat.step[strip + 256] = -ziggurat.step[strip];
     ziggurat.height[strip] = static_cast<Real>(strip == 0 ? 1 : curve(edges[strip]));
   }
   return ziggurat;
@@ -64,6 +65,19 @@ Pcg64::Pcg64(std::uint64_t seed) {
   const auto [a, b, c, d] = seed_sequence(seed);
   increment_ = (State{c} << 64 | d) << 1 | 1;
   state_ = (increment_ + (State{a} << 64 | b)) * kFactor + increment_;
+}
+
+// Two states leap over each other, since each step must wait for the multiplication before it.
+void Pcg64::fill(std::span<std::uint64_t> words) {
+  const State increment = increment_ * (kFactor + 1);
+  State odd = state_ * kFactor + increment_;
+  State even = state_;
+  for (std::size_t i = 0; i < words.size(); i += 2, odd = odd * (kFactor * kFactor) + increment) {
+    even = even * (kFactor * kFactor) + increment;
+    words[i] = word_of(odd);
+    words[i + 1] = word_of(even);
+  }
+  state_ = even;
 }
 
 void Pcg64::discard(std::uint64_t words) {

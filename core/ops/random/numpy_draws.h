@@ -3,6 +3,9 @@
 #include <bit>
 #include <cmath>
 
+#include <cstring>
+#include <span>
+#include "core/base/scratch.h"
 #include "core/ops/random/draw_notes.h"
 #include "core/ops/random/draw_plan.h"
 
@@ -14,10 +17,9 @@ class Pcg64 {
   /// Through NumPy's SeedSequence.
   explicit Pcg64(std::uint64_t seed);
 
-  std::uint64_t operator()() {
-    state_ = state_ * kFactor + increment_;
-    return std::rotr(static_cast<std::uint64_t>(state_ >> 64 ^ state_), static_cast<int>(state_ >> 122));
-  }
+  std::uint64_t operator()() { return word_of(state_ = state_ * kFactor + increment_); }
+  /// The next words, of which there is an even number.
+  void fill(std::span<std::uint64_t> words);
   /// In logarithmic time.
   void discard(std::uint64_t words);
   std::string state_text() const {
@@ -28,9 +30,22 @@ class Pcg64 {
   __extension__ using State = unsigned __int128;
   static constexpr State kFactor = State{0x2360ed051fc65da4} << 64 | 0x4385df649fccf645;
 
+  static std::uint64_t word_of(State state) {
+    return std::rotr(static_cast<std::uint64_t>(state >> 64 ^ state), static_cast<int>(state >> 122));
+  }
+
   State state_;
   State increment_;
 };
+
+template <class Real, class Words>
+Real numpy_uniform(Words& words, Lines* notes) {
+  constexpr bool kIsWide = sizeof(Real) == 8;
+  const auto top = static_cast<Index>(words.next(notes) >> (kIsWide ? 11 : 8));
+  const Real value = static_cast<Real>(top) * static_cast<Real>(kIsWide ? 0x1p-53 : 0x1p-24);
+  note(notes, "  u = (its top {0} bits) / 2^{0} = {1}", kIsWide ? 53 : 24, value);
+  return value;
+}
 
 /// The words that a fill of this type takes: for float32 the halves of PCG64's, the low one first.
 template <class Real>
@@ -53,17 +68,47 @@ class NumpyWords {
     return word;
   }
 
-  Real uniform(Lines* notes) {
-    const auto top = static_cast<Index>(next(notes) >> (kIsWide ? 11 : 8));
-    const Real value = static_cast<Real>(top) * static_cast<Real>(kIsWide ? 0x1p-53 : 0x1p-24);
-    note(notes, "  u = (its top {0} bits) / 2^{0} = {1}", kIsWide ? 53 : 24, value);
-    return value;
-  }
+  Real uniform(Lines* notes) { return numpy_uniform<Real>(*this, notes); }
 
  private:
   Pcg64 engine_;
   Index position_;
   std::uint64_t held_ = 0;
+};
+
+/// The same words, drawn in bulk from a multiple of four on. Positions count from there.
+template <class Real>
+class DrawnWords {
+ public:
+  DrawnWords(std::uint64_t seed, Index first, Index count) : engine_(seed) {
+    engine_.discard(first / kInOne);
+    draw(count / kInOne);
+  }
+
+  std::uint64_t operator[](Index i) const {
+    std::conditional_t<kInOne == 1, std::uint64_t, std::uint32_t> word = 0;
+    std::memcpy(&word, reinterpret_cast<const std::byte*>(drawn_.data()) + i * sizeof word, sizeof word);
+    return word;
+  }
+  Index position() const { return position_; }
+  void go_to(Index position) { position_ = position; }
+
+  std::uint64_t next(Lines* /*notes*/) {
+    if (position_ / kInOne == std::ssize(drawn_)) draw(2);
+    return (*this)[position_++];
+  }
+
+ private:
+  static constexpr Index kInOne = 8 / sizeof(Real);
+
+  void draw(Index count) {
+    drawn_.resize(drawn_.size() + count);
+    engine_.fill(std::span(drawn_).last(count));
+  }
+
+  Pcg64 engine_;
+  Scratch<std::uint64_t> drawn_;
+  Index position_ = 0;
 };
 
 /// 256 strips of equal area under exp(-x²/2), rounded as NumPy's tables are.
@@ -73,24 +118,43 @@ struct Ziggurat {
   static constexpr int kBits = sizeof(Real) == 8 ? 52 : 23;
 
   std::array<Index, 256> inside;  ///< Fewer steps than this lie wholly under the curve.
-  std::array<Real, 256> step;
+  std::array<Real, 512> step;     ///< The second half is negative.
   std::array<Real, 256> height;
 
   static const Ziggurat& get();
 
-  Real normal(NumpyWords<Real>& words, Lines* notes) const {
+  /// All that start between these positions. Gives their count.
+  Index normals(DrawnWords<Real>& words, Index position, Index stop, Real* out) const {
+    Real* to = out;
+    while (position < stop) {
+      const std::uint64_t word = words[position];
+      if (steps_of(word) < inside[word & 255]) [[likely]] {
+        *to++ = static_cast<Real>(steps_of(word)) * step[word & 511];
+        ++position;
+      } else {
+        words.go_to(position);
+        *to++ = normal(words, nullptr);
+        position = words.position();
+      }
+    }
+    words.go_to(position);
+    return to - out;
+  }
+
+  template <class Words>
+  Real normal(Words& words, Lines* notes) const {
     for (;;) {
       const std::uint64_t word = words.next(notes);
       const std::size_t strip = word & 255;
-      const auto steps = static_cast<Index>(word >> 9) & ((Index{1} << kBits) - 1);
-      const Real x = static_cast<Real>(steps * (1 - static_cast<Index>(word >> 7 & 2))) * step[strip];
+      const Index steps = steps_of(word);
+      const Real x = static_cast<Real>(steps) * step[word & 511];
       note(notes, "  strip {}, at x = {}: {}", strip, x,
            steps < inside[strip] ? "wholly under the curve, so kept"
                                  : (strip == 0 ? "in the tail" : "in the strip's wedge"));
       if (steps < inside[strip]) [[likely]]
         return x;
       if (strip == 0) return (steps & 256 ? -1 : 1) * in_tail(words, notes);
-      const Real y = (height[strip - 1] - height[strip]) * words.uniform(notes) + height[strip];
+      const Real y = (height[strip - 1] - height[strip]) * numpy_uniform<Real>(words, notes) + height[strip];
       const bool is_kept = y < std::exp(-0.5 * x * x);
       note(notes, "  a point at the height {} lies {}", y,
            is_kept ? "under the curve, so x is kept" : "above the curve, so x is dropped");
@@ -99,10 +163,15 @@ struct Ziggurat {
   }
 
  private:
-  static Real in_tail(NumpyWords<Real>& words, Lines* notes) {
+  static Index steps_of(std::uint64_t word) {
+    return static_cast<Index>(word >> 9) & ((Index{1} << kBits) - 1);
+  }
+
+  template <class Words>
+  static Real in_tail(Words& words, Lines* notes) {
     for (;;) {
-      const Real beyond = static_cast<Real>(-1 / kTail) * std::log1p(-words.uniform(notes));
-      const bool is_kept = -2 * std::log1p(-words.uniform(notes)) > beyond * beyond;
+      const Real beyond = static_cast<Real>(-1 / kTail) * std::log1p(-numpy_uniform<Real>(words, notes));
+      const bool is_kept = -2 * std::log1p(-numpy_uniform<Real>(words, notes)) > beyond * beyond;
       note(notes, "  {} beyond {:.6f}: {}", beyond, kTail, is_kept ? "kept" : "dropped");
       if (is_kept) return static_cast<Real>(kTail) + beyond;
     }
