@@ -42,16 +42,38 @@ class TwisterPieces {
 template <class Real>
 void draw_torch(const DrawPlan& plan, Real* out, const Context& context) {
   constexpr Index kEach = sizeof(Real) / 4;
-  TwisterPieces pieces(plan.seed);
-  pieces.reach(plan.count * kEach / kWordsAPiece + 1, context);
-  const auto draw = [&](Range uniforms, Real* to) {
-    const Scratch<std::uint32_t> words = pieces.words_in({uniforms.start * kEach, uniforms.stop * kEach});
-    simd::torch_values(plan, &words[uniforms.start * kEach % kWordsAPiece], uniforms.size(), to);
-  };
+  // Whole twists, and whole blocks of normals, that the first cache holds.
+  constexpr Index kTwists = 4;
+  constexpr Index kValues = kTwists * simd::kTwisterWords / kEach;
   const Index rest = plan.is_normal ? plan.count % kTorchBlock : 0;
-  context.for_chunks(plan.count - rest, kWordsAPiece / kEach,
-                     [&](Range chunk) { draw(chunk, out + chunk.start); });
-  if (rest > 0) draw({plan.count, plan.count + kTorchBlock}, out + plan.count - kTorchBlock);
+  const auto twister_at = [&](Index twists) {
+    simd::TwisterState state = simd::seeded_twister(static_cast<std::uint32_t>(plan.seed));
+    for_pieces({0, twists}, 8192, [&](Run run) {
+      context.check();
+      simd::twist(state, run.count, nullptr);
+    });
+    return state;
+  };
+  std::array<Real, kTorchBlock> redrawn;
+  // Each thread finds its own start, which costs a fraction of drawing what lies before it.
+  const Index share =
+      std::max<Index>(16, ceil_div(ceil_div(plan.count, kValues), context.thread_count())) * kValues;
+  context.for_chunks(plan.count, share, [&](Range chunk) {
+    simd::TwisterState state = twister_at(chunk.start / kValues * kTwists);
+    std::array<std::uint32_t, (kTwists + 1) * simd::kTwisterWords> words;
+    for_pieces(chunk, kValues, [&](Run run) {
+      const bool is_last = run[run.count] == plan.count;
+      simd::twist(state, is_last ? ceil_div((run.count + kTorchBlock) * kEach, simd::kTwisterWords) : kTwists,
+                  words.data());
+      simd::torch_values(plan, words.data(), run.count - (is_last ? rest : 0), out + run.first);
+      if (is_last && rest > 0)
+        simd::torch_values(plan, &words[run.count * kEach], kTorchBlock, redrawn.data());
+      if (run.first / kValues % 64 != 63) return;
+      context.check();
+      if (chunk.start == 0) context.report(static_cast<double>(run.first) / static_cast<double>(chunk.stop));
+    });
+  });
+  if (rest > 0) std::ranges::copy(redrawn, out + plan.count - kTorchBlock);
 }
 
 struct PieceYield {
@@ -100,13 +122,11 @@ void draw_numpy(const DrawPlan& plan, Real* out, const Context& context) {
   }
   draw_by_pieces(
       plan.count, out, context, [](Index) {},
-      [&](Index piece, Index skipped, Real * to) __attribute__((flatten)) {
+      [&](Index piece, Index skipped, Real* to) {
         const Ziggurat<Real>& ziggurat = Ziggurat<Real>::get();
-        NumpyWords<Real> words(plan.seed, piece * kWordsAPiece + skipped);
-        const Index end = (piece + 1) * kWordsAPiece;
-        Index made = 0;
-        while (words.position() < end) to[made++] = ziggurat.normal(words, nullptr);
-        return PieceYield{made, words.position() - end};
+        DrawnWords<Real> words(plan.seed, piece * kWordsAPiece, kWordsAPiece);
+        return PieceYield{ziggurat.normals(words, skipped, kWordsAPiece, to),
+                          words.position() - kWordsAPiece};
       });
 }
 

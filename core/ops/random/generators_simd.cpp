@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "core/ops/random/generators_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/simd/vectors-inl.h"
+#include "core/simd/normals-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
@@ -65,39 +65,57 @@ void leading_words_kernel(std::uint32_t first_seed, std::uint32_t* words) {
 }
 
 // In place: the uniforms, of which `radii` are above 0, become r·cos(t) and r·sin(t). Both have room for
-// whole vectors.
+// whole vectors. Twice as many values are fetched from `upcoming` meanwhile.
 template <class Real>
-HWY_INLINE void box_muller(Real* radii, Real* turns, Index count) {
-  constexpr hn::ScalableTag<Real> kTag;
-  constexpr Index kStep = hn::MaxLanes(kTag);
-  for (Index i = 0; i < count; i += kStep)
-    hn::StoreU(hn::Sqrt(hn::Set(kTag, -2) * hn::Log(kTag, hn::LoadU(kTag, radii + i))), kTag, radii + i);
-  for (Index i = 0; i < count; i += kStep) {
-    const auto radius = hn::LoadU(kTag, radii + i);
-    const auto turn = hn::LoadU(kTag, turns + i);
-    const auto angle = (turn - hn::Round(turn)) * hn::Set(kTag, static_cast<Real>(kTwoPi));
-    hn::StoreU(radius * hn::Cos(kTag, angle), kTag, radii + i);
-    hn::StoreU(radius * hn::Sin(kTag, angle), kTag, turns + i);
+HWY_INLINE void box_muller(Real* radii, Real* turns, Index count, const Real* upcoming) {
+  using Bits = hwy::MakeUnsigned<Real>;
+  for (Index i = 0; i < count; i += kLanesOf<Real>) {
+    hwy::Prefetch(upcoming + i);
+    Whole::store(hn::Sqrt(minus_twice_log(Whole::load(radii + i))), radii + i);
+  }
+  // Adding this leaves the nearest number of half turns in the low bits.
+  const auto magic = splat<Real>(Real{1.5} / std::numeric_limits<Real>::epsilon());
+  for (Index i = 0; i < count; i += kLanesOf<Real>) {
+    hwy::Prefetch(upcoming + count + i);
+    const auto halves = Whole::load(turns + i) * splat<Real>(2);
+    const auto shifted = halves + magic;
+    const auto [sine, cosine] =
+        sine_and_cosine((halves - (shifted - magic)) * splat<Real>(static_cast<Real>(kTwoPi / 2)));
+    const auto sign = hn::ShiftLeft<8 * sizeof(Real) - 1>(hn::BitCast(kTagOf<Bits>, shifted));
+    const auto radius = hn::Xor(Whole::load(radii + i), hn::BitCast(kTagOf<Real>, sign));
+    Whole::store(radius * cosine, radii + i);
+    Whole::store(radius * sine, turns + i);
   }
 }
 
 template <class Real>
-HWY_INLINE void torch_values_as(bool is_normal, const std::uint32_t* HWY_RESTRICT words, Index count,
-                                Real* HWY_RESTRICT out) {
+HWY_INLINE void torch_values_as(bool is_normal, Stores stores, const std::uint32_t* HWY_RESTRICT words,
+                                Index count, Real* HWY_RESTRICT out) {
   constexpr Index kEach = sizeof(Real) / 4;
   constexpr Index kHalf = kTorchBlock / 2;
-  for (Index i = 0; i < (is_normal ? 0 : count); ++i) out[i] = torch_uniform<Real>(words + kEach * i);
-  HWY_ALIGN std::array<Real, kDrawBatch> radii{};
+  if (!is_normal) {
+    for_output_vectors<Real>(count, stores, [&](Index i, auto at) HWY_ATTR {
+      std::array<Real, kLanesOf<Real>> lanes;
+#pragma GCC unroll 1
+      for (Index k = 0; k < kLanesOf<Real>; ++k) lanes[k] = torch_uniform<Real>(words + kEach * (i + k));
+      at.store(Whole::load(lanes.data()), out + i);
+    });
+    return;
+  }
+  HWY_ALIGN std::array<Real, kDrawBatch> radii;
   HWY_ALIGN std::array<Real, kDrawBatch> turns{};
-  for (Index first = 0; is_normal && first < count; first += 2 * kDrawBatch) {
+  radii.fill(1);
+  for (Index first = 0; first < count; first += 2 * kDrawBatch) {
     const Index pairs = std::min(kDrawBatch, (count - first) / 2);
-    for (Index i = 0; i < 2 * pairs; ++i) out[first + i] = torch_uniform<Real>(words + kEach * (first + i));
     for (Index pair = 0; pair < pairs; pair += kHalf) {
-      std::copy_n(out + first + 2 * pair, kHalf, &radii[pair]);
-      std::copy_n(out + first + 2 * pair + kHalf, kHalf, &turns[pair]);
+      const std::uint32_t* block = words + kEach * (first + 2 * pair);
+#pragma GCC unroll 1
+      for (Index i = 0; i < kHalf; ++i) {
+        radii[pair + i] = 1 - torch_uniform<Real>(block + kEach * i);
+        turns[pair + i] = torch_uniform<Real>(block + kEach * (kHalf + i));
+      }
     }
-    for (Real& radius : radii) radius = 1 - radius;
-    box_muller(radii.data(), turns.data(), pairs);
+    box_muller(radii.data(), turns.data(), pairs, out + first);
     for (Index pair = 0; pair < pairs; pair += kHalf) {
       std::copy_n(&radii[pair], kHalf, out + first + 2 * pair);
       std::copy_n(&turns[pair], kHalf, out + first + 2 * pair + kHalf);
@@ -106,12 +124,13 @@ HWY_INLINE void torch_values_as(bool is_normal, const std::uint32_t* HWY_RESTRIC
 }
 
 void torch_values_kernel(const DrawPlan& plan, const std::uint32_t* words, Index count, void* out) {
-  plan.is_wide ? torch_values_as(plan.is_normal, words, count, static_cast<double*>(out))
-               : torch_values_as(plan.is_normal, words, count, static_cast<float*>(out));
+  const Stores stores = stores_for(plan.count * (plan.is_wide ? 8 : 4));
+  plan.is_wide ? torch_values_as(plan.is_normal, stores, words, count, static_cast<double*>(out))
+               : torch_values_as(plan.is_normal, stores, words, count, static_cast<float*>(out));
 }
 
 template <class Real>
-HWY_INLINE void into_jax_normals(std::array<Real, kDrawBatch>& values) {
+HWY_INLINE void into_jax_normals(std::array<Real, kDrawBatch>& values, const Real* upcoming) {
   constexpr hn::ScalableTag<Real> kTag;
   constexpr Index kStep = hn::MaxLanes(kTag);
   const auto one = hn::Set(kTag, 1);
@@ -119,8 +138,8 @@ HWY_INLINE void into_jax_normals(std::array<Real, kDrawBatch>& values) {
   for (Real& value : values) value = jax_centred(value);
   for (Index i = 0; i < kDrawBatch; i += kStep) {
     const auto x = hn::LoadU(kTag, &values[i]);
-    hn::StoreU(hn::MulAdd(hn::Log(kTag, (one - x) * (one + x)), hn::Set(kTag, -0.25), hn::Neg(one)), kTag,
-               &ts[i]);
+    hwy::Prefetch(upcoming + i);
+    hn::StoreU(hn::MulSub(minus_twice_log((one - x) * (one + x)), hn::Set(kTag, 0.125), one), kTag, &ts[i]);
   }
   for (Index i = 0; i < kDrawBatch; i += kStep) {
     const auto t = hn::LoadU(kTag, &ts[i]);
@@ -136,18 +155,55 @@ HWY_INLINE void into_jax_normals(std::array<Real, kDrawBatch>& values) {
   }
 }
 
+using WordPair = std::array<VectorOf<std::uint32_t>, 2>;
+using PairsInFlight = std::array<WordPair, kLanes >= 16 ? 8 : 4>;
+
+template <int... Rotations>
+HWY_INLINE void threefry_rounds(PairsInFlight& state) {
+  const auto round = [&]<int Rotation>() HWY_ATTR {
+#pragma GCC unroll 8
+    for (auto& [a, b] : state) {
+      a += b;
+      b = hn::RotateRight<32 - Rotation>(b) ^ a;
+    }
+  };
+  (round.template operator()<Rotations>(), ...);
+}
+
+// `jax_words` for a batch. Each round waits for the one before, so several vectors go through them together.
+// A batch starts at a multiple of its length, so the counter's high word is the same throughout.
+void threefry_batch(Index seed, Index first, std::uint32_t* first_words, std::uint32_t* second_words) {
+  constexpr auto& kWords = kTagOf<std::uint32_t>;
+  const std::array keys = {high_word(seed), low_word(seed),
+                           high_word(seed) ^ low_word(seed) ^ std::uint32_t{SKEIN_KS_PARITY32}};
+  PairsInFlight state;
+  for (Index i = 0; i < kDrawBatch; i += std::ssize(state) * kLanes) {
+    for (Index v = 0; v < std::ssize(state); ++v)
+      state[v] = {hn::Set(kWords, high_word(first) + keys[0]),
+                  hn::Iota(kWords, 0) + hn::Set(kWords, low_word(first + i + v * kLanes) + keys[1])};
+#pragma GCC unroll 5
+    for (std::uint32_t group = 1; group <= 5; ++group) {
+      group % 2 == 1 ? threefry_rounds<13, 15, 26, 6>(state) : threefry_rounds<17, 29, 16, 24>(state);
+      for (auto& [a, b] : state) {
+        a += hn::Set(kWords, keys[group % 3]);
+        b += hn::Set(kWords, keys[(group + 1) % 3] + group);
+      }
+    }
+    for (Index v = 0; v < std::ssize(state); ++v) {
+      Whole::store(state[v][0], first_words + i + v * kLanes);
+      Whole::store(state[v][1], second_words + i + v * kLanes);
+    }
+  }
+}
+
 template <class Real>
 HWY_INLINE void jax_values_as(const DrawPlan plan, Range elements, Real* out) {
   HWY_ALIGN std::array<Real, kDrawBatch> values;
   for (Index first = elements.start; first < elements.stop; first += kDrawBatch) {
-    // A batch starts at a multiple of its length, so the counter's high word is the same throughout.
-    const threefry2x32_key_t key = {
-        {high_word(static_cast<Index>(plan.seed)), low_word(static_cast<Index>(plan.seed))}};
-    for (std::uint32_t i = 0; i < kDrawBatch; ++i) {
-      const threefry2x32_ctr_t words = threefry2x32_R(20, {{high_word(first), low_word(first) + i}}, key);
-      values[i] = jax_uniform<Real>(words.v[0], words.v[1]);
-    }
-    if (plan.is_normal) into_jax_normals(values);
+    HWY_ALIGN std::array<std::array<std::uint32_t, kDrawBatch>, 2> words;
+    threefry_batch(static_cast<Index>(plan.seed), first, words[0].data(), words[1].data());
+    for (Index i = 0; i < kDrawBatch; ++i) values[i] = jax_uniform<Real>(words[0][i], words[1][i]);
+    if (plan.is_normal) into_jax_normals(values, out + (first - elements.start));
     std::copy_n(values.data(), std::min(kDrawBatch, elements.stop - first), out + (first - elements.start));
   }
 }
@@ -167,7 +223,7 @@ void card_values_kernel(const DrawPlan& plan, Index round, Index first_thread, f
     return void(std::transform(out, out + words.size(), out,
                                [](float uniform) HWY_ATTR { return below_one(uniform); }));
   for (float* pair : {out, out + 2 * kThreadsABlock}) {
-    box_muller(pair, pair + kThreadsABlock, kThreadsABlock);
+    box_muller(pair, pair + kThreadsABlock, kThreadsABlock, pair);
     // The sine comes first.
     std::swap_ranges(pair, pair + kThreadsABlock, pair + kThreadsABlock);
   }
@@ -182,7 +238,7 @@ void pair_into_normals_kernel(double* values, Index pairs) {
       radii[i] = std::max(values[2 * i], kLeastUniform);
       turns[i] = values[2 * i + 1];
     }
-    box_muller(radii.data(), turns.data(), count);
+    box_muller(radii.data(), turns.data(), count, values + 2 * count);
     for (Index i = 0; i < count; ++i) {
       values[2 * i] = turns[i];
       values[2 * i + 1] = radii[i];

@@ -24,7 +24,8 @@ inline constexpr Index kLeadingWords = 80;
 /// The Mersenne Twister's first words for consecutive seeds, as `[kLeadingWords][kSeedsAtOnce]`.
 void leading_twister_words(std::uint32_t first_seed, std::uint32_t* words);
 
-/// Normals come in whole blocks.
+/// Normals come in whole blocks. For uniforms, `out` starts a cache line and `words` has room for whole
+/// vectors.
 void torch_values(const DrawPlan& plan, const std::uint32_t* words, Index count, void* out);
 
 /// The elements start at a multiple of 512.
