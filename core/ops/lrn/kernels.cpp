@@ -51,6 +51,8 @@ class TileWorker {
 
   void run(const TileShape& shape) {
     const Index count = shape.rows * shape.width;
+    if (shape.rows > 1 && !problem_.grad && problem_.x.dtype() == dtype_of<Real>())
+      return run_in_planes(shape);
     const bool in_place = shape.rows == 1 && out_.dtype() == dtype_of<Real>();
     if (!in_place) result_.resize(count);
     Real* result = in_place ? out_.data<Real>() + shape.first : result_.data();
@@ -61,13 +63,22 @@ class TileWorker {
                                    packed(problem_.grad, shape, grad_),
                                    packed(problem_.y, shape, y_),
                                    result};
-    if (simd::lrn_tile(problem_.rule, tile)) redo_in_float64(shape, result);
+    if (simd::lrn_tile(problem_.rule, tile)) redo_in_float64(shape, result, shape.width);
     for (Index row = 0; !in_place && row < shape.rows; ++row) {
       write_values(out_, {shape.first + row * shape.stride, shape.width}, result + row * shape.width);
     }
   }
 
  private:
+  void run_in_planes(const TileShape& shape) {
+    const simd::LrnTile<Real> tile{.count = shape.rows * shape.width,
+                                   .channel_step = shape.width,
+                                   .x = problem_.x.data<Real>() + shape.first,
+                                   .out = out_.data<Real>() + shape.first,
+                                   .stride = shape.stride};
+    if (simd::lrn_tile(problem_.rule, tile)) redo_in_float64(shape, tile.out, shape.stride);
+  }
+
   static const Real* packed(const Tensor& tensor, const TileShape& shape, Scratch<Real>& scratch) {
     if (!tensor) return nullptr;
     if (shape.rows == 1) return floats_of(tensor, {shape.first, shape.width}, scratch);
@@ -78,9 +89,9 @@ class TileWorker {
   }
 
   // Only the flagged elements change, so a result never depends on values outside its window.
-  void redo_in_float64(const TileShape& shape, Real* result) const {
+  void redo_in_float64(const TileShape& shape, Real* result, Index row_stride) const {
     const Index channels = problem_.rule.channels;
-    const Index step = channel_of_.empty() ? shape.width : 1;
+    const Index step = channel_of_.empty() ? row_stride : 1;
     for (Index pixel = 0; pixel < shape.rows * shape.width / channels; ++pixel) {
       const Run run{channel_of_.empty() ? pixel : pixel * channels, channels, step};
       std::optional<LrnPixel> exact;

@@ -83,8 +83,37 @@ class Power {
   Real most_;
 };
 
+// Straight from the planes, whose rows stay in the first cache for as long as a window needs them.
+template <class Real>
+bool lrn_across_planes(const LrnRule rule, const LrnTile<Real> tile) {
+  const Power<Real> power(rule);
+  const VectorOf<Real> a = splat<Real>(static_cast<Real>(rule.a));
+  const VectorOf<Real> bias = splat<Real>(static_cast<Real>(rule.bias));
+  VectorOf<Real> poison = hn::Zero(kTagOf<Real>);
+  for (Index channel = 0; channel < rule.channels; ++channel) {
+    const Range window = Range{channel - rule.before, channel + rule.after + 1}.cut_to(rule.channels);
+    const Real* first = tile.x + window.start * tile.stride;
+    const Real* own = tile.x + channel * tile.stride;
+    Real* out = tile.out + channel * tile.stride;
+    for_vectors<Real>(tile.channel_step, [&](Index i, auto at) HWY_ATTR {
+      __builtin_prefetch(own + (rule.after + 2) * tile.stride + i);
+      __builtin_prefetch(out + 2 * tile.stride + i);
+      VectorOf<Real> sum = hn::Zero(kTagOf<Real>);
+      for (Index tap = 0; tap < window.size(); ++tap) {
+        const VectorOf<Real> x = at.load(first + tap * tile.stride + i);
+        sum = hn::MulAdd(x, x, sum);
+      }
+      const VectorOf<Real> result = at.load(own + i) * power(hn::MulAdd(a, sum, bias));
+      poison = hn::Or(poison, at.padded(result * splat<Real>(0), 0));
+      at.store(result, out + i);
+    });
+  }
+  return !hn::AllFalse(kTagOf<Real>, hn::IsNaN(poison));
+}
+
 template <class Real>
 bool lrn_kernel(const LrnRule& given_rule, const LrnTile<Real>& given_tile) {
+  if (given_tile.stride > 0) return lrn_across_planes(given_rule, given_tile);
   // Copies, which the compiler need not reload after each store.
   const LrnRule rule = given_rule;
   const LrnTile<Real> tile = given_tile;

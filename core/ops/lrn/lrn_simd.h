@@ -16,6 +16,9 @@ struct LrnTile {
   const Real* grad = nullptr;  ///< Null for the forward op.
   const Real* y = nullptr;     ///< Optional for the gradient.
   Real* out = nullptr;
+  /// For the forward op on a channels-first tile: how far apart its channels are in `x` and `out`, if they
+  /// are not packed.
+  Index stride = 0;
 };
 
 /// Leaves a value that is not finite wherever its arithmetic would lose accuracy, and returns whether there
