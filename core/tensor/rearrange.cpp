@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/base/short_copy.h"
+#include "core/simd/byte_shuffle.h"
 #include "core/simd/line_stream.h"
 #include "core/simd/stores.h"
 #include "core/tensor/strided_copy.h"
@@ -62,6 +63,17 @@ void copy_runs(const std::byte* in, std::byte* out, std::span<const Index> start
   with_short_copy(run_bytes, [&](auto copy) { copy_each<Scatter>(in, out, starts, copy); });
 }
 
+// Runs this short cost less through shuffles, where they lie near enough to each other.
+std::optional<simd::ByteShuffle> shuffle_of(const RunTable& table) {
+  if (table.run_bytes > 4) return std::nullopt;
+  Dims offsets;
+  offsets.reserve(table.starts.size() * table.run_bytes);
+  for (const Index start : table.starts) {
+    for (Index i = 0; i < table.run_bytes; ++i) offsets.push_back(start + i);
+  }
+  return simd::ByteShuffle::of(offsets, 8 / table.run_bytes);
+}
+
 // `next` is fetched meanwhile.
 void stream_runs(const std::byte* in, const RunTable& table, simd::LineStream& out, const std::byte* next) {
   const Index piece = std::min(table.run_bytes, simd::LineStream::kRoomBytes);
@@ -106,7 +118,17 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
   const Index segments = ceil_div(split.extent, segment_length);
   const Index row_size = split.extent * inner;
   const Index element_bytes = size_of(in.dtype());
-  const bool streams = !Scatter && simd::stores_for(out.size() * element_bytes) == simd::Stores::streamed;
+  // Where all segments start alike, two shuffles serve them: one for the last of a row, and one for the
+  // others.
+  std::array<std::optional<simd::ByteShuffle>, 2> shuffles;
+  for (const Index number : {segments - 1, Index{0}}) {
+    const Range segment = Range{number * segment_length, (number + 1) * segment_length}.cut_to(split.extent);
+    auto& shuffle = shuffles[segment.stop == split.extent ? 1 : 0];
+    if (!Scatter && !shuffle && segment_length % period == 0 && out.size() >= 64 * kMostTabulated)
+      shuffle = shuffle_of(tabulate_runs(map, split_axis, segment, element_bytes));
+  }
+  const bool streams = !Scatter && !shuffles[0] && !shuffles[1] &&
+                       simd::stores_for(out.size() * element_bytes) == simd::Stores::streamed;
   const auto copy_items = [&](Range chunk) {
     // Segments that start alike within the period, and are equally long, share a table.
     std::map<std::pair<Index, Index>, RunTable> tables;
@@ -114,10 +136,14 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
     for (Index item = chunk.start; item < chunk.stop; ++item) {
       const Index first = item % segments * segment_length;
       const Range segment = Range{first, first + segment_length}.cut_to(split.extent);
-      RunTable& table = tables[{first % period, segment.size()}];
-      if (table.starts.empty()) table = tabulate_runs(map, split_axis, segment, element_bytes);
       const Index packed = item / segments * row_size + first * inner;
       const Index mapped = map.source(packed);
+      if (const auto& shuffle = shuffles[segment.stop == split.extent ? 1 : 0]) {
+        shuffle->run(in.bytes(mapped), out.bytes(packed));
+        continue;
+      }
+      RunTable& table = tables[{first % period, segment.size()}];
+      if (table.starts.empty()) table = tabulate_runs(map, split_axis, segment, element_bytes);
       if (streams) {
         if (!stream) stream.emplace(out.bytes(packed));
         // A block shuffle reads each stretch of its input in several passes, of which only the first would
