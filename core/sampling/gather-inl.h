@@ -16,19 +16,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
-/// Its blocks of 16 bytes come from every `Step`th place.
-template <Index Step, class Tag>
-HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const hn::TFromD<Tag>* from, const std::int32_t* places) {
-  if constexpr (sizeof(hn::Vec<Tag>) <= 16) {
-    return hn::LoadU(tag, from + *places);
-  } else {
-    const hn::Half<Tag> half;
-    // Found by its arguments, since the scalar target has none.
-    return Combine(tag, load_blocks<Step>(half, from, places + Step * Index{sizeof(hn::Vec<Tag>) / 32}),
-                   load_blocks<Step>(half, from, places));
-  }
-}
-
 template <Index Count, class Tag>
 HWY_NOINLINE std::array<hn::Vec<Tag>, Count> gather_plainly(Tag tag, const hn::TFromD<Tag>* from,
                                                             const std::int32_t* places, Index size) {

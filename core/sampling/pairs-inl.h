@@ -21,6 +21,18 @@ using ByteRows = std::array<const std::uint8_t*, Lanes<std::int32_t>::kCount>;
 using PairedPass = void (*)(const Passes<std::int32_t>&, const ByteRows&, Range read, Index first_pixel,
                             Range columns, std::int32_t* turned, std::int32_t* sums);
 
+inline constexpr Index kWindowedRows = 4;
+
+/// Some rows of a first pass that needs no turning.
+struct WindowedRows {
+  std::array<const std::uint8_t*, kWindowedRows> from;
+  std::array<std::int32_t*, kWindowedRows> to;
+  Range written;
+  Index ahead;                 ///< From a row to one that a later call is likely to read.
+  const std::int32_t* starts;  ///< As in WindowTaps, but within these rows.
+};
+using WindowedPass = void (*)(const WindowTaps&, FixedPass, const WindowedRows&);
+
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
 
 template <int Depth>
@@ -89,6 +101,45 @@ struct Pairs {
   }
 };
 
+template <bool IsSplit>
+HWY_NOINLINE void sum_windows(const WindowTaps& taps, FixedPass pass, const WindowedRows& given) {
+  using L = Lanes<std::int32_t>;
+  const hn::Repartition<std::uint8_t, decltype(L::kTag)> bytes;
+  const WindowedRows rows = given;
+  const Index stride = taps.stride;
+  const Index stop = taps.pairs * stride;
+  const Index ahead = rows.ahead;
+  const std::array weights = {taps.low.data(), taps.high.data()};
+  const auto* all_picks = reinterpret_cast<const std::uint8_t*>(taps.picks.data());
+  for (Index element = rows.written.start; element < rows.written.stop; element += L::kCount) {
+    std::array<L::Vector, kWindowedRows> low;
+    std::array<L::Vector, kWindowedRows> high;
+    low.fill(L::start(pass));
+    high.fill(hn::Zero(L::kTag));
+    // The hardware loses its way among short rows, so those that are likely next are fetched meanwhile.
+    for (const std::uint8_t* row : rows.from) hwy::Prefetch(row + ahead + rows.starts[element >> 2]);
+    for (Index at = element; at < stop; at += stride) {
+      const auto picks = hn::LoadU(bytes, all_picks + 4 * at);
+#pragma GCC unroll 4
+      for (Index k = 0; k < kWindowedRows; ++k) {
+        const auto values = hn::BitCast(
+            L::kTag,
+            hn::TableLookupBytesOr0(load_blocks<1>(bytes, rows.from[k], rows.starts + (at >> 2)), picks));
+        low[k] = Pairs<1>::add_pair(low[k], L::load(weights[0] + at), values);
+        if constexpr (IsSplit) high[k] = Pairs<1>::add_pair(high[k], L::load(weights[1] + at), values);
+      }
+    }
+#pragma GCC unroll 4
+    for (Index k = 0; k < kWindowedRows; ++k)
+      L::store(L::finish(IsSplit ? low[k] + hn::ShiftLeft<PairTaps::kLowBits>(high[k]) : low[k], pass),
+               rows.to[k] + (element - rows.written.start));
+  }
+}
+
+inline WindowedPass windowed_pass(const WindowTaps& taps) {
+  return taps.pairs == 0 ? nullptr : (taps.high.empty() ? sum_windows<false> : sum_windows<true>);
+}
+
 inline PairedPass paired_pass(Index depth) {
   return depth > 4 ? nullptr
                    : std::array<PairedPass, 4>{Pairs<1>::run, Pairs<2>::run, Pairs<3>::run,
@@ -97,6 +148,7 @@ inline PairedPass paired_pass(Index depth) {
 
 #else
 
+inline WindowedPass windowed_pass(const WindowTaps& /*taps*/) { return nullptr; }
 inline PairedPass paired_pass(Index /*depth*/) { return nullptr; }
 
 #endif

@@ -37,13 +37,22 @@ class TileWorker {
         depth_(plan_.in.depth),
         length_(tile.columns.size() * depth_),
         stride_(whole_vectors(length_) + kCount),
-        group_(depth_ < 16 ? kCount : 1),
+        windowed_(windowed_pass(passes.windows)),
+        group_(windowed_ ? kWindowedRows : (depth_ < 16 ? kCount : 1)),
         ring_mask_(static_cast<Index>(std::bit_ceil<std::uint64_t>(passes.rows_held + group_)) - 1),
         ring_((ring_mask_ + 2) * stride_),
         read_(elements_read(tile.columns)) {
     // The second pass reads past a row's end, where a stray denormal would slow it down.
     for (Index row = 0; row <= ring_mask_; ++row) std::fill_n(ring_row(row) + length_, stride_ - length_, 0);
-    if (group_ > 1) cut_into_blocks();
+    if (windowed_) {
+      // A last vector reaches into the next tile's windows.
+      window_starts_.reserve(passes.windows.starts.size());
+      for (const Index start : passes.windows.starts)
+        window_starts_.push_back(
+            static_cast<std::int32_t>(std::clamp<Index>(start - read_.start, 0, read_.size())));
+    } else if (group_ > 1) {
+      cut_into_blocks();
+    }
   }
 
   void run() {
@@ -142,15 +151,29 @@ class TileWorker {
     return staged;
   }
 
-  void first_pass(Range rows) {
-    if (group_ == 1) return sum_pixels(input_row(rows.start, 0), ring_row(rows.start));
-    std::array<const Stored*, kCount> from;
-    std::array<Lane*, kCount> to;
-    for (Index lane = 0; lane < kCount; ++lane) {
+  template <class Inputs, class Outputs>
+  void find_rows(Range rows, Inputs& from, Outputs& to) {
+    for (Index lane = 0; lane < std::ssize(from); ++lane) {
       // Lanes past the last row repeat it, into a spare row.
       from[lane] = lane < rows.size() ? input_row(rows.start + lane, lane) : from[lane - 1];
       to[lane] = lane < rows.size() ? ring_row(rows.start + lane) : ring_.data() + (ring_mask_ + 1) * stride_;
     }
+  }
+
+  void first_pass(Range rows) {
+    if (group_ == 1) return sum_pixels(input_row(rows.start, 0), ring_row(rows.start));
+    if constexpr (L::kIsFixed) {
+      if (windowed_) {
+        WindowedRows some{.written = {tile_.columns.start * depth_, tile_.columns.stop * depth_},
+                          .ahead = kWindowedRows * plan_.in.width * depth_,
+                          .starts = window_starts_.data()};
+        find_rows(rows, some.from, some.to);
+        return windowed_(passes_.windows, plan_.across_pass, some);
+      }
+    }
+    std::array<const Stored*, kCount> from;
+    std::array<Lane*, kCount> to;
+    find_rows(rows, from, to);
     for (const Block& block : blocks_) {
       sum_block(from, block);
       turn_out(to, {(block.columns.start - tile_.columns.start) * depth_,
@@ -259,6 +282,8 @@ class TileWorker {
   Index depth_;
   Index length_;  ///< Of a row of the tile, in elements.
   Index stride_;
+  WindowedPass windowed_;
+  std::vector<std::int32_t> window_starts_;
   Index group_;  ///< The rows that the first pass takes at once.
   Index ring_mask_;
   Scratch<Lane> ring_;

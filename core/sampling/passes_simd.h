@@ -22,6 +22,17 @@ struct PairTaps {
   std::vector<std::int32_t> high;  ///< Empty if the weights fit in `low` alone.
 };
 
+/// The same weights for each element of an output row, where every four elements find a pair of taps within
+/// sixteen bytes of the input. Each array has `stride` entries a pair, and `starts` a quarter of that.
+struct WindowTaps {
+  Index pairs = 0;  ///< 0 where the taps lie too far apart.
+  Index stride = 0;
+  std::vector<std::int32_t> starts;
+  std::vector<std::uint32_t> picks;  ///< The two positions in the window, as a byte shuffle widens them.
+  std::vector<std::int32_t> low;
+  std::vector<std::int32_t> high;
+};
+
 template <class Lane>
 struct Passes {
   const Separable& plan;
@@ -31,7 +42,8 @@ struct Passes {
   LaneTaps<Lane> down;    ///< The sources are positions in `rows_read`.
   Dims rows_read;
   Index rows_held = 0;  ///< How far back from the last row read so far an output row can reach.
-  PairTaps pairs;       ///< For the first pass in fixed point.
+  PairTaps pairs;       ///< For the first pass in fixed point, unless `windows` serve.
+  WindowTaps windows;
 };
 
 /// A part of the output. Its rows count through all planes.

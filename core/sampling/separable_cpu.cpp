@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "core/base/short_copy.h"
+#include "core/sampling/fixed_taps.h"
 #include "core/sampling/passes_simd.h"
 #include "core/tensor/values.h"
 
@@ -19,35 +20,14 @@ simd::LaneTaps<Lane> lane_taps(const AxisTaps& axis, const auto& source_of) {
   return lanes;
 }
 
-simd::PairTaps pair_taps(const AxisTaps& axis) {
-  const bool is_split =
-      std::ranges::any_of(axis.taps, [](const Tap& tap) { return std::abs(tap.weight) >= 0x1p15; });
-  simd::PairTaps pairs;
-  for (Index x = 0; x < axis.outputs(); ++x) {
-    pairs.first_pairs.push_back(axis.of(x).front().source / 2);
-    pairs.starts.push_back(pairs.starts.back() + axis.of(x).back().source / 2 + 1 - pairs.first_pairs.back());
-  }
-  pairs.low.resize(pairs.starts.back());
-  pairs.high.resize(is_split ? pairs.starts.back() : 0);
-  for (Index x = 0; x < axis.outputs(); ++x) {
-    for (const Tap& tap : axis.of(x)) {
-      const auto put = [&](std::vector<std::int32_t>& entries, std::int32_t half) {
-        entries[pairs.starts[x] + tap.source / 2 - pairs.first_pairs[x]] |= (half & 0xffff)
-                                                                            << (tap.source % 2 * 16);
-      };
-      const auto weight = static_cast<std::int32_t>(tap.weight);
-      put(pairs.low, is_split ? weight & ((1 << simd::PairTaps::kLowBits) - 1) : weight);
-      if (is_split) put(pairs.high, weight >> simd::PairTaps::kLowBits);
-    }
-  }
-  return pairs;
-}
-
 template <class Lane>
 simd::Passes<Lane> passes_of(const Separable& plan, const Tensor& in, TensorBuilder& out) {
   simd::Passes<Lane> passes{plan, in, out,
                             lane_taps<Lane>(plan.across, [&](Index x) { return x * plan.in.depth; })};
-  if (plan.arithmetic == TapArithmetic::fixed) passes.pairs = pair_taps(plan.across);
+  if (plan.arithmetic == TapArithmetic::fixed) {
+    passes.windows = window_taps(plan.across, plan.in.depth);
+    if (passes.windows.pairs == 0) passes.pairs = pair_taps(plan.across);
+  }
   Dims ranks(plan.in.height, -1);
   for (const Tap& tap : plan.down.taps) ranks[tap.source] = 0;
   for (Index y = 0; y < plan.in.height; ++y) {
@@ -75,8 +55,11 @@ void sum_in_tiles(const Separable& plan, const Tensor& in, TensorBuilder& out, c
   constexpr Index kMostWork = Index{1} << 25;
   const simd::Passes<Lane> passes = passes_of<Lane>(plan, in, out);
   const Index longest = std::min(kLongestRow, kRingElements / (passes.rows_held + 16));
+  // A window serves four elements, so a strip starts with one.
+  const Index unit = passes.windows.pairs > 0 ? 4 : 1;
   const Index width =
-      ceil_div(plan.out.width, ceil_div(plan.out.width, std::max<Index>(1, longest / plan.out.depth)));
+      unit *
+      ceil_div(plan.out.width, unit * ceil_div(plan.out.width, std::max<Index>(1, longest / plan.out.depth)));
   const Index strips = ceil_div(plan.out.width, width);
 
   // Bands read their first rows twice, so there are no more of them than it takes to share the work out.

@@ -133,6 +133,19 @@ HWY_INLINE void for_output_vectors(Index count, Stores stores, Step&& step) {
   hwy::FlushStream();
 }
 
+/// Its blocks of 16 bytes come from every `Step`th place.
+template <Index Step, class Tag>
+HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const hn::TFromD<Tag>* from, const std::int32_t* places) {
+  if constexpr (sizeof(hn::Vec<Tag>) <= 16) {
+    return hn::LoadU(tag, from + *places);
+  } else {
+    const hn::Half<Tag> half;
+    // Found by its arguments, since the scalar target has none.
+    return Combine(tag, load_blocks<Step>(half, from, places + Step * Index{sizeof(hn::Vec<Tag>) / 32}),
+                   load_blocks<Step>(half, from, places));
+  }
+}
+
 /// Each round deals the square's elements into even and odd, which turns their index by one bit.
 template <class Tag, class Square>
 HWY_INLINE void transpose_square([[maybe_unused]] Tag tag, [[maybe_unused]] Square& square) {
