@@ -7,7 +7,6 @@
 #include "core/tensor/values.h"
 
 namespace fovea {
-namespace {
 
 template <class Lane>
 Tensor with_channels_last(const Tensor& input, const ImageGeometry& images, const Context& context) {
@@ -30,8 +29,8 @@ Tensor with_channels_last(const Tensor& input, const ImageGeometry& images, cons
   });
   return packed.finish();
 }
-
-}  // namespace
+template Tensor with_channels_last<float>(const Tensor&, const ImageGeometry&, const Context&);
+template Tensor with_channels_last<double>(const Tensor&, const ImageGeometry&, const Context&);
 
 template <class Lane>
 PatchSums<Lane>::PatchSums(const Tensor& input, const ImageGeometry& images, const ImageGeometry& patches,

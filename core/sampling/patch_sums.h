@@ -7,6 +7,10 @@
 
 namespace fovea {
 
+/// Channels-first images as flat pixels of that type.
+template <class Lane>
+Tensor with_channels_last(const Tensor& input, const ImageGeometry& images, const Context& context);
+
 /// Sums the taps of patches with vectors. A lane is float or double.
 template <class Lane>
 class PatchSums {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include <cstring>
 #include "core/base/error.h"
 #include "core/tensor/values.h"
 
@@ -159,6 +160,15 @@ std::array<BoxAxis, 2> Boxes::axes(Index box) const {
                      : crop_axis(rule_.is_nearest, extent, bins, converted(low), converted(high));
   };
   return {axis(rule_.in.height, rule_.out.height, y1, y2), axis(rule_.in.width, rule_.out.width, x1, x2)};
+}
+
+bool is_as_earlier(const Call& call, Index box) {
+  const EarlierRun* earlier = call.earlier.get();
+  if (!earlier || (earlier->blank && (*earlier->blank)[box])) return false;
+  const Tensor& boxes = call.inputs[kBoxes];
+  const Index width = boxes.dims().back();
+  return std::memcmp(boxes.bytes(box * width), earlier->places.bytes(box * width),
+                     width * size_of(boxes.dtype())) == 0;
 }
 
 Range span_of(const AxisTaps& axis) {

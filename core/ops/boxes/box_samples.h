@@ -60,6 +60,9 @@ class Boxes {
   Index width_;
 };
 
+/// Whether the call's earlier run has this box's patch.
+bool is_as_earlier(const Call& call, Index box);
+
 /// The inputs from the first that the taps read to the last.
 Range span_of(const AxisTaps& axis);
 /// For each input within the span, the bins that read it.

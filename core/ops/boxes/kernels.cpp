@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/ops/boxes/box_samples.h"
+#include "core/ops/boxes/channel_blocks.h"
 #include "core/sampling/patch_sums.h"
 #include "core/sampling/separable.h"
 #include "core/simd/line_stream.h"
@@ -141,36 +142,35 @@ void sum_band(const BoxRule& rule, const BoxBand& band, const PatchSums<Lane>& s
   writer.finish();
 }
 
-// False if the box has moved, or there is no earlier run.
-bool copy_earlier_rows(const Call& call, const BoxRule& rule, Index box, Range rows, TensorBuilder& out) {
-  const EarlierRun* earlier = call.earlier.get();
-  if (!earlier || (earlier->blank && (*earlier->blank)[box])) return false;
-  const Tensor& boxes = call.inputs[kBoxes];
-  const Index width = boxes.dims().back();
-  if (std::memcmp(boxes.bytes(box * width), earlier->places.bytes(box * width),
-                  width * size_of(boxes.dtype())) != 0)
-    return false;
+void copy_earlier_rows(const Tensor& earlier, const BoxRule& rule, Index box, Range rows,
+                       TensorBuilder& out) {
   const Index planes = rows.size() == rule.out.height ? 1 : rule.out.channels / rule.out.x_stride();
   const Index bytes = rows.size() * rule.out.width * rule.out.channels / planes * size_of(out.dtype());
-  const bool streams = simd::stores_for(earlier->output.byte_size()) == simd::Stores::streamed;
+  const bool streams = simd::stores_for(earlier.byte_size()) == simd::Stores::streamed;
   for (Index plane = 0; plane < planes; ++plane) {
     const Index first = rule.out.flat({box, rows.start, 0, plane});
-    streams ? simd::stream_copy(earlier->output.bytes(first), bytes, out.bytes(first))
-            : void(std::memcpy(out.bytes(first), earlier->output.bytes(first), bytes));
+    streams ? simd::stream_copy(earlier.bytes(first), bytes, out.bytes(first))
+            : void(std::memcpy(out.bytes(first), earlier.bytes(first), bytes));
   }
-  return true;
 }
 
 template <class Lane>
 void sample_in_lanes(const Call& call, TensorBuilder& out, const Context& context) {
   const Boxes boxes(call);
   const BoxRule& rule = boxes.rule();
+  if (suits_channel_blocks(rule)) {
+    sample_channel_blocks<Lane>(call, out, context);
+    if (rule.fill != 0)
+      for_box_rows(rule, context,
+                   [&](Index box, Range rows) { fill_outside(rule, band_of(boxes, box, rows), out); });
+    return;
+  }
   const Tensor& input = call.inputs[kBoxImages];
   const Index pixels = out.size() / rule.out.channels;
   const PatchSums<Lane> sums(input, rule.in, rule.out, static_cast<double>(pixels) * (rule.roi ? 12 : 4),
                              context);
   for_box_rows(rule, context, [&](Index box, Range rows) {
-    if (copy_earlier_rows(call, rule, box, rows, out)) return;
+    if (is_as_earlier(call, box)) return copy_earlier_rows(call.earlier->output, rule, box, rows, out);
     const BoxBand band = band_of(boxes, box, rows);
     if (sums.can_read(rule.in) &&
         std::max(band.down.widest(), band.across.widest()) <= PatchTaps<Lane>::kMostTaps) {
