@@ -35,6 +35,8 @@ class RowWriter {
     const Window inside = window.cut_to(geometry_.in);
     const Index left = inside.columns.start - window.columns.start;
     const Index copied = inside.columns.size();
+    const Index ahead = 4 * geometry_.in.width * pixel_bytes_;
+    const Index fetched = std::min<Index>(1024, copied * pixel_bytes_ + 32);
     // Fill that ends one row and fill that starts the next are adjacent, and drawn together.
     Index filled_to = rows.start * width;
     for (Index y = rows.start; y < rows.stop && copied > 0; ++y) {
@@ -42,8 +44,11 @@ class RowWriter {
       fill(glimpse, {filled_to, y * width + left});
       for (Index plane = 0; plane < planes_; ++plane) {
         const Pixel source{geometry_.image_of(glimpse), window.rows.start + y, inside.columns.start, plane};
-        std::memcpy(out_.bytes(geometry_.glimpses.flat({glimpse, y, left, plane})),
-                    input_.bytes(geometry_.in.flat(source)), copied * pixel_bytes_);
+        const std::byte* from = input_.bytes(geometry_.in.flat(source));
+        // The hardware cannot know where the next short row starts.
+        for (Index line = 0; line < fetched; line += 64) __builtin_prefetch(from + ahead + line);
+        std::memcpy(out_.bytes(geometry_.glimpses.flat({glimpse, y, left, plane})), from,
+                    copied * pixel_bytes_);
       }
       filled_to = y * width + left + copied;
     }
