@@ -65,6 +65,11 @@ class LargeShapesTest : public QObject {
       const Dims half = {dims[0] / 2, dims[1], dims[2]};
       FOVEA_SAME(whole.view(half, x.size() / 2), softmax(x.view(half, x.size() / 2), {.axis = 1}));
     }
+    const auto uniforms = [](const char* count) {
+      return run(make_call(op_named("stateless_random_uniform"), {},
+                           {{"seed", "7"}, {"generator", "torch"}, {"shape", count}}));
+    };
+    FOVEA_SAME(uniforms("8388611").view({5000000}), uniforms("5000000"));
     const Call shuffle = make_call(op_named("depth_to_space"), {x.view({1, 16, 512, 1024})},
                                    {{"block_size", "4"}, {"layout", "nchw"}});
     FOVEA_SAME(run(shuffle), run(shuffle, {.backend = &reference_backend()}));
@@ -195,6 +200,65 @@ class LargeShapesTest : public QObject {
     QCOMPARE(
         fault_in("stateless_multinomial", {normals_of({150, 30011}, DType::float32)}, {{"num_samples", "1"}}),
         "");
+  }
+
+  void block_shuffles_of_narrow_elements() {
+    const Tensor x =
+        normalize(normals_of({1, 66, 1446, 3}, DType::float32), {.divisor = 0.02, .mean = {-100}});
+    for (const DType dtype : {DType::uint8, DType::float16, DType::float32}) {
+      for (const char* order : {"crd", "dcr"}) {
+        for (const char* block : {"2", "3"}) {
+          const Arguments arguments = {{"block_size", block}, {"order", order}};
+          QCOMPARE(fault_in("space_to_depth", {cast(x, dtype)}, arguments), "");
+          QCOMPARE(fault_in("depth_to_space", {cast(x, dtype).view({1, 33, 241, 36})}, arguments), "");
+        }
+      }
+    }
+  }
+
+  void bytes_resized_by_near_and_far_taps() {
+    for (const Index channels : {1, 2, 3, 4}) {
+      const Tensor x = cast(
+          normalize(normals_of({2, 9, 2501, channels}, DType::float32), {.divisor = 0.01, .mean = {-128}}),
+          DType::uint8);
+      for (const char* size : {"7,4999", "5,1701", "11,833", "3,601"}) {
+        for (const char* convention : {"pillow", "opencv"}) {
+          for (const char* method : {"linear", "cubic"})
+            QCOMPARE(
+                fault_in("resize", {x}, {{"size", size}, {"convention", convention}, {"method", method}}),
+                "");
+        }
+      }
+    }
+  }
+
+  void boxes_over_many_planes() {
+    const Tensor boxes =
+        Tensor::from<float>({3, 5}, {1, 2, 3, 8, 9, 1, -40, 0, 9, 30, 0, 0.2F, 0.1F, 1.3F, 0.9F});
+    for (const DType dtype : {DType::float32, DType::float64, DType::float16}) {
+      const Tensor images = with_values_at(normals_of({3, 45, 9, 11}, dtype), {14, 15}, NAN);
+      QCOMPARE(fault_in("roi_align", {images, boxes}, {{"size", "7,5"}, {"layout", "nchw"}}), "");
+      QCOMPARE(fault_in("roi_align", {images, boxes},
+                        {{"size", "2,13"}, {"layout", "nchw"}, {"sampling_ratio", "3"}}),
+               "");
+      QCOMPARE(
+          fault_in("crop_and_resize", {images, boxes}, {{"size", "7,5"}, {"layout", "nchw"}, {"fill", "3"}}),
+          "");
+    }
+  }
+
+  void other_generators_on_several_threads() {
+    for (const char* generator : {"torch", "numpy", "jax"}) {
+      for (const char* dtype : {"float32", "float64"}) {
+        // Around the end of a thread's share, and of a block of normals.
+        for (const char* count : {"79872", "79875", "82367"}) {
+          for (const char* op : {"stateless_random_uniform", "stateless_random_normal"})
+            QCOMPARE(fault_in(op, {},
+                              {{"shape", count}, {"dtype", dtype}, {"generator", generator}, {"seed", "7"}}),
+                     "");
+        }
+      }
+    }
   }
 
   void float64_draws_and_losses() {
