@@ -93,13 +93,30 @@ class QuickSums {
     std::partial_sum(guide_.begin(), guide_.end(), guide_.begin());
   }
 
+  // Most draws by the guide take two steps at most. The others, and all without a guide, are left at -1.
+  void draw_by_guide(const double* uniforms, Index count, Index* drawn) const {
+    if (guide_.empty()) return void(std::fill_n(drawn, count, -1));
+    const double* sums = sums_.data();
+    const Index* guide = guide_.data();
+    const Index last = classes_ - 1;
+    const double parts = guide_parts_;
+    const double doubt = doubt_;
+    const double total = sums[last];
+    for (Index i = 0; i < count; ++i) {
+      const double threshold = uniforms[i] * total;
+      Index found = guide[static_cast<Index>(uniforms[i] * parts)];
+      for (int step = 0; step < 2; ++step) found = std::min(last, found + Index{sums[found] <= threshold});
+      const double below =
+          sums[std::max<Index>(found, 1) - 1] * static_cast<double>(std::min<Index>(found, 1));
+      drawn[i] = found | -Index{!(std::min(threshold - below, sums[found] - threshold) > doubt)};
+    }
+  }
+
   // -1 when the draw is so near a class's edge that rounding could decide it.
   Index draw(double uniform) const {
     const double threshold = uniform * sums_.back();
     Index block = guide_.empty() ? first_class_above(sums_.data(), std::ssize(sums_), threshold)
                                  : guide_[static_cast<Index>(uniform * guide_parts_)];
-    // The first step is taken too unpredictably for a branch.
-    block = std::min<Index>(block + (sums_[block] <= threshold ? 1 : 0), std::ssize(sums_) - 1);
     while (sums_[block] <= threshold && block + 1 < std::ssize(sums_)) ++block;
     double below = block == 0 ? 0 : sums_[block - 1];
     double above = sums_[block];
@@ -150,20 +167,25 @@ void inverse_cdf_cpu(const Call& call, const Stream& stream, Index row, Range sa
   QuickSums<Real> quick(values, run.count, samples.size(), is_rough);
   std::vector<double> exact;
   std::array<double, kSamplesAtOnce> uniforms;
+  std::array<Index, kSamplesAtOnce> classes;
   for (Index first = samples.start; first < samples.stop; first += kSamplesAtOnce) {
     const Index count = std::min(kSamplesAtOnce, samples.stop - first);
     simd::draw_uniform_doubles(stream, first, count, uniforms.data());
+    quick.draw_by_guide(uniforms.data(), count, classes.data());
     for (Index i = 0; i < count; ++i) {
-      Index drawn = quick.draw(uniforms[i]);
+      Index& drawn = classes[i];
+      if (drawn >= 0) continue;
+      drawn = quick.draw(uniforms[i]);
       if (drawn < 0 && std::exchange(is_rough, false)) {
         quick = {values, run.count, samples.size(), false};
         drawn = quick.draw(uniforms[i]);
       }
-      if (drawn < 0 && exact.empty()) exact = running_weights(logits, row);
-      store_class(
-          out, first + i,
-          drawn >= 0 ? drawn : first_class_above(exact.data(), run.count, uniforms[i] * exact.back()));
+      if (drawn >= 0) continue;
+      if (exact.empty()) exact = running_weights(logits, row);
+      drawn = first_class_above(exact.data(), run.count, uniforms[i] * exact.back());
     }
+    out.dtype() == DType::int64 ? void(std::copy_n(classes.data(), count, out.data<std::int64_t>() + first))
+                                : void(std::copy_n(classes.data(), count, out.data<std::int32_t>() + first));
   }
 }
 
