@@ -7,6 +7,7 @@
 #define HWY_TARGET_INCLUDE "core/simd/arrays.cpp"
 #include <hwy/foreach_target.h>
 
+#include <utility>
 #include "core/simd/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -76,56 +77,56 @@ void extremes_kernel(const float* x, Index count, Index stride, Extremes& found)
 }
 
 struct LaneSums {
-  Floats lo, hi;
-  Wide shift, sum, squares;
+  Doubles shift, lo, hi, sum, squares;
 };
 
-void add_columns_kernel(const float* x, Index rows, Index width, ColumnSums* columns) {
+template <class Real>
+void add_columns_kernel(const Real* x, Index rows, Index width, ColumnSums* columns) {
   // Wide matrices go in strips, and each strip in short bands, so that memory is read nearly in order.
-  constexpr Index kStripVectors = 16;
+  constexpr Index kStep = kLanesOf<double>;
+  constexpr Index kStripVectors = 32;
   constexpr Index kBandRows = 16;
-  constexpr Index kPrefetchDistance = 1024;
+  constexpr Index kPrefetchDistance = 4096 / sizeof(Real);
   std::array<LaneSums, kStripVectors> strip;
-  std::array<float, kLanes> lo;
-  std::array<float, kLanes> hi;
-  std::array<double, kLanes> sum;
-  std::array<double, kLanes> squares;
-  for (Index left = 0; left < width; left += kStripVectors * kLanes) {
-    const Index vectors = std::min(kStripVectors, (width - left) / kLanes);
+  std::array<std::array<double, kStep>, 4> lanes;
+  for (Index left = 0; left < width; left += kStripVectors * kStep) {
+    const Index vectors = std::min(kStripVectors, (width - left) / kStep);
     for (Index v = 0; v < vectors; ++v) {
-      for (Index lane = 0; lane < kLanes; ++lane) lo[lane] = columns[left + v * kLanes + lane].shift;
-      strip[v] = {hn::Inf(kFloats), hn::Neg(hn::Inf(kFloats)), Wide::of(Whole::load(lo.data())), Wide::zero(),
-                  Wide::zero()};
+      for (Index lane = 0; lane < kStep; ++lane) lanes[0][lane] = columns[left + v * kStep + lane].shift;
+      strip[v] = {Whole::load(lanes[0].data()), hn::Inf(kDoubles), hn::Neg(hn::Inf(kDoubles)),
+                  hn::Zero(kDoubles), hn::Zero(kDoubles)};
     }
     for (Index top = 0; top < rows; top += kBandRows) {
-      for (Index v = 0; v < vectors; ++v) {
-        LaneSums s = strip[v];
+      // Two vectors together, since each alone would wait for its own sums.
+      for (Index v = 0; v < vectors; v += 2) {
+        std::array pair = {strip[v], strip[v + 1]};
         for (Index row = top; row < std::min(rows, top + kBandRows); ++row) {
-          const float* place = x + row * width + left + v * kLanes;
+          const Real* place = x + row * width + left + v * kStep;
           __builtin_prefetch(place + kPrefetchDistance);
-          const Floats value = Whole::load(place);
-          const Wide shifted = Wide::of(value).minus(s.shift);
-          s.lo = hn::Min(s.lo, value);
-          s.hi = hn::Max(s.hi, value);
-          s.sum.add(shifted);
-          s.squares.add_product(shifted, shifted);
+#pragma GCC unroll 2
+          for (LaneSums& s : pair) {
+            const Doubles value = Whole::widened(std::exchange(place, place + kStep));
+            const Doubles shifted = value - s.shift;
+            s = {s.shift, hn::Min(s.lo, value), hn::Max(s.hi, value), s.sum + shifted,
+                 hn::MulAdd(shifted, shifted, s.squares)};
+          }
         }
-        strip[v] = s;
+        strip[v] = pair[0];
+        strip[v + 1] = pair[1];
       }
     }
     for (Index v = 0; v < vectors; ++v) {
-      Whole::store(strip[v].lo, lo.data());
-      Whole::store(strip[v].hi, hi.data());
-      strip[v].sum.store(sum.data());
-      strip[v].squares.store(squares.data());
-      for (Index lane = 0; lane < kLanes; ++lane) {
-        ColumnSums& c = columns[left + v * kLanes + lane];
-        c = {c.shift, std::min(c.lo, lo[lane]), std::max(c.hi, hi[lane]), c.sum + sum[lane],
-             c.sum_of_squares + squares[lane]};
+      for (Index i = 0; const Doubles part : {strip[v].lo, strip[v].hi, strip[v].sum, strip[v].squares})
+        Whole::store(part, lanes[i++].data());
+      for (Index lane = 0; lane < kStep; ++lane) {
+        ColumnSums& c = columns[left + v * kStep + lane];
+        c = {c.shift, std::min(c.lo, lanes[0][lane]), std::max(c.hi, lanes[1][lane]), c.sum + lanes[2][lane],
+             c.sum_of_squares + lanes[3][lane]};
       }
     }
   }
 }
+FOVEA_INSTANCES(add_columns_kernel)
 
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -137,7 +138,7 @@ FOVEA_EXPORT_INSTANCES(softsign_kernel)
 FOVEA_EXPORT_INSTANCES(half_squares_kernel)
 FOVEA_EXPORT_INSTANCES(largest_kernel)
 HWY_EXPORT(extremes_kernel);
-HWY_EXPORT(add_columns_kernel);
+FOVEA_EXPORT_INSTANCES(add_columns_kernel)
 
 template <class Real>
 void softsign(const Real* grad, const Real* x, Index count, Real* out, Stores stores) {
@@ -175,9 +176,12 @@ Extremes ExtremesScan::finish() {
   return {found_.lo + 0.0F, found_.hi + 0.0F, found_.has_nan};
 }
 
-void add_columns(const float* x, Index rows, Index width, ColumnSums* columns) {
-  HWY_DYNAMIC_DISPATCH(add_columns_kernel)(x, rows, width, columns);
+template <class Real>
+void add_columns(const Real* x, Index rows, Index width, ColumnSums* columns) {
+  add_columns_kernel<Real>()(x, rows, width, columns);
 }
+template void add_columns(const float*, Index, Index, ColumnSums*);
+template void add_columns(const double*, Index, Index, ColumnSums*);
 
 }  // namespace fovea::simd
 #endif

@@ -50,14 +50,15 @@ inline Extremes extremes(const float* x, Index count) { return ExtremesScan(x, c
 inline constexpr Index kMostLanes = 16;
 
 struct ColumnSums {
-  float shift = 0;  ///< Subtracted from each value before it is summed.
-  float lo = std::numeric_limits<float>::infinity();
-  float hi = -std::numeric_limits<float>::infinity();
+  double shift = 0;  ///< Subtracted from each value before it is summed.
+  double lo = std::numeric_limits<double>::infinity();
+  double hi = -std::numeric_limits<double>::infinity();
   double sum = 0;
   double sum_of_squares = 0;
 };
 
 /// Adds a row-major matrix to the sums of its columns. `width` is a multiple of kMostLanes.
-void add_columns(const float* x, Index rows, Index width, ColumnSums* columns);
+template <class Real>
+void add_columns(const Real* x, Index rows, Index width, ColumnSums* columns);
 
 }  // namespace fovea::simd

@@ -47,25 +47,32 @@ Statistics measure_carefully(const Tensor& tensor, Run run) {
   return s;
 }
 
-// For types that float holds exactly. False when a value is not finite.
+// False when a value is not finite, or its square is too large or small for float64.
+template <class Real>
 bool measure_quickly(const Tensor& tensor, Index first, Index positions, Index channels, Statistics* out) {
   const Index width = std::lcm(channels, simd::kMostLanes);
   const Index count = positions * channels;
-  Scratch<float> scratch;
+  Scratch<Real> scratch;
+  // Not `floats_of`, which takes integers through float32.
+  const auto values_of = [&](Run run) -> const Real* {
+    if (tensor.dtype() == dtype_of<Real>()) return tensor.data<Real>() + run.first;
+    scratch.resize(run.count);
+    read_values(tensor, run, scratch.data());
+    return scratch.data();
+  };
   std::vector<simd::ColumnSums> columns(width);
-  const float* shifts = floats_of(tensor, {first, channels}, scratch);
+  const Real* shifts = values_of({first, channels});
   for (Index column = 0; column < width; ++column) columns[column].shift = shifts[column % channels];
 
   const Index rows = count / width;
-  const Index band = tensor.dtype() == DType::float32 ? rows : std::max<Index>(8, kReadAtOnce / width);
+  const Index band = tensor.dtype() == dtype_of<Real>() ? rows : std::max<Index>(8, kReadAtOnce / width);
   for (Index top = 0; top < rows; top += band) {
     const Index height = std::min(band, rows - top);
-    simd::add_columns(floats_of(tensor, {first + top * width, height * width}, scratch), height, width,
-                      columns.data());
+    simd::add_columns(values_of({first + top * width, height * width}), height, width, columns.data());
   }
   // A value equal to its shift adds nothing, so the last row is filled up with shifts.
-  Scratch<float> last(width);
-  for (Index column = 0; column < width; ++column) last[column] = columns[column].shift;
+  Scratch<Real> last(width);
+  for (Index column = 0; column < width; ++column) last[column] = static_cast<Real>(columns[column].shift);
   read_values(tensor, {first + rows * width, count % width}, last.data());
   simd::add_columns(last.data(), 1, width, columns.data());
 
@@ -80,7 +87,7 @@ bool measure_quickly(const Tensor& tensor, Index first, Index positions, Index c
       sum += columns[column].sum;
       squares += columns[column].sum_of_squares;
     }
-    if (!std::isfinite(squares)) return false;
+    if (!std::isfinite(squares) || (s.lo < s.hi && squares < 1e-250)) return false;
     settle(s, shift, sum, squares);
     out[channel] = s;
   }
@@ -104,7 +111,9 @@ void measure(const Tensor& tensor, Index first, Index positions, const Grouping&
   const Index channels = grouping.channels;
   const bool fits_float = tensor.dtype() == DType::float32 || size_of(tensor.dtype()) <= 2;
   if (fits_float && grouping.range_only && measure_range(tensor, first, positions, *out)) return;
-  if (fits_float && positions >= 64 && measure_quickly(tensor, first, positions, channels, out)) return;
+  if (positions >= 64 && (fits_float ? measure_quickly<float>
+                                     : measure_quickly<double>)(tensor, first, positions, channels, out))
+    return;
   for (Index c = 0; c < channels; ++c) out[c] = measure_carefully(tensor, {first + c, positions, channels});
 }
 
