@@ -107,8 +107,20 @@ const float* FillDrawer::draws_for(Pixel first, Index count) {
   constexpr Index kTogether = 32;
   const Index index = geometry.draw_index(first);
   const Index lead = index % kPerBlock<float>;
-  simd::draw_floats(gaussian ? simd::Draw::normal : simd::Draw::uniform, fill_.stream(), index - lead,
-                    ceil_div(lead + count, kTogether) * kTogether, draws_.data());
+  if (gaussian && dtype_ == DType::float64) {
+    // The vector normal differs in its last bits, which float64 would show.
+    for (Index i = 0; i < lead + count; i += kPerBlock<float>) {
+      const Block block = stream_block(fill_.stream(), (index + i) / kPerBlock<float>);
+      for (Index slot = 0; slot < kPerBlock<float>; slot += 2) {
+        const auto pair = normal_pair_in<float>(block, slot);
+        draws_[i + slot] = pair[0];
+        draws_[i + slot + 1] = pair[1];
+      }
+    }
+  } else {
+    simd::draw_floats(gaussian ? simd::Draw::normal : simd::Draw::uniform, fill_.stream(), index - lead,
+                      ceil_div(lead + count, kTogether) * kTogether, draws_.data());
+  }
   return &draws_[lead];
 }
 
@@ -119,15 +131,10 @@ void FillDrawer::draw_into(Pixel first, Index count, float* out) {
 
 const double* FillDrawer::draw(Pixel first, Index count) {
   const Index channels = fill_.geometry().in.channels;
-  // The vector normal differs in its last bits, which float64 would show.
-  const bool by_formula = fill_.geometry().noise == Noise::gaussian && dtype_ == DType::float64;
-  bool has_ties = false;
-  if (!by_formula) {
-    const float* draws = draws_for(first, count);
-    has_ties = table_.apply(draws, count, first.channel, values_.data());
-  }
-  for (Index i = 0; (by_formula || has_ties) && i < count; ++i) {
-    if (by_formula || std::isnan(values_[i]))
+  const float* draws = draws_for(first, count);
+  const bool has_ties = table_.apply(draws, count, first.channel, values_.data());
+  for (Index i = 0; has_ties && i < count; ++i) {
+    if (std::isnan(values_[i]))
       values_[i] = fill_.at(
           {first.image, first.y, first.x + (first.channel + i) / channels, (first.channel + i) % channels});
   }
