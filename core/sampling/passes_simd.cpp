@@ -69,6 +69,7 @@ class TileWorker {
         ++plane;
       }
     }
+    write_held();
     if (streams_) hwy::FlushStream();
   }
 
@@ -243,24 +244,35 @@ class TileWorker {
   void second_pass(Index plane, Index y) {
     const LaneTaps<Lane>& taps = passes_.down;
     const Index count = taps.starts[y + 1] - taps.starts[y];
-    rows_.resize(count);
+    if (count > std::ssize(rows_)) rows_.resize(count);
     for (Index tap = 0; tap < count; ++tap)
       rows_[tap] = ring_row(plane * std::ssize(passes_.rows_read) + taps.sources[taps.starts[y] + tap]);
     const Lane* weights = taps.weights.data() + taps.starts[y];
     const Index first = plan_.out.flat({plane, y, tile_.columns.start, 0});
-    if (writes_in_place_) return sum_rows(weights, count, passes_.out.template data<Result>() + first);
-    if constexpr (!L::kIsFixed) {
-      results_.resize(length_);
-      sum_rows(weights, count, results_.data());
-      write_values(passes_.out, {first, length_}, results_.data());
-    }
+    if (writes_in_place_)
+      return sum_rows(weights, count, length_, passes_.out.template data<Result>() + first);
+    // Short rows are written many at once, which spares each its ragged end.
+    if (first != held_[held_.count] || held_.count >= kConvertedAtOnce) write_held();
+    if (held_.count == 0) held_.first = first;
+    results_.resize(kConvertedAtOnce + stride_);
+    sum_rows(weights, count, whole_vectors(length_), &results_[held_.count]);
+    held_.count += length_;
   }
 
-  void sum_rows(const Lane* weights, Index count, Result* to) {
+  void write_held() {
+    if constexpr (L::kIsFixed) {
+      std::copy_n(results_.data(), held_.count, passes_.out.template data<Result>() + held_.first);
+    } else {
+      write_values(passes_.out, held_, results_.data());
+    }
+    held_.count = 0;
+  }
+
+  void sum_rows(const Lane* weights, Index count, Index length, Result* to) {
     const FixedPass pass = plan_.down_pass;
     const Lane* const* rows = rows_.data();
     const auto row_of = [=](Index tap) HWY_ATTR { return rows[tap]; };
-    const Index whole = length_ / kCount;
+    const Index whole = length / kCount;
     const bool streams = streams_ && reinterpret_cast<std::uintptr_t>(to) % sizeof(Vector) == 0;
     L::sum_vectors(whole, weights, count, pass, pass.tap_shift, row_of, [=](Index k, Vector sum) HWY_ATTR {
       if constexpr (!L::kIsFixed) {
@@ -268,12 +280,12 @@ class TileWorker {
       }
       L::store(sum, to + k * kCount);
     });
-    if (whole * kCount == length_) return;
+    if (whole * kCount == length) return;
     std::array<Result, kCount> rest;
     L::template sum_taps<1>(
         weights, count, pass, pass.tap_shift, [=](Index tap) HWY_ATTR { return rows[tap] + whole * kCount; },
         [&](int, Vector sum) HWY_ATTR { L::store(sum, rest.data()); });
-    std::copy_n(rest.begin(), length_ - whole * kCount, to + whole * kCount);
+    std::copy_n(rest.begin(), length - whole * kCount, to + whole * kCount);
   }
 
   const Passes<Lane>& passes_;
@@ -288,7 +300,7 @@ class TileWorker {
   Index ring_mask_;
   Scratch<Lane> ring_;
   Range read_;  ///< The elements of an input row.
-  bool writes_in_place_ = passes_.out.dtype() == dtype_of<Result>();
+  bool writes_in_place_ = passes_.out.dtype() == dtype_of<Result>() && length_ >= 128;
   bool streams_ = writes_in_place_ && length_ % kLineFloats == 0 &&
                   stores_for(passes_.out.size() * Index{sizeof(Result)}) == Stores::streamed;
   std::vector<Block> blocks_;
@@ -296,6 +308,7 @@ class TileWorker {
   Lane* sums_ = nullptr;
   Scratch<Stored> staged_;
   Scratch<Result> results_;
+  Run held_;  ///< Where in the output `results_` belong.
   std::vector<const Lane*> rows_;
 };
 
