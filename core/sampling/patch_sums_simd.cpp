@@ -11,11 +11,20 @@
 #define HWY_TARGET_INCLUDE "core/sampling/patch_sums_simd.cpp"
 #include <hwy/foreach_target.h>
 
+#include "core/base/short_copy.h"
 #include "core/sampling/gather-inl.h"
 #include "core/sampling/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
+
+// A place counts elements of `bytes`, and is negative for zeros.
+template <class Copy>
+HWY_NOINLINE void pick_or_zero(const std::byte* from, Index bytes, const std::int32_t* places, Index count,
+                               const std::byte* zeros, Copy copy, std::byte* to) {
+  for (Index k = 0; k < count; ++k, to += copy.bytes())
+    copy(to, places[k] < 0 ? zeros : from + places[k] * bytes);
+}
 
 // A vector runs along the channels of one pixel, and may read and write past their end. Pixels for which that
 // would leave the input are summed one element at a time, as are those where a tap of weight 0 met a NaN.
@@ -37,6 +46,8 @@ class PatchWorker {
         overrun_(depth_ == 1 ? 0 : -depth_ & ((depth_ <= 4 ? 4 : L::kCount) - 1)) {}
 
   void run() {
+    if (taps_.down.taps == 1 && input_.dtype() == out_.dtype() && patches_.x_stride() == depth_)
+      return copy_pixels();
     const bool are_squares = taps_.down.are_neighbours && taps_.across.are_neighbours;
     // A plane that the cache does not hold is bound by memory, which the squares fetch ahead.
     if (depth_ > 1 || !taps_.are_square || input_.dtype() != dtype_of<Lane>() || (are_squares && is_large()))
@@ -47,6 +58,27 @@ class PatchWorker {
 
  private:
   bool is_large() const { return images_.height * images_.width > 1 << 16; }
+
+  // A single tap weighs 1 or 0.
+  void copy_pixels() {
+    const Index count = taps_.pixels.size();
+    const Index bytes = size_of(input_.dtype());
+    std::array<std::int32_t, Taps::kMostPixels> places;
+    for (Index k = 0; k < count; ++k) {
+      const std::int32_t is_outside = taps_.down.weights[0][k] * taps_.across.weights[0][k] == 0 ? 1 : 0;
+      places[k] = (taps_.down.sources[0][k] + taps_.across.sources[0][k]) | -is_outside;
+    }
+    sums_.resize(depth_);
+    std::ranges::fill(sums_, 0);
+    const auto* zeros = reinterpret_cast<const std::byte*>(sums_.data());
+    with_short_copy(depth_ * bytes, [&](auto copy) HWY_ATTR {
+      for (Index channel = 0; channel < images_.channels; channel += depth_) {
+        const std::byte* from = input_.bytes(images_.flat({taps_.image, 0, 0, channel}));
+        std::byte* to = out_.bytes(patches_.flat({taps_.patch, 0, taps_.pixels.start, channel}));
+        pick_or_zero(from, bytes, places.data(), count, zeros, copy, to);
+      }
+    });
+  }
 
   // With one channel a vector runs along the pixels, and reads the taps of a row together.
   template <Index Count>

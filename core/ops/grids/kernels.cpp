@@ -14,8 +14,11 @@ void sample_images(const Call& call, const GridPlan& plan, Range images, TensorB
   const Index each = plan.out.images / plan.in.images;
   ImageGeometry in = plan.in;
   in.images = images.size();
+  // Pixels that are only copied gain nothing from another type or order.
+  const bool are_copied =
+      plan.method == SampleMethod::nearest && call.inputs[kGridImages].dtype() == out.dtype();
   const Index taps_in_all =
-      in.images * each * plan.patch_pixels() * taps_of(plan.method) * taps_of(plan.method);
+      are_copied ? 0 : in.images * each * plan.patch_pixels() * taps_of(plan.method) * taps_of(plan.method);
   const PatchSums<Lane> sums(
       call.inputs[kGridImages].view({in.images * in.image_size()}, images.start * in.image_size()), in,
       plan.out, static_cast<double>(taps_in_all), context);
