@@ -10,11 +10,25 @@
 
 namespace fovea {
 
+namespace {
+
+// The taps of all boxes are held at once.
+bool has_room_for_taps(const BoxRule& rule) {
+  constexpr Index kMostTaps = Index{1} << 21;
+  const Index bins = rule.out.height + rule.out.width;
+  const Index most = rule.in.height + rule.in.width + 2 * bins;
+  const Index samples = rule.roi ? rule.roi->sampling_ratio : 1;
+  return rule.out.images <= kMostTaps / (16 + (samples == 0 ? most : std::min(most, 2 * samples * bins)));
+}
+
+}  // namespace
+
 bool suits_channel_blocks(const BoxRule& rule) {
   const Index pixels = rule.in.height * rule.in.width;
   const Index patch = rule.out.height * rule.out.width;
   return rule.in.channels_first && rule.in.channels >= 32 && rule.in.images * rule.in.channels >= 128 &&
-         pixels <= 1 << 17 && patch <= 4096 && rule.out.images * patch * 4 >= rule.in.images * pixels;
+         pixels <= 1 << 17 && patch <= 4096 && has_room_for_taps(rule) &&
+         rule.out.images * patch * 4 >= rule.in.images * pixels;
 }
 
 template <class Lane>
