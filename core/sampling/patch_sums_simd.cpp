@@ -106,7 +106,8 @@ class PatchWorker {
         L::store(sum, &sums[k]);
         spoilt = spoilt + hn::IfThenElseZero(hn::FirstN(L::kTag, count - k), sum);
       }
-      if (!hn::AllFalse(L::kTag, hn::IsNaN(spoilt))) mend({0, count}, sums.data());
+      // Folding taps into one column can also turn inf - inf into inf.
+      if (!hn::AllTrue(L::kTag, hn::IsFinite(spoilt))) mend({0, count}, sums.data());
       write_values(out_,
                    {patches_.flat({taps_.patch, 0, taps_.pixels.start, channel}), count, patches_.x_stride()},
                    sums.data());
@@ -199,7 +200,7 @@ class PatchWorker {
 
   void mend(Range pixels, Lane* to) const {
     for (Index i = 0; i < pixels.size(); ++i) {
-      if (std::any_of(to + i * depth_, to + (i + 1) * depth_, [](Lane sum) { return std::isnan(sum); }))
+      if (std::any_of(to + i * depth_, to + (i + 1) * depth_, [](Lane sum) { return !std::isfinite(sum); }))
         sum_plainly(pixels.start + i, to + i * depth_);
     }
   }

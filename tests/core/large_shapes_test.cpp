@@ -139,7 +139,8 @@ class LargeShapesTest : public QObject {
   void planes_sampled_at_their_edges_and_beside_a_nan() {
     for (const DType dtype : {DType::float32, DType::float64}) {
       for (const Dims& dims : std::vector<Dims>{{2, 3, 9, 11}, {2, 1, 1, 2}, {2, 2, 5, 1}}) {
-        const Tensor images = with_values_at(normals_of(dims, dtype), {1, 2}, NAN);
+        const Tensor images = with_values_at(with_values_at(normals_of(dims, dtype), {1, 2}, NAN),
+                                             {element_count(dims) - 1, element_count(dims)}, INFINITY);
         const Tensor grid = normals_of({2, 23, 13, 2}, dtype);
         for (const char* method : {"linear", "cubic", "nearest"}) {
           for (const char* padding : {"zeros", "border", "reflection"}) {
