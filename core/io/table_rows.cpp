@@ -21,7 +21,9 @@ class RowReader {
         filled_(head.width),
         labels_(head.width),
         row_(head.width),
-        is_plain_(head.first_column == 0 && std::ranges::count(head.is_label, true) == 0) {
+        is_plain_(head.first_column == 0 &&
+                  std::string_view(",;|\t ").find(head.separator) != std::string_view::npos &&
+                  std::ranges::count(head.is_label, true) == 0) {
     // Growing would copy the values again and again. No number takes less than two bytes.
     const Index bytes = head.rows.bytes_left();
     const Index rows = bytes / (std::ssize(head.first_row.whole) + 1) * 5 / 4 + 1;
@@ -261,7 +263,7 @@ class RowReader {
   std::vector<bool> filled_;
   std::vector<Labels> labels_;
   std::vector<double> row_;
-  bool is_plain_;  ///< Whether every column is to hold numbers.
+  bool is_plain_;  ///< Whether every column is to hold numbers, of which the separator can be no part.
   bool has_full_row_ = false;
   std::vector<double> values_;  ///< Of every column.
   std::vector<RoundedInteger> rounded_;

@@ -77,6 +77,10 @@ class TableTest : public QObject {
     });
   }
 
+  void a_stated_separator_is_never_part_of_a_number() {
+    FOVEA_REFUSES(parse_table("sep=e\n1\n3e2\n3e2\n"), "line 3 has 2 values");
+  }
+
   void missing_values_are_nan() {
     FOVEA_SAME(parse_table("a,b,c\n1,,NA\n#N/A,inf,\n"),
                Tensor::from<double>({2, 3}, {1, NAN, NAN, NAN, INFINITY, NAN}));
