@@ -111,8 +111,10 @@ void measure(const Tensor& tensor, Index first, Index positions, const Grouping&
   const Index channels = grouping.channels;
   const bool fits_float = tensor.dtype() == DType::float32 || size_of(tensor.dtype()) <= 2;
   if (fits_float && grouping.range_only && measure_range(tensor, first, positions, *out)) return;
-  if (positions >= 64 && (fits_float ? measure_quickly<float>
-                                     : measure_quickly<double>)(tensor, first, positions, channels, out))
+  // The sums of very many channels take more memory than a few positions repay.
+  if (positions >= (channels > 4096 ? 256 : 64) &&
+      (fits_float ? measure_quickly<float> : measure_quickly<double>)(tensor, first, positions, channels,
+                                                                      out))
     return;
   for (Index c = 0; c < channels; ++c) out[c] = measure_carefully(tensor, {first + c, positions, channels});
 }
