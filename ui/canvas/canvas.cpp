@@ -243,8 +243,8 @@ QImage Canvas::snapshot() {
   return image;
 }
 
-void Canvas::paintEvent(QPaintEvent* /*event*/) {
-  put_off_.stop();
+void Canvas::paintEvent(QPaintEvent* event) {
+  if (event->rect() == rect()) put_off_.stop();
   // The pixel ratio changes without notice when the window moves to another screen.
   request_frame();
   QPainter painter(this);

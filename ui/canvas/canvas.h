@@ -30,9 +30,9 @@ class Layer : public QObject {
   virtual double room_under_tiles(const QFont& /*font*/, double /*width*/) const { return 0; }
   /// What its colours mean, where the picture does not say.
   virtual Legend legend() const { return {}; }
-  /// Whether it is part of an exported view.
   /// Whether it paints over the whole canvas just now, so that the picture need not be drawn under it.
   virtual bool hides_picture() const { return false; }
+  /// Whether it is part of an exported view.
   virtual bool is_exported() const { return true; }
 };
 

@@ -50,12 +50,12 @@ bool SizeTool::is_on_handle(QPointF point) const {
   return image && QLineF(image->bottomRight(), point).length() <= 9;
 }
 
-// Until the exact result is on the screen, the picture from before stands in for it.
 QRectF SizeTool::Drag::wanted_image() const {
   const QSizeF pixels(static_cast<double>(wanted[1]), static_cast<double>(wanted[0]));
   return {start.topLeft(), pixels * (start.width() / size.width())};
 }
 
+// Until the exact result is on the screen, the picture from before stands in for it.
 bool SizeTool::hides_picture() const {
   return drag_ && (shown_image() != drag_->wanted_image() || !canvas_.has_frame());
 }
