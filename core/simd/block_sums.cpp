@@ -35,20 +35,20 @@ void sum_down_kernel(const Real* from, Index blocks, Index rows, Index width, do
 }
 FOVEA_INSTANCES(sum_down_kernel)
 
-// `Depth` is 0 for any number. No sum lands on a value that is still to be read.
+// `Depth` is 0 for any number.
 template <Index Depth>
-void sum_pairs_of(double* values, Index pairs, Index any_depth) {
+void sum_pairs_of(const double* HWY_RESTRICT values, Index pairs, Index any_depth,
+                  double* HWY_RESTRICT sums) {
   const Index depth = Depth > 0 ? Depth : any_depth;
-#pragma GCC ivdep
   for (Index pair = 0; pair < pairs; ++pair) {
-#pragma GCC ivdep
     for (Index c = 0; c < depth; ++c)
-      values[pair * depth + c] = values[2 * pair * depth + c] + values[(2 * pair + 1) * depth + c];
+      sums[pair * depth + c] = values[2 * pair * depth + c] + values[(2 * pair + 1) * depth + c];
   }
 }
 
-void sum_pairs_kernel(double* values, Index pairs, Index depth) {
-  (depth == 1 ? sum_pairs_of<1> : (depth == 3 ? sum_pairs_of<3> : sum_pairs_of<0>))(values, pairs, depth);
+void sum_pairs_kernel(const double* values, Index pairs, Index depth, double* sums) {
+  (depth == 1 ? sum_pairs_of<1> : (depth == 3 ? sum_pairs_of<3> : sum_pairs_of<0>))(values, pairs, depth,
+                                                                                    sums);
 }
 
 }  // namespace fovea::simd::HWY_NAMESPACE
@@ -76,8 +76,8 @@ void sum_down(const Real* from, Index blocks, Index rows, Index width, double we
 template void sum_down(const float*, Index, Index, Index, double, bool, double*);
 template void sum_down(const double*, Index, Index, Index, double, bool, double*);
 
-void sum_pairs(double* values, Index pairs, Index depth) {
-  HWY_DYNAMIC_DISPATCH(sum_pairs_kernel)(values, pairs, depth);
+void sum_pairs(const double* values, Index pairs, Index depth, double* sums) {
+  HWY_DYNAMIC_DISPATCH(sum_pairs_kernel)(values, pairs, depth, sums);
 }
 
 }  // namespace fovea::simd

@@ -22,7 +22,7 @@ template <class Real>
 void sum_down(const Real* from, Index blocks, Index rows, Index width, double weight, bool continues,
               double* sums);
 
-/// Adds neighbouring pixels of `depth` values in pairs, leaving so many `pairs` at the start.
-void sum_pairs(double* values, Index pairs, Index depth);
+/// Adds neighbouring pixels of `depth` values in pairs.
+void sum_pairs(const double* values, Index pairs, Index depth, double* sums);
 
 }  // namespace fovea::simd

@@ -52,8 +52,11 @@ class LevelPooler {
       continues = true;
     }
     const Index pixels = planes_ * band.size() * shape_.width;
-    for (Index halving = 1; halving <= level_.number; ++halving)
-      simd::sum_pairs(sums_.data(), pixels >> halving, depth);
+    for (Index halving = 1; halving <= level_.number; ++halving) {
+      halved_.resize((pixels >> halving) * depth);
+      simd::sum_pairs(sums_.data(), pixels >> halving, depth, halved_.data());
+      sums_.swap(halved_);
+    }
     write(sums_.data());
   }
 
@@ -131,6 +134,7 @@ class LevelPooler {
   Scratch<Real> cells_;
   Scratch<Real> spare_;
   Scratch<double> sums_;
+  Scratch<double> halved_;
 };
 
 template <class Real>
