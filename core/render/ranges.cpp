@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include <cmath>
+#include <span>
 #include "core/render/photo.h"
 #include "core/tensor/values.h"
 
