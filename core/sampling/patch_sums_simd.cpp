@@ -208,10 +208,11 @@ class PatchWorker {
   // False if a tap of weight 0 may have spoilt a sum.
   template <class Stored>
   bool sum_stored(const Stored* input, Range pixels, Lane* to) const {
-    if (depth_ > 4) return sum_deep(input, pixels, to);
+    const bool are_squares = taps_.down.are_neighbours && taps_.across.are_neighbours;
+    if (depth_ > 4)
+      return are_squares && depth_ <= 128 ? sum_deep_squares(input, pixels, to) : sum_deep(input, pixels, to);
     bool is_sound = true;
     Range rest = pixels;
-    const bool are_squares = taps_.down.are_neighbours && taps_.across.are_neighbours;
     if (depth_ == 1 && !(are_squares && is_large())) return sum_plane(input, pixels, to);
     if (are_squares && depth_ == 1) rest = sum_squares(hn::CappedTag<Lane, 1>(), input, pixels, to, is_sound);
     if (are_squares && depth_ > 1 && L::kCount >= 4) rest = sum_squares(L::kTag, input, pixels, to, is_sound);
@@ -268,6 +269,39 @@ class PatchWorker {
           [=](Index k, typename L::Vector sum) HWY_ATTR { L::store(sum, to + k * L::kCount); });
     }
     return true;
+  }
+
+  // The same for two by two neighbours of a few vectors each, where listing the taps would cost more than
+  // summing them.
+  template <class Stored>
+  HWY_NOINLINE bool sum_deep_squares(const Stored* input, Range pixels, Lane* HWY_RESTRICT to) const {
+    const Taps& taps = taps_;
+    const Index depth = depth_;
+    const Index row = images_.y_stride();
+    const Index last = taps.pixels.size() - 1;
+    const auto corner = [&, image = input + first_](Index pixel) HWY_ATTR {
+      return image + taps.down.sources[0][pixel] + taps.across.sources[0][pixel];
+    };
+    const auto weight = [](const typename Taps::Axis& axis, int tap, Index pixel)
+                            HWY_ATTR { return hn::Set(L::kTag, axis.weights[tap][pixel]); };
+    auto spoilt = hn::Zero(L::kTag);
+    for (Index pixel = pixels.start; pixel < pixels.stop; ++pixel, to += depth) {
+      const Stored* first = corner(pixel);
+      const Stored* later = corner(std::min(pixel + 8, last));
+      for (Index c = 0; c < depth; c += L::kCount) {
+        auto sum = hn::Zero(L::kTag);
+        for (int i = 0; i < 2; ++i) {
+          hwy::Prefetch(later + i * row + c);
+          hwy::Prefetch(later + i * row + depth + c);
+          const auto along = hn::MulAdd(weight(taps.across, 1, pixel), L::load(first + i * row + depth + c),
+                                        weight(taps.across, 0, pixel) * L::load(first + i * row + c));
+          sum = hn::MulAdd(weight(taps.down, i, pixel), along, sum);
+        }
+        L::store(sum, to + c);
+        spoilt = spoilt + sum;
+      }
+    }
+    return hn::AllFalse(L::kTag, hn::IsNaN(spoilt));
   }
 
   template <class Tag, class Stored>
