@@ -1,12 +1,45 @@
 #include "core/sampling/patch_sums.h"
 
 #include <utility>
+#include "core/base/short_copy.h"
 #include "core/sampling/patch_sums_simd.h"
+#include "core/sampling/plane_sums_simd.h"
 #include "core/simd/transpose.h"
 #include "core/tensor/layout.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
+namespace {
+
+// A place counts elements of `bytes`, and is negative for zeros.
+template <class Copy>
+void pick_or_zero(const std::byte* from, Index bytes, const std::int32_t* places, Index count,
+                  const std::byte* zeros, Copy copy, std::byte* to) {
+  for (Index k = 0; k < count; ++k, to += copy.bytes())
+    copy(to, places[k] < 0 ? zeros : from + places[k] * bytes);
+}
+
+// A single tap weighs 1 or 0.
+template <class Lane>
+void copy_picked_pixels(const Tensor& input, const ImageGeometry& images, const PatchTaps<Lane>& taps,
+                        const ImageGeometry& patches, TensorBuilder& out) {
+  const Index count = taps.pixels.size();
+  const Index bytes = size_of(input.dtype());
+  std::array<std::int32_t, PatchTaps<Lane>::kMostPixels> places;
+  for (Index k = 0; k < count; ++k) {
+    const std::int32_t is_outside = taps.down.weights[0][k] * taps.across.weights[0][k] == 0 ? 1 : 0;
+    places[k] = (taps.down.sources[0][k] + taps.across.sources[0][k]) | -is_outside;
+  }
+  const Scratch<std::byte> zeros(images.x_stride() * bytes, std::byte{0});
+  with_short_copy(std::ssize(zeros), [&](auto copy) {
+    for (Index channel = 0; channel < images.channels; channel += images.x_stride()) {
+      pick_or_zero(input.bytes(images.flat({taps.image, 0, 0, channel})), bytes, places.data(), count,
+                   zeros.data(), copy, out.bytes(patches.flat({taps.patch, 0, taps.pixels.start, channel})));
+    }
+  });
+}
+
+}  // namespace
 
 template <class Lane>
 Tensor with_channels_last(const Tensor& input, const ImageGeometry& images, const Context& context) {
@@ -46,17 +79,28 @@ PatchSums<Lane>::PatchSums(const Tensor& input, const ImageGeometry& images, con
 }
 
 template <class Lane>
+void PatchSums<Lane>::Writer::write(const PatchTaps<Lane>& taps, const PatchTaps<Lane>& next) {
+  const Tensor& input = sums_.input_;
+  const ImageGeometry& images = sums_.images_;
+  const ImageGeometry& patches = sums_.patches_;
+  if (taps.down.taps == 1 && input.dtype() == out_.dtype() && patches.x_stride() == images.x_stride())
+    return copy_picked_pixels(input, images, taps, patches, out_);
+  const bool fetches_ahead = taps.are_two_by_two() && images.height * images.width > kLargestCachedPlane;
+  if (images.x_stride() == 1 && taps.are_square && input.dtype() == dtype_of<Lane>() && !fetches_ahead)
+    return simd::sum_plane_taps(input, images, taps, patches, out_);
+  simd::sum_patch_taps(input, images, taps, next, patches, out_);
+}
+
+template <class Lane>
 void PatchSums<Lane>::Writer::take() {
-  if (taken_ > 0)
-    simd::sum_patch_taps(sums_.input_, sums_.images_, taps_[(taken_ - 1) % 2], room(), sums_.patches_, out_);
+  if (taken_ > 0) write(taps_[(taken_ - 1) % 2], room());
   ++taken_;
 }
 
 template <class Lane>
 void PatchSums<Lane>::Writer::finish() {
   const PatchTaps<Lane>& last = taps_[(taken_ + 1) % 2];
-  if (std::exchange(taken_, 0) > 0)
-    simd::sum_patch_taps(sums_.input_, sums_.images_, last, last, sums_.patches_, out_);
+  if (std::exchange(taken_, 0) > 0) write(last, last);
 }
 
 template class PatchSums<float>;

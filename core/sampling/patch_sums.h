@@ -38,6 +38,8 @@ class PatchSums {
     void finish();
 
    private:
+    void write(const PatchTaps<Lane>& taps, const PatchTaps<Lane>& next);
+
     const PatchSums& sums_;
     TensorBuilder& out_;
     std::array<PatchTaps<Lane>, 2> taps_;

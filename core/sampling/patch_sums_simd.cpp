@@ -11,20 +11,10 @@
 #define HWY_TARGET_INCLUDE "core/sampling/patch_sums_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/base/short_copy.h"
-#include "core/sampling/gather-inl.h"
 #include "core/sampling/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
-
-// A place counts elements of `bytes`, and is negative for zeros.
-template <class Copy>
-HWY_NOINLINE void pick_or_zero(const std::byte* from, Index bytes, const std::int32_t* places, Index count,
-                               const std::byte* zeros, Copy copy, std::byte* to) {
-  for (Index k = 0; k < count; ++k, to += copy.bytes())
-    copy(to, places[k] < 0 ? zeros : from + places[k] * bytes);
-}
 
 // A vector runs along the channels of one pixel, and may read and write past their end. Pixels for which that
 // would leave the input are summed one element at a time, as are those where a tap of weight 0 met a NaN.
@@ -46,75 +36,6 @@ class PatchWorker {
         overrun_(depth_ == 1 ? 0 : -depth_ & ((depth_ <= 4 ? 4 : L::kCount) - 1)) {}
 
   void run() {
-    if (taps_.down.taps == 1 && input_.dtype() == out_.dtype() && patches_.x_stride() == depth_)
-      return copy_pixels();
-    const bool are_squares = taps_.down.are_neighbours && taps_.across.are_neighbours;
-    // A plane that the cache does not hold is bound by memory, which the squares fetch ahead.
-    if (depth_ > 1 || !taps_.are_square || input_.dtype() != dtype_of<Lane>() || (are_squares && is_large()))
-      return run_by_pixels();
-    if (taps_.across.taps == 4) return run_by_planes<4>();
-    taps_.across.taps == 2 ? run_by_planes<2>() : run_by_planes<1>();
-  }
-
- private:
-  bool is_large() const { return images_.height * images_.width > 1 << 16; }
-
-  // A single tap weighs 1 or 0.
-  void copy_pixels() {
-    const Index count = taps_.pixels.size();
-    const Index bytes = size_of(input_.dtype());
-    std::array<std::int32_t, Taps::kMostPixels> places;
-    for (Index k = 0; k < count; ++k) {
-      const std::int32_t is_outside = taps_.down.weights[0][k] * taps_.across.weights[0][k] == 0 ? 1 : 0;
-      places[k] = (taps_.down.sources[0][k] + taps_.across.sources[0][k]) | -is_outside;
-    }
-    sums_.resize(depth_);
-    std::ranges::fill(sums_, 0);
-    const auto* zeros = reinterpret_cast<const std::byte*>(sums_.data());
-    with_short_copy(depth_ * bytes, [&](auto copy) HWY_ATTR {
-      for (Index channel = 0; channel < images_.channels; channel += depth_) {
-        const std::byte* from = input_.bytes(images_.flat({taps_.image, 0, 0, channel}));
-        std::byte* to = out_.bytes(patches_.flat({taps_.patch, 0, taps_.pixels.start, channel}));
-        pick_or_zero(from, bytes, places.data(), count, zeros, copy, to);
-      }
-    });
-  }
-
-  // With one channel a vector runs along the pixels, and reads the taps of a row together.
-  template <Index Count>
-  HWY_NOINLINE void run_by_planes() {
-    const Index count = taps_.pixels.size();
-    const TapRuns<Count, Lane> runs(taps_.down.sources, 1, taps_.across.sources, count);
-    alignas(64) typename TapRuns<Count, Lane>::Factors across;
-    runs.fold(taps_.across.weights, across);
-    const auto& down = taps_.down.weights;
-    alignas(64) std::array<Lane, Taps::kMostPixels> sums;
-    for (Index channel = 0; channel < images_.channels; ++channel) {
-      first_ = images_.flat({taps_.image, 0, 0, channel});
-      const Lane* plane = input_.data<Lane>() + first_;
-      const Index size = input_.size() - first_;
-      auto spoilt = hn::Zero(L::kTag);
-      for (Index k = 0; k < count; k += L::kCount) {
-        auto sum = hn::Zero(L::kTag);
-#pragma GCC unroll 4
-        for (Index i = 0; i < Count; ++i) {
-          const auto values = gather_runs<Count>(L::kTag, plane, runs.starts(i, k), size);
-          auto along = L::load(&across[0][k]) * values[0];
-          for (Index j = 1; j < Count; ++j) along = hn::MulAdd(L::load(&across[j][k]), values[j], along);
-          sum = hn::MulAdd(L::load(&down[i][k]), along, sum);
-        }
-        L::store(sum, &sums[k]);
-        spoilt = spoilt + hn::IfThenElseZero(hn::FirstN(L::kTag, count - k), sum);
-      }
-      // Folding taps into one column can also turn inf - inf into inf.
-      if (!hn::AllTrue(L::kTag, hn::IsFinite(spoilt))) mend({0, count}, sums.data());
-      write_values(out_,
-                   {patches_.flat({taps_.patch, 0, taps_.pixels.start, channel}), count, patches_.x_stride()},
-                   sums.data());
-    }
-  }
-
-  void run_by_pixels() {
     // The sums stay in the first cache, in a block of the size that each thread keeps at hand.
     constexpr Index kSumsAtOnce = 4096;
     const Index at_once = std::clamp<Index>(kSumsAtOnce / depth_ / 16 * 16, 16, Taps::kMostPixels);
@@ -140,6 +61,7 @@ class PatchWorker {
     }
   }
 
+ private:
   void sum(Range pixels, Lane* to) const {
     const bool has_vectors =
         input_.dtype() == dtype_of<Lane>() || (input_.dtype() == DType::uint8 && sizeof(Lane) == 4);
@@ -170,37 +92,17 @@ class PatchWorker {
   }
 
   void sum_plainly(Index pixel, Lane* to) const {
-    for (Index c = 0; c < depth_; ++c) {
-      double sum = 0;
-      for_each_tap(pixel, [&](Index source, Lane weight)
-                              HWY_ATTR { sum += weight * operand(input_, first_ + source + c); });
-      to[c] = static_cast<Lane>(sum);
-    }
-  }
-
-  template <class Visit>
-  HWY_INLINE void for_each_tap(Index pixel, Visit visit) const {
-    const typename Taps::Axis& down = taps_.down;
-    const typename Taps::Axis& across = taps_.across;
-    for (int i = 0; i < down.taps; ++i) {
-      for (int j = 0; j < across.taps; ++j) {
-        if (down.weights[i][pixel] != 0 && across.weights[j][pixel] != 0)
-          visit(down.sources[i][pixel] + across.sources[j][pixel],
-                down.weights[i][pixel] * across.weights[j][pixel]);
-      }
-    }
+    for (Index c = 0; c < depth_; ++c)
+      to[c] = taps_.plain_sum(pixel, [&](Index source) { return operand(input_, first_ + source + c); });
   }
 
   void sum_with_vectors(Range pixels, Lane* to) const {
     if constexpr (sizeof(Lane) == 4) {
       if (input_.dtype() == DType::uint8) return void(sum_stored(input_.data<std::uint8_t>(), pixels, to));
     }
-    if (!sum_stored(input_.data<Lane>(), pixels, to)) mend(pixels, to);
-  }
-
-  void mend(Range pixels, Lane* to) const {
+    if (sum_stored(input_.data<Lane>(), pixels, to)) return;
     for (Index i = 0; i < pixels.size(); ++i) {
-      if (std::any_of(to + i * depth_, to + (i + 1) * depth_, [](Lane sum) { return !std::isfinite(sum); }))
+      if (std::any_of(to + i * depth_, to + (i + 1) * depth_, [](Lane sum) { return std::isnan(sum); }))
         sum_plainly(pixels.start + i, to + i * depth_);
     }
   }
@@ -208,12 +110,13 @@ class PatchWorker {
   // False if a tap of weight 0 may have spoilt a sum.
   template <class Stored>
   bool sum_stored(const Stored* input, Range pixels, Lane* to) const {
-    const bool are_squares = taps_.down.are_neighbours && taps_.across.are_neighbours;
+    const bool are_squares = taps_.are_two_by_two();
     if (depth_ > 4)
       return are_squares && depth_ <= 128 ? sum_deep_squares(input, pixels, to) : sum_deep(input, pixels, to);
     bool is_sound = true;
     Range rest = pixels;
-    if (depth_ == 1 && !(are_squares && is_large())) return sum_plane(input, pixels, to);
+    if (depth_ == 1 && !(are_squares && images_.height * images_.width > kLargestCachedPlane))
+      return sum_plane(input, pixels, to);
     if (are_squares && depth_ == 1) rest = sum_squares(hn::CappedTag<Lane, 1>(), input, pixels, to, is_sound);
     if (are_squares && depth_ > 1 && L::kCount >= 4) rest = sum_squares(L::kTag, input, pixels, to, is_sound);
     to += (rest.start - pixels.start) * depth_;
@@ -259,7 +162,7 @@ class PatchWorker {
     for (Index pixel = pixels.start; pixel < pixels.stop; ++pixel, to += depth) {
       if (depth <= 64) prefetch_taps(image, std::min(pixel + 8, taps_.pixels.size() - 1));
       Index count = 0;
-      for_each_tap(pixel, [&](Index source, Lane weight) HWY_ATTR {
+      taps_.for_each_tap(pixel, [&](Index source, Lane weight) {
         sources[count] = image + source;
         weights[count++] = weight;
       });

@@ -31,7 +31,31 @@ struct PatchTaps {
       false;  ///< Whether both axes have 1, 2 or 4 taps, within as many neighbouring rows and columns.
   Axis down;
   Axis across;
+
+  bool are_two_by_two() const { return down.are_neighbours && across.are_neighbours; }
+
+  /// Calls `visit(source, weight)` for a pixel's taps that do not weigh 0.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_tap(Index pixel, Visit visit) const {
+    for (int i = 0; i < down.taps; ++i) {
+      for (int j = 0; j < across.taps; ++j) {
+        if (down.weights[i][pixel] != 0 && across.weights[j][pixel] != 0)
+          visit(down.sources[i][pixel] + across.sources[j][pixel],
+                down.weights[i][pixel] * across.weights[j][pixel]);
+      }
+    }
+  }
+
+  template <class ValueAt>
+  Lane plain_sum(Index pixel, ValueAt value_at) const {
+    double sum = 0;
+    for_each_tap(pixel, [&](Index source, double weight) { sum += weight * value_at(source); });
+    return static_cast<Lane>(sum);
+  }
 };
+
+/// A plane that the cache does not hold is bound by memory, so its taps are best fetched ahead.
+inline constexpr Index kLargestCachedPlane = Index{1} << 16;
 
 /// Calls `fill(first, y, x, length)` for each part of a row, where `first` counts from the first pixel.
 template <class Fill>
