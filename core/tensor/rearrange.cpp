@@ -108,8 +108,9 @@ template <bool Scatter>
 void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context& context) {
   if (out.size() == 0) return;
   map.rank = std::max(map.rank, 1);
-  const int split_axis = split_of(map).axis;
-  const Index inner = split_of(map).inner;
+  const Split fitting = split_of(map);
+  const int split_axis = fitting.axis;
+  const Index inner = fitting.inner;
   const AxisRule& split = map.axes[split_axis];
   Index segment_length = kMostTabulated / inner;
   // Whole periods keep the runs of a segment equally long.
