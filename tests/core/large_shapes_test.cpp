@@ -156,6 +156,18 @@ class LargeShapesTest : public QObject {
     }
   }
 
+  void a_nearest_sample_keeps_the_sign_of_a_zero() {
+    const Call call = make_call(op_named("grid_sample"),
+                                {Tensor::from<float>({1, 2, 2, 1}, {-0.0F, 1, 1, 1}),
+                                 Tensor::from<float>({1, 1, 2, 2}, {-0.5F, -0.5F, -3, -3})},
+                                {{"method", "nearest"}, {"layout", "nhwc"}});
+    for (const Backend* backend : {&reference_backend(), &cpu_backend()}) {
+      const std::vector<double> values = values_of(run(call, {.backend = backend}));
+      QVERIFY(values[0] == 0 && std::signbit(values[0]));
+      QVERIFY(values[1] == 0 && !std::signbit(values[1]));
+    }
+  }
+
   void retinas_and_glimpse_gradients_in_bands() {
     const Tensor offsets = Tensor::from<float>({2, 2, 2}, {0, 0, -1, 0.9F, 0.4F, -0.7F, 3, 0});
     for (const DType dtype : {DType::float32, DType::float64, DType::float16}) {

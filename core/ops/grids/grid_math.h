@@ -230,6 +230,9 @@ struct GridPlan {
 template <class Real, class ValueAt>
 FOVEA_HD Real grid_sum(const GridPoint& point, const std::array<double, 4>& down,
                        const std::array<double, 4>& across, ValueAt value_at) {
+  // A single tap is a copy, which keeps the sign of a zero.
+  if (point.down.count == 1 && down[0] == 1 && across[0] == 1)
+    return value_at(point.down.source(0), point.across.source(0));
   Real sum = 0;
   for (int i = 0; i < point.down.count; ++i) {
     if (down[i] == 0) continue;
