@@ -18,16 +18,6 @@ std::vector<Tensor> borrowed_tensors(const py::list& inputs) {
   return tensors;
 }
 
-// `backend` and `threads` come among the parameters.
-Context take_context(Arguments& arguments) {
-  Context context;
-  if (const auto backend = arguments.extract("backend")) context.backend = &usable_backend(backend.mapped());
-  if (const auto threads = arguments.extract("threads"))
-    context.threads = static_cast<int>(Param{.name = "threads", .min = 1, .max = 1024}.parse_integers(
-        threads.mapped(), Unknowns::refused)[0]);
-  return context;
-}
-
 template <class Work>
 auto with_call(const Op& op, const py::list& inputs, Arguments& arguments, const Work& work) {
   std::vector<Tensor> tensors = borrowed_tensors(inputs);
@@ -92,10 +82,11 @@ void bind_ops(py::module_& module) {
       .def_readonly("params", &Op::params)
       .def_property_readonly("differentiable", differentiable_inputs)
       .def("default_of", default_text)
+      .def("arguments", arguments_of)
       .def("run", run_op)
       .def("gradient", run_gradient)
       .def("explain", explain_op);
-  module.def("numbers_text", Param::numbers_text);
+
   module.def("all_ops", all_ops, py::return_value_policy::reference);
   module.def("op_named", op_named, py::return_value_policy::reference);
 }

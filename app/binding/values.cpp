@@ -14,21 +14,36 @@ constexpr std::array<const char*, kAllDTypes.size()> kFormats = {"?", "b", "B", 
 
 // Writable: only its new owner sees a result, and it comes back as a new tensor.
 py::buffer_info buffer_of(const Tensor& tensor) {
+  return {const_cast<std::byte*>(tensor.bytes()),
+          size_of(tensor.dtype()),
+          kFormats[static_cast<std::size_t>(tensor.dtype())],
+          tensor.rank(),
+          tensor.dims(),
+          byte_strides(tensor)};
+}
+
+}  // namespace
+
+bool is_aligned(const void* data, DType dtype) {
+  return reinterpret_cast<std::uintptr_t>(data) % size_of(dtype) == 0;
+}
+
+Tensor tensor_over(const void* data, Spec spec) {
+  if (element_count(spec.shape.dims()) == 0)
+    return TensorBuilder({spec.dtype, spec.shape}, "the tensor").finish();
+  return Tensor::wrap(std::move(spec), std::shared_ptr<const std::byte>(static_cast<const std::byte*>(data),
+                                                                        [](const std::byte*) {}));
+}
+
+Dims byte_strides(const Tensor& tensor) {
   Dims strides(tensor.rank());
   Index stride = size_of(tensor.dtype());
   for (int axis = tensor.rank() - 1; axis >= 0; --axis) {
     strides[axis] = stride;
     stride *= std::max<Index>(1, tensor.dims()[axis]);
   }
-  return {const_cast<std::byte*>(tensor.bytes()),
-          size_of(tensor.dtype()),
-          kFormats[static_cast<std::size_t>(tensor.dtype())],
-          tensor.rank(),
-          tensor.dims(),
-          strides};
+  return strides;
 }
-
-}  // namespace
 
 Tensor borrowed_tensor(py::handle values) {
   if (values.is_none()) return {};
@@ -37,15 +52,13 @@ Tensor borrowed_tensor(py::handle values) {
   const DType dtype = dtype_named(pair[0].cast<std::string_view>()).value();
   Py_buffer view;
   if (PyObject_GetBuffer(pair[1].ptr(), &view, PyBUF_C_CONTIGUOUS) != 0) throw py::error_already_set();
-  const auto* bytes = static_cast<const std::byte*>(view.buf);
-  const bool is_sound =
-      view.itemsize == size_of(dtype) && reinterpret_cast<std::uintptr_t>(bytes) % size_of(dtype) == 0;
+  const void* data = view.buf;
+  const bool is_sound = view.itemsize == size_of(dtype) && is_aligned(data, dtype);
   const Dims dims(view.shape, view.shape + view.ndim);
   PyBuffer_Release(&view);
   if (!is_sound) throw py::buffer_error("the values are not aligned elements of their type");
-  if (element_count(dims) == 0) return TensorBuilder({dtype, Shape(dims)}, "the tensor").finish();
-  return Tensor::wrap({dtype, Shape(dims), pair.size() > 2 ? ImageAxes::image_file : ImageAxes::unknown},
-                      std::shared_ptr<const std::byte>(bytes, [](const std::byte*) {}));
+  return tensor_over(data,
+                     {dtype, Shape(dims), pair.size() > 2 ? ImageAxes::image_file : ImageAxes::unknown});
 }
 
 Tensor copied_tensor(py::handle values) {

@@ -13,6 +13,10 @@ namespace py = pybind11;
 /// a third entry. The buffer is not copied, so it must outlive the tensor; and each call gives a new id, so
 /// nothing is cached across changes.
 Tensor borrowed_tensor(py::handle values);
+bool is_aligned(const void* data, DType dtype);
+/// Neither copies nor owns the values.
+Tensor tensor_over(const void* data, Spec spec);
+Dims byte_strides(const Tensor& tensor);
 /// For a tensor that is kept after the call.
 Tensor copied_tensor(py::handle values);
 
@@ -23,6 +27,7 @@ py::tuple python_report(const Report& report);
 
 void bind_values(py::module_& module);
 void bind_ops(py::module_& module);
+void bind_direct_calls(py::module_& module);
 void bind_comparisons(py::module_& module);
 
 }  // namespace fovea::binding

@@ -73,6 +73,17 @@ def test_parameters_are_python_values(random):
     assert np.array_equal(ops.stateless_random_uniform(shape=(3, 2), seed=7, generator="numpy", dtype="float64"), np.random.default_rng(7).random((3, 2)))
 
 
+def test_numbers_keep_every_digit_whatever_holds_them(random):
+    x, mean = random(1, 2, 2, 3).astype("f8"), [0.1, 1e-300, 3]
+    for given in (mean, tuple(mean), np.array(mean), [np.float64(entry) for entry in mean]):
+        assert np.array_equal(ops.normalize(x, mean=given), x - mean)
+        assert np.array_equal(ops.normalize(input=x, mean=given), x - mean)
+    for seed in (2**63 - 1, 2**64 - 1):
+        assert ops.stateless_random_uniform(shape=(), seed=seed, generator="numpy", dtype="float64") == np.random.default_rng(seed).random()
+    with pytest.raises(fovea.Error, match="axis: got '1.0'"):
+        ops.softmax(x, axis=1.0)
+
+
 def test_mistakes_raise_with_the_cause(random):
     with pytest.raises(fovea.Error, match="size: is required"):
         ops.resize(random(1, 4, 4, 3))

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 import fovea
@@ -55,6 +56,19 @@ def test_results_keep_the_framework_and_type():
         result = ops.transpose(x, axes=torch.Size([1, 0]))
         assert result.dtype == dtype and torch.equal(result, x.T)
     assert ops.cast(torch.ones(2), dtype=torch.bfloat16).dtype == torch.bfloat16
+
+
+def test_a_tensor_is_read_by_its_values_and_not_by_its_memory():
+    x = torch.arange(1.0, 7).reshape(2, 3)
+    negated = torch.complex(x[:1, :1], x[:1, :1]).conj().imag
+    assert negated.is_neg() and negated.is_contiguous()
+    quantized = torch.quantize_per_tensor(x, 0.5, 3, torch.qint8)
+    frozen = torch.nn.Parameter(x, requires_grad=False)
+    for given, values in ((x, x), (x[1], x[1]), (x[0, 1], x[0, 1]), (x[:0], x[:0]), (x[:, 1:], x[:, 1:]), (negated, -x[:1, :1]), (quantized, x),
+                          (x.to_sparse(), x), (x.to_sparse_csr(), x), (frozen, x), (x.bfloat16(), x)):
+        result = ops.cast(given, dtype="float64")
+        assert type(result) is torch.Tensor and torch.equal(result, values.double())
+    assert type(ops.softsign_grad(x.numpy(), x)) is np.ndarray and type(ops.softsign_grad(x, x.numpy())) is torch.Tensor
 
 
 def test_a_data_loader_s_workers_can_call_it():

@@ -35,12 +35,6 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 def operand(x: Any) -> Any:
     """For the core, with no copy where the layout allows. A file's tensor keeps what the file says of it."""
-    if type(x) is np.ndarray and x.ndim <= MOST_AXES:
-        name, flags = TYPES.get(x.dtype), x.flags
-        if name and flags.c_contiguous and flags.aligned:
-            return name, x
-    if is_torch(x):
-        return _within_rank(_from_torch(x))
     if hasattr(x, "getbands"):
         name, pixels = _values_of(x)
         return name, pixels.reshape(1, x.height, x.width, -1), "image"  # As its file would load.

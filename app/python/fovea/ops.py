@@ -1,15 +1,16 @@
 """Every op as a function: its inputs, then its parameters as keywords. The result is in the first input's framework."""
 from __future__ import annotations
 
+import functools
 import inspect
 from typing import Any, Callable
 
-from . import _binding, _calls, _signatures
+from . import _binding, _calls, _signatures, _values
 
 
 def _function(name: str) -> Callable[..., Any]:
-    call = _calls.caller(name).__call__
     op = _binding.core().op_named(name)
+    call = _binding.core().direct_call(op, _calls.caller(name), functools.partial(_values.like, None))
 
     def function(*inputs: Any, **parameters: Any) -> Any:
         return call(inputs, parameters)
