@@ -8,6 +8,7 @@
 #include <atomic>
 #include <csignal>
 #include <mutex>
+#include <span>
 
 #include "core/base/error.h"
 
@@ -30,6 +31,7 @@ struct Mapping {
 
 std::array<Mapping, 256> mappings;
 std::mutex mappings_mutex;
+std::size_t mappings_used = 0;  // No later slot has ever held one.
 struct sigaction earlier_handler;
 const auto kPageBytes = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
 
@@ -68,6 +70,7 @@ Tensor map_array(std::FILE* file, Index offset, const Spec& spec) {
   void* pages = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, fileno(file), 0);
   if (pages == MAP_FAILED) return {};
   guard_mappings();
+  mappings_used = std::max<std::size_t>(mappings_used, slot - mappings.begin() + 1);
   slot->descriptor = fcntl(fileno(file), F_DUPFD_CLOEXEC, 0);
   slot->lost_pages = false;
   slot->stop = static_cast<std::byte*>(pages) + bytes;
@@ -83,7 +86,7 @@ Tensor map_array(std::FILE* file, Index offset, const Spec& spec) {
 
 void require_intact(const Tensor& tensor, std::string_view culprit) {
   const std::scoped_lock lock(mappings_mutex);
-  for (const Mapping& mapping : mappings) {
+  for (const Mapping& mapping : std::span(mappings).first(mappings_used)) {
     if (!tensor || !mapping.holds(tensor.bytes())) continue;
     const struct stat& then = mapping.when_mapped;
     struct stat now {};
