@@ -1,6 +1,6 @@
+#include "app/binding/arguments.h"
 #include "app/binding/released.h"
 #include "app/binding/values.h"
-#include "app/common/backend_list.h"
 #include "app/common/explanation_report.h"
 #include "core/analysis/gradient_check.h"
 #include "core/code/reference_page.h"
