@@ -15,7 +15,7 @@ ChunkQueue::ChunkQueue(Index chunks, int shares, std::function<void(Index)> run)
   }
 }
 
-void ChunkQueue::drain(int own_share) {
+Index ChunkQueue::drain(int own_share) {
   Index settled = 0;
   for (std::size_t turn = 0; turn < shares_.size(); ++turn) {
     Share& share = shares_[(own_share + turn) % shares_.size()];
@@ -34,6 +34,7 @@ void ChunkQueue::drain(int own_share) {
     }
   }
   if (settled_.fetch_add(settled) + settled == chunks_) settled_.notify_one();
+  return settled;
 }
 
 void ChunkQueue::keep_failure(Index chunk) {

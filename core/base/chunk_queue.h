@@ -16,8 +16,8 @@ class ChunkQueue {
  public:
   ChunkQueue(Index chunks, int shares, std::function<void(Index)> run);
 
-  /// Runs chunks until none is left to start.
-  void drain(int own_share);
+  /// Runs chunks until none is left to start, and gives how many it took.
+  Index drain(int own_share);
   /// From 0 to 1.
   double part_started() const;
   /// Waits for all chunks, and throws what the first of them to fail, in their order, threw.

@@ -8,9 +8,11 @@
 
 #include <pthread.h>
 #include <atomic>
+#include <utility>
 #include "core/base/chunk_queue.h"
 #include "core/base/error.h"
 #include "core/base/job_control.h"
+#include "core/base/job_pace.h"
 
 namespace fovea {
 namespace {
@@ -22,9 +24,8 @@ int usable_cores() {
 
 std::atomic<Index> jobs_shared = 0;
 
-// Waking a thread takes longer than many a job, and one job is often followed by another.
 void await_job_after(Index seen) {
-  const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(60);
+  const auto until = std::chrono::steady_clock::now() + kAwakeAfterJob;
   while (jobs_shared == seen && std::chrono::steady_clock::now() < until) {
   }
 }
@@ -91,24 +92,34 @@ Context Context::giving_way_at_once() const {
 
 void Context::for_chunks(Index count, Index grain, const std::function<void(Range)>& work) const {
   const Index chunks = ceil_div(count, grain);
-  const int shares = static_cast<int>(std::min<Index>(thread_count(), chunks));
+
   const auto run = [&](Index chunk) {
     check();
     work({chunk * grain, std::min(count, (chunk + 1) * grain)});
   };
-  if (shares <= 1) {
+  if (chunks <= 1 || thread_count() == 1) {
     for (Index chunk = 0; chunk < chunks; ++chunk) {
       if (chunks > 1) report(static_cast<double>(chunk) / static_cast<double>(chunks));
       run(chunk);
     }
     return;
   }
+  auto start = JobPace::Clock::now();
+  JobPace pace(work.target_type(), start);
+  Index done = 0;
+  for (; done < chunks && !pace.is_worth_sharing(chunks - done); ++done) {
+    run(done);
+    const auto end = JobPace::Clock::now();
+    pace.note(1, std::exchange(start, end), end);
+  }
+  if (done == chunks) return;
+  const int shares = static_cast<int>(std::min<Index>(thread_count(), chunks - done));
   // Reports pass between the cores' caches, which a short chunk would notice.
   const Index between_reports = std::max<Index>(4, chunks / 256);
   std::shared_ptr<ChunkQueue> queue;
-  queue = std::make_shared<ChunkQueue>(chunks, shares, [&](Index chunk) {
+  queue = std::make_shared<ChunkQueue>(chunks - done, shares, [&](Index chunk) {
     if (chunk % between_reports == 0) report(queue->part_started());
-    run(chunk);
+    run(done + chunk);
   });
   const auto pool = pool_of_at_least(thread_count() - 1);
   const Index number = ++jobs_shared;
@@ -118,7 +129,9 @@ void Context::for_chunks(Index count, Index grain, const std::function<void(Rang
       await_job_after(number);
     });
   }
-  queue->drain(0);
+  start = JobPace::Clock::now();
+  const Index taken = queue->drain(0);
+  pace.note(taken, start, JobPace::Clock::now());
   queue->finish();
 }
 

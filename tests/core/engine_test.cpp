@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include "core/base/cache.h"
+#include "core/base/job_pace.h"
 #include "core/engine/lane.h"
 #include "core/engine/new_step.h"
 #include "core/ops/registry.h"
@@ -200,13 +201,37 @@ class EngineTest : public QObject {
     QCOMPARE(lane.progress(), 0);
   }
 
+  void only_work_that_outlasts_a_wake_is_shared() {
+    using std::chrono::microseconds;
+    struct Kind {};
+    auto now = JobPace::Clock::now() + std::chrono::seconds(1);
+    const auto shares = [&](microseconds pause, Index chunks) {
+      JobPace pace(typeid(Kind), now += pause);
+      const bool is_shared = pace.is_worth_sharing(chunks);
+      pace.note(chunks, now, now + chunks * microseconds(2));
+      now += chunks * microseconds(2);
+      return is_shared;
+    };
+    QVERIFY2(shares(microseconds(500), 2), "nothing is known of it");
+    QVERIFY(!shares(microseconds(500), 10));
+    QVERIFY(shares(microseconds(500), 100));
+    QVERIFY2(shares(microseconds(5), 10), "the workers are still awake");
+    QVERIFY(!shares(microseconds(5), 1));
+    QVERIFY(!shares(microseconds(500), 10));
+    QVERIFY(!shares(microseconds(5), 10));
+    QVERIFY2(shares(microseconds(5), 10), "small jobs add up");
+  }
+
   void the_earliest_failing_chunk_is_reported() {
     for (int round = 0; round < 200; ++round) {
-      FOVEA_REFUSES(Context{.threads = 7}.for_chunks(100, 1,
-                                                     [](Range chunk) {
-                                                       if (chunk.start >= 20) fail("chunk {}.", chunk.start);
-                                                     }),
-                    "chunk 20.");
+      FOVEA_REFUSES(
+          Context{.threads = 7}.for_chunks(100, 1,
+                                           [](Range chunk) {
+                                             // Long enough for the job to be shared.
+                                             std::this_thread::sleep_for(std::chrono::microseconds(10));
+                                             if (chunk.start >= 20) fail("chunk {}.", chunk.start);
+                                           }),
+          "chunk 20.");
     }
   }
 };
