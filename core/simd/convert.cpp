@@ -4,13 +4,10 @@
 #define HWY_TARGET_INCLUDE "core/simd/convert.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/simd/vectors-inl.h"
+#include "core/simd/stored-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
-
-// Highway's portable float16 neither rounds to nearest nor keeps infinities, so only hardware's will do.
-constexpr bool kHasFloat16 = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
 
 // A ragged end goes with the vector that overlaps the one before it, or else through a padded copy.
 template <Index Count, class From, class To, class Step>
@@ -28,21 +25,24 @@ HWY_INLINE bool convert_all(const From* from, Index count, To* to, Step step) {
   return true;
 }
 
-template <class Stored, class Convert>
-HWY_INLINE bool widen_with(const void* from, Index count, float* to, Convert convert) {
-  const hn::Rebind<Stored, decltype(kFloats)> stored;
-  return convert_all<kLanes>(static_cast<const Stored*>(from), count, to,
-                             [&](const Stored* in, float* out)
-                                 HWY_ATTR { Whole::store(convert(hn::LoadU(stored, in)), out); });
+template <class Stored>
+HWY_INLINE bool widen_each(const void* from, Index count, float* to) {
+  return convert_all<kLanes>(
+      static_cast<const Stored*>(from), count, to, [](const Stored* in, float* out) HWY_ATTR {
+        if constexpr (std::is_integral_v<Stored>) {
+          const hn::Rebind<Stored, decltype(kFloats)> stored;
+          Whole::store(hn::ConvertTo(kFloats, hn::PromoteTo(kInts, hn::LoadU(stored, in))), out);
+        } else {
+          Whole::store(load_stored(Whole{}, in), out);
+        }
+      });
 }
 
-template <class Stored, class Convert>
-HWY_INLINE bool narrow_with(const float* from, Index count, void* to, Convert convert) {
-  const hn::Rebind<Stored, decltype(kFloats)> stored;
+template <class Stored>
+HWY_INLINE bool narrow_to_halves(const float* from, Index count, void* to) {
   return convert_all<kLanes>(from, count, static_cast<Stored*>(to),
-                             [&](const float* in, Stored* out) HWY_ATTR {
-                               hn::StoreU(hn::DemoteTo(stored, convert(Whole::load(in))), stored, out);
-                             });
+                             [](const float* in, Stored* out)
+                                 HWY_ATTR { store_rounded(Whole{}, Whole::load(in), out); });
 }
 
 // The compiler has the vectors for these.
@@ -53,45 +53,29 @@ HWY_INLINE bool convert_plainly(const void* from, Index count, void* to) {
 }
 
 bool widen_to_floats(DType dtype, const void* from, Index count, float* to) {
-  const auto whole = [](auto values)
-                         HWY_ATTR { return hn::ConvertTo(kFloats, hn::PromoteTo(kInts, values)); };
   switch (dtype) {
     case DType::boolean:
-    case DType::uint8: return widen_with<std::uint8_t>(from, count, to, whole);
-    case DType::uint16: return widen_with<std::uint16_t>(from, count, to, whole);
-    case DType::bfloat16:
-      return widen_with<std::uint16_t>(from, count, to, [](auto bits) HWY_ATTR {
-        return hn::BitCast(kFloats, hn::ShiftLeft<16>(hn::PromoteTo(kInts, bits)));
-      });
-    case DType::float16:
-      return kHasFloat16 && widen_with<hwy::float16_t>(from, count, to, [](auto halves) HWY_ATTR {
-               return hn::PromoteTo(kFloats, halves);
-             });
+    case DType::uint8: return widen_each<std::uint8_t>(from, count, to);
+    case DType::uint16: return widen_each<std::uint16_t>(from, count, to);
+    case DType::bfloat16: return widen_each<hwy::bfloat16_t>(from, count, to);
+    case DType::float16: return widen_each<hwy::float16_t>(from, count, to);
     default: return false;
   }
 }
 
 bool narrow_floats(DType dtype, const float* from, Index count, void* to) {
-  if (dtype == DType::float16)
-    return kHasFloat16 &&
-           narrow_with<hwy::float16_t>(from, count, to, [](Floats values) HWY_ATTR { return values; });
-  if (dtype == DType::uint8) {
-    return narrow_with<std::uint8_t>(from, count, to, [](Floats values) HWY_ATTR {
-      // The sum has no bits below the units, so it rounds half to even. NaN is not above 0.
-      const Floats clamped = hn::IfThenElseZero(values > splat(0), hn::Min(values, splat(255)));
-      return hn::ConvertTo(kInts, clamped + splat(0x1p23F) - splat(0x1p23F));
-    });
-  }
-  if (dtype != DType::bfloat16) return false;
-  return narrow_with<std::uint16_t>(from, count, to, [](Floats values) HWY_ATTR {
-    // Half a unit less one, plus the last kept bit, rounds half to even.
-    const hn::RebindToUnsigned<decltype(kInts)> words;
-    const auto bits = hn::BitCast(words, values);
-    const auto rounded =
-        hn::ShiftRight<16>(bits + hn::Set(words, 0x7fff) + (hn::ShiftRight<16>(bits) & hn::Set(words, 1)));
-    return hn::BitCast(
-        kInts, hn::IfThenElse(hn::RebindMask(words, hn::IsNaN(values)), hn::Set(words, 0x7fc0), rounded));
-  });
+  if (dtype == DType::float16) return narrow_to_halves<hwy::float16_t>(from, count, to);
+  if (dtype == DType::bfloat16) return narrow_to_halves<hwy::bfloat16_t>(from, count, to);
+  if (dtype != DType::uint8) return false;
+  const hn::Rebind<std::uint8_t, decltype(kFloats)> bytes;
+  return convert_all<kLanes>(
+      from, count, static_cast<std::uint8_t*>(to), [&](const float* in, std::uint8_t* out) HWY_ATTR {
+        const Floats values = Whole::load(in);
+        // The sum has no bits below the units, so it rounds half to even. NaN is not above 0.
+        const Floats clamped = hn::IfThenElseZero(values > splat(0), hn::Min(values, splat(255)));
+        hn::StoreU(hn::DemoteTo(bytes, hn::ConvertTo(kInts, clamped + splat(0x1p23F) - splat(0x1p23F))),
+                   bytes, out);
+      });
 }
 
 bool narrow_doubles_to_bytes(const double* from, Index count, void* to) {

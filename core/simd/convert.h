@@ -4,7 +4,7 @@
 #include "core/element/dtype.h"
 
 // Conversions between float or double and the element types, for consecutive elements. Each gives false, and
-// does nothing, for a type or machine that it has no vector code for.
+// does nothing, for a type that it has no vector code for.
 namespace fovea::simd {
 
 template <class Real>

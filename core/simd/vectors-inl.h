@@ -47,13 +47,21 @@ HWY_INLINE VectorOf<Real> splat(std::type_identity_t<Real> value) {
 
 /// Memory access for a full vector. `Part` is its twin for the end of an array.
 struct Whole {
+  template <class Tag>
+  static HWY_INLINE hn::Vec<Tag> load(Tag tag, const hn::TFromD<Tag>* from) {
+    return hn::LoadU(tag, from);
+  }
+  template <class Tag>
+  static HWY_INLINE void store(hn::Vec<Tag> values, Tag tag, hn::TFromD<Tag>* to) {
+    hn::StoreU(values, tag, to);
+  }
   template <class Real>
   static HWY_INLINE VectorOf<Real> load(const Real* from) {
-    return hn::LoadU(kTagOf<Real>, from);
+    return load(kTagOf<Real>, from);
   }
   template <class Real>
   static HWY_INLINE void store(VectorOf<Real> values, Real* to) {
-    hn::StoreU(values, kTagOf<Real>, to);
+    store(values, kTagOf<Real>, to);
   }
   /// A vector of doubles from either type.
   static HWY_INLINE Doubles widened(const double* from) { return load(from); }
@@ -70,26 +78,33 @@ struct Whole {
 struct Part {
   Index count;
 
+  template <class Tag>
+  HWY_INLINE hn::Vec<Tag> load(Tag tag, const hn::TFromD<Tag>* from) const {
+    if constexpr (HWY_MEM_OPS_MIGHT_FAULT == 0) {
+      return hn::MaskedLoad(hn::FirstN(tag, count), tag, from);
+    } else {
+      std::array<hn::TFromD<Tag>, hn::MaxLanes(Tag())> lanes{};
+      std::copy_n(from, count, lanes.data());
+      return hn::LoadU(tag, lanes.data());
+    }
+  }
+  template <class Tag>
+  HWY_INLINE void store(hn::Vec<Tag> values, Tag tag, hn::TFromD<Tag>* to) const {
+    if constexpr (HWY_MEM_OPS_MIGHT_FAULT == 0) {
+      hn::BlendedStore(values, hn::FirstN(tag, count), tag, to);
+    } else {
+      std::array<hn::TFromD<Tag>, hn::MaxLanes(Tag())> lanes;
+      hn::StoreU(values, tag, lanes.data());
+      std::copy_n(lanes.data(), count, to);
+    }
+  }
   template <class Real>
   HWY_INLINE VectorOf<Real> load(const Real* from) const {
-#if HWY_MEM_OPS_MIGHT_FAULT
-    std::array<Real, kLanesOf<Real>> lanes{};
-    std::copy_n(from, count, lanes.data());
-    return Whole::load(lanes.data());
-#else
-    return hn::MaskedLoad(hn::FirstN(kTagOf<Real>, count), kTagOf<Real>, from);
-#endif
+    return load(kTagOf<Real>, from);
   }
-
   template <class Real>
   HWY_INLINE void store(VectorOf<Real> values, Real* to) const {
-#if HWY_MEM_OPS_MIGHT_FAULT
-    std::array<Real, kLanesOf<Real>> lanes;
-    Whole::store(values, lanes.data());
-    std::copy_n(lanes.data(), count, to);
-#else
-    hn::BlendedStore(values, hn::FirstN(kTagOf<Real>, count), kTagOf<Real>, to);
-#endif
+    store(values, kTagOf<Real>, to);
   }
 
   HWY_INLINE Doubles widened(const double* from) const { return load(from); }
@@ -117,6 +132,10 @@ HWY_INLINE void for_vectors(Index count, Step&& step) {
 }
 
 struct Streamed : Whole {
+  template <class Tag>
+  static HWY_INLINE void store(hn::Vec<Tag> values, Tag tag, hn::TFromD<Tag>* to) {
+    hn::Stream(values, tag, to);
+  }
   template <class Real>
   static HWY_INLINE void store(VectorOf<Real> values, Real* to) {
     hn::Stream(values, kTagOf<Real>, to);
