@@ -8,8 +8,6 @@ namespace {
 
 // Waking a thread costs the caller some 10 µs, and help comes 30 µs later.
 constexpr std::chrono::microseconds kWorthWaking{50};
-// Even to a thread that is awake, a job and its results must pass between caches.
-constexpr std::chrono::microseconds kWorthPassing{3};
 
 struct KnownKind {
   const std::type_info* kind = nullptr;
@@ -38,7 +36,7 @@ JobPace::JobPace(const std::type_info& kind, Clock::time_point now) : chunk_time
 
 bool JobPace::is_worth_sharing(Index chunks_left) const {
   const auto left = chunk_time_ * static_cast<double>(chunks_left);
-  return chunks_left > 1 && left >= kWorthPassing && left + recent_jobs.unbroken_work >= kWorthWaking;
+  return chunks_left > 1 && left + recent_jobs.unbroken_work >= kWorthWaking;
 }
 
 void JobPace::note(Index chunks, Clock::time_point start, Clock::time_point end) {
