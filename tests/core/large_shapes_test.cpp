@@ -47,14 +47,27 @@ class LargeShapesTest : public QObject {
  private slots:
   void softmax_in_each_way_through_memory() {
     for (const DType dtype : kFloatTypes) {
-      for (const Dims& dims : std::vector<Dims>{
-               {301, 37, 1}, {67, 11, 3}, {3, 700, 5}, {2, 9, 530}, {2, 70001, 1}, {1, 10003, 7}}) {
+      for (const Dims& dims : std::vector<Dims>{{301, 37, 1},
+                                                {67, 11, 3},
+                                                {45, 1013, 1},
+                                                {1, 70, 531},
+                                                {3, 700, 5},
+                                                {2, 9, 530},
+                                                {2, 70001, 1},
+                                                {1, 10003, 7}}) {
         const Tensor x = normals_of(dims, dtype);
         for (const char* op : {"softmax", "log_softmax"}) QCOMPARE(fault_in(op, {x}, {{"axis", "1"}}), "");
         for (const char* op : {"softmax_grad", "log_softmax_grad"})
           QCOMPARE(fault_in(op, {x, x}, {{"axis", "1"}}), "");
       }
     }
+  }
+
+  void softmax_of_integers_and_of_two_types() {
+    const Tensor x = normals_of({5, 300}, DType::float32);
+    QCOMPARE(fault_in("softmax", {cast(x, DType::int32)}, {}), "");
+    QCOMPARE(fault_in("softmax_grad", {cast(x, DType::float16), cast(x, DType::bfloat16)}, {}), "");
+    QCOMPARE(fault_in("log_softmax_grad", {cast(x, DType::int8), cast(x, DType::float64)}, {}), "");
   }
 
   void outputs_that_go_past_the_cache() {
@@ -65,6 +78,8 @@ class LargeShapesTest : public QObject {
       const Dims half = {dims[0] / 2, dims[1], dims[2]};
       FOVEA_SAME(whole.view(half, x.size() / 2), softmax(x.view(half, x.size() / 2), {.axis = 1}));
     }
+    const Tensor halves = normals_of({4096, 4096}, DType::float16);
+    FOVEA_SAME(softmax(halves).view({1000, 4096}), softmax(halves.view({1000, 4096})));
     const auto uniforms = [](const char* count) {
       return run(make_call(op_named("stateless_random_uniform"), {},
                            {{"seed", "7"}, {"generator", "torch"}, {"shape", count}}));
