@@ -12,6 +12,7 @@
 #include <hwy/foreach_target.h>
 
 #include "core/sampling/lanes-inl.h"
+#include "core/sampling/squares-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
@@ -33,7 +34,7 @@ class PatchWorker {
         patches_(patches),
         out_(out),
         depth_(images.x_stride()),
-        overrun_(depth_ == 1 ? 0 : -depth_ & ((depth_ <= 4 ? 4 : L::kCount) - 1)) {}
+        overrun_(depth_ == 1 ? 0 : (depth_ <= 4 ? 8 - 2 * depth_ : -depth_ & (L::kCount - 1))) {}
 
   void run() {
     // The sums stay in the first cache, in a block of the size that each thread keeps at hand.
@@ -117,8 +118,12 @@ class PatchWorker {
     Range rest = pixels;
     if (depth_ == 1 && !(are_squares && images_.height * images_.width > kLargestCachedPlane))
       return sum_plane(input, pixels, to);
-    if (are_squares && depth_ == 1) rest = sum_squares(hn::CappedTag<Lane, 1>(), input, pixels, to, is_sound);
-    if (are_squares && depth_ > 1 && L::kCount >= 4) rest = sum_squares(L::kTag, input, pixels, to, is_sound);
+    if (are_squares && (depth_ == 1 || L::kCount >= 4)) {
+      constexpr std::array kByDepth = {sum_squares<1, Lane, Stored>, sum_squares<2, Lane, Stored>,
+                                       sum_squares<3, Lane, Stored>, sum_squares<4, Lane, Stored>};
+      rest = kByDepth[depth_ - 1]({taps_, input + first_, images_.y_stride()},
+                                  {next_, input + next_first_, images_.y_stride()}, pixels, to, is_sound);
+    }
     to += (rest.start - pixels.start) * depth_;
     return sum_shallow(input, rest, to) && is_sound;
   }
@@ -207,16 +212,6 @@ class PatchWorker {
     return hn::AllFalse(L::kTag, hn::IsNaN(spoilt));
   }
 
-  template <class Tag, class Stored>
-  static HWY_INLINE hn::Vec<Tag> load_pixel(Tag tag, const Stored* from) {
-    if constexpr (std::is_same_v<Stored, Lane>) {
-      return hn::LoadU(tag, from);
-    } else {
-      return hn::ConvertTo(tag, hn::PromoteTo(hn::Rebind<std::int32_t, Tag>(),
-                                              hn::LoadU(hn::Rebind<std::uint8_t, Tag>(), from)));
-    }
-  }
-
   template <class Stored>
   HWY_NOINLINE bool sum_shallow(const Stored* input, Range pixels, Lane* HWY_RESTRICT to) const {
     const hn::CappedTag<Lane, 4> tag;
@@ -240,75 +235,6 @@ class PatchWorker {
       }
     }
     return hn::AllFalse(tag, hn::IsNaN(spoilt));
-  }
-
-  // One pixel in each four lanes.
-  template <class Tag, class Stored>
-  static HWY_INLINE hn::Vec<Tag> load_pixels(Tag tag, const Stored* image, const std::int32_t* corners) {
-    if constexpr (hn::MaxLanes(Tag()) <= 4) {
-      return load_pixel(tag, image + *corners);
-    } else {
-      const hn::Half<Tag> half;
-      // Found by its arguments, since the scalar target has none.
-      return Combine(tag, load_pixels(half, image, corners + hn::MaxLanes(half) / 4),
-                     load_pixels(half, image, corners));
-    }
-  }
-
-  // The same for two by two neighbours, which is bound by its count of loads. Gives the last few pixels,
-  // which fill no vector.
-  template <class Tag, class Stored>
-  HWY_NOINLINE Range sum_squares(Tag tag, const Stored* input, Range pixels, Lane* HWY_RESTRICT to,
-                                 bool& is_sound) const {
-    constexpr Index kLanesHere = hn::MaxLanes(Tag());
-    constexpr Index kTogether = std::max<Index>(1, kLanesHere / 4);
-    const Taps& taps = taps_;
-    const Index depth = depth_;
-    alignas(64) std::array<std::array<std::int32_t, Taps::kMostPixels>, 2> corners;
-    for (Index i = pixels.start; i < pixels.stop; ++i)
-      corners[0][i] = corners[1][i] = taps.down.sources[0][i] + taps.across.sources[0][i];
-    const std::array next = {next_.down.sources[0].data(),
-                             next_.across.sources[next_.across.taps - 1].data()};
-    for (Index i = pixels.start, stop = std::min(pixels.stop, next_.pixels.size()); i < stop; ++i)
-      corners[1][i] = next[0][i] + next[1][i];
-    const std::array rows = {input + first_, input + first_ + images_.y_stride()};
-    const std::array next_rows = {input + next_first_, input + next_first_ + images_.y_stride()};
-    std::array<hwy::MakeSigned<Lane>, kLanesHere> owners;
-    std::array<hwy::MakeSigned<Lane>, kLanesHere> packing;
-    for (Index lane = 0; lane < kLanesHere; ++lane) {
-      owners[lane] = lane / 4;
-      packing[lane] = std::min(lane / depth * 4 + lane % depth, kLanesHere - 1);
-    }
-    const auto to_owners = hn::SetTableIndices(tag, owners.data());
-    const auto to_packed = hn::SetTableIndices(tag, packing.data());
-    const auto spread = [&](const Lane* weights) HWY_ATTR {
-      if constexpr (kTogether == 1) {
-        return hn::Set(tag, *weights);
-      } else {
-        return hn::TableLookupLanes(hn::LoadDup128(tag, weights), to_owners);
-      }
-    };
-    auto spoilt = hn::Zero(tag);
-    for (; pixels.size() >= kTogether; pixels.start += kTogether, to += kTogether * depth) {
-      const Index pixel = pixels.start;
-#pragma GCC unroll 4
-      for (Index k = 0; k < kTogether; ++k) {
-        for (const Stored* row : next_rows) hwy::Prefetch(row + corners[1][pixel + k]);
-      }
-      hwy::Prefetch(to + 512);
-      const std::array across = {spread(&taps.across.weights[0][pixel]),
-                                 spread(&taps.across.weights[1][pixel])};
-      auto sum = hn::Zero(tag);
-      for (int i = 0; i < 2; ++i) {
-        const auto along = hn::MulAdd(across[1], load_pixels(tag, rows[i] + depth, &corners[0][pixel]),
-                                      across[0] * load_pixels(tag, rows[i], &corners[0][pixel]));
-        sum = hn::MulAdd(spread(&taps.down.weights[i][pixel]), along, sum);
-      }
-      hn::StoreU(kTogether == 1 ? sum : hn::TableLookupLanes(sum, to_packed), tag, to);
-      spoilt = spoilt + sum;
-    }
-    is_sound = hn::AllFalse(tag, hn::IsNaN(spoilt));
-    return pixels;
   }
 
   void write(Range pixels, Index channel) {
@@ -335,7 +261,7 @@ class PatchWorker {
   const ImageGeometry& patches_;
   TensorBuilder& out_;
   Index depth_;
-  Index overrun_;    ///< The lanes of a pixel's last vector that lie past its channels.
+  Index overrun_;    ///< How far a vector may read past the channels of the last tap.
   Index first_ = 0;  ///< Of the image, or of its plane.
   Index next_first_ = 0;
   Scratch<Lane> sums_;
