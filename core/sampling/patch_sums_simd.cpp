@@ -51,7 +51,7 @@ class PatchWorker {
                   : 0;
     for (Index channel = 0; channel < images_.channels; channel += depth_) {
       first_ = images_.flat({taps_.image, 0, 0, channel});
-      next_first_ = images_.flat({next_.image, 0, 0, channel});
+
       if (direct > 0)
         sum({0, direct}, out_.data<Lane>() + patches_.flat({taps_.patch, 0, taps_.pixels.start, channel}));
       for (Index start = direct; start < count; start += at_once) {
@@ -121,8 +121,8 @@ class PatchWorker {
     if (are_squares && (depth_ == 1 || L::kCount >= 4)) {
       constexpr std::array kByDepth = {sum_squares<1, Lane, Stored>, sum_squares<2, Lane, Stored>,
                                        sum_squares<3, Lane, Stored>, sum_squares<4, Lane, Stored>};
-      rest = kByDepth[depth_ - 1]({taps_, input + first_, images_.y_stride()},
-                                  {next_, input + next_first_, images_.y_stride()}, pixels, to, is_sound);
+      rest = kByDepth[depth_ - 1](taps_, next_.image == taps_.image ? &next_ : nullptr, input + first_,
+                                  images_.y_stride(), pixels, to, is_sound);
     }
     to += (rest.start - pixels.start) * depth_;
     return sum_shallow(input, rest, to) && is_sound;
@@ -263,7 +263,7 @@ class PatchWorker {
   Index depth_;
   Index overrun_;    ///< How far a vector may read past the channels of the last tap.
   Index first_ = 0;  ///< Of the image, or of its plane.
-  Index next_first_ = 0;
+
   Scratch<Lane> sums_;
 };
 

@@ -108,28 +108,23 @@ class SquareLanes {
   }();
 };
 
-/// Where a set of taps reads.
-template <class Lane, class Stored>
-struct SquareSource {
-  const PatchTaps<Lane>& taps;
-  const Stored* image;
-  Index row_stride;
-};
-
-/// Fetches what `next` will read meanwhile. Gives the last few pixels, which fill no vector, and clears
-/// `is_sound` if a tap of weight 0 may have spoilt a sum.
+/// `next` are the taps that follow in this image, if any. Gives the last few pixels, which fill no vector,
+/// and clears `is_sound` if a tap of weight 0 may have spoilt a sum.
 template <Index Depth, class Lane, class Stored>
-HWY_NOINLINE Range sum_squares(SquareSource<Lane, Stored> own, SquareSource<Lane, Stored> next, Range pixels,
-                               Lane* HWY_RESTRICT to, bool& is_sound) {
+HWY_NOINLINE Range sum_squares(const PatchTaps<Lane>& taps, const PatchTaps<Lane>* next, const Stored* image,
+                               Index row_stride, Range pixels, Lane* HWY_RESTRICT to, bool& is_sound) {
   using S = SquareLanes<Depth, Lane>;
-  const PatchTaps<Lane>& taps = own.taps;
-  alignas(64) std::array<std::int32_t, PatchTaps<Lane>::kMostPixels> corners;
-  alignas(64) std::array<std::int32_t, PatchTaps<Lane>::kMostPixels> later;
-  for (Index i = pixels.start; i < pixels.stop; ++i)
-    corners[i] = later[i] = taps.down.sources[0][i] + taps.across.sources[0][i];
-  for (Index i = pixels.start, known = std::min(pixels.stop, next.taps.pixels.size()); i < known; ++i)
-    later[i] = next.taps.down.sources[0][i] + next.taps.across.sources[0][i];
 
+  // Fetching further ahead would overflow the first cache where each pixel has lines of its own.
+  constexpr Index kAhead = 128;
+  alignas(64) std::array<std::int32_t, PatchTaps<Lane>::kMostPixels + kAhead> corners;
+  const Index count = taps.pixels.size();
+  const Index known = next ? std::min(kAhead, next->pixels.size()) : 0;
+  for (Index i = pixels.start; i < count; ++i)
+    corners[i] = taps.down.sources[0][i] + taps.across.sources[0][i];
+  for (Index i = 0; i < known; ++i)
+    corners[count + i] = next->down.sources[0][i] + next->across.sources[0][i];
+  std::fill(&corners[count + known], &corners[count] + kAhead, 0);
   auto spoilt = hn::Zero(S::kTag);
   for (; pixels.size() >= S::kPixels; pixels.start += S::kPixels, to += S::kPixels * Depth) {
     const Index pixel = pixels.start;
@@ -137,10 +132,10 @@ HWY_NOINLINE Range sum_squares(SquareSource<Lane, Stored> own, SquareSource<Lane
     for (Index k = 0; k < S::kPixels; ++k) {
       // The upper row has mostly been a lower one before. A load from the lower often lies in two cache
       // lines.
-      const Stored* corner = next.image + later[pixel + k];
+      const Stored* corner = image + corners[pixel + kAhead + k];
       hwy::Prefetch(corner + Depth);
-      hwy::Prefetch(corner + next.row_stride);
-      if (Depth > 1) hwy::Prefetch(corner + next.row_stride + 7);
+      hwy::Prefetch(corner + row_stride);
+      if (Depth > 1) hwy::Prefetch(corner + row_stride + 7);
     }
     hwy::Prefetch(to + 512);
     const std::array across = {S::spread(&taps.across.weights[0][pixel]),
@@ -148,7 +143,7 @@ HWY_NOINLINE Range sum_squares(SquareSource<Lane, Stored> own, SquareSource<Lane
     auto sum = hn::Zero(S::kTag);
 #pragma GCC unroll 2
     for (int i = 0; i < 2; ++i) {
-      const auto [left, right] = S::neighbours(own.image + i * own.row_stride, &corners[pixel]);
+      const auto [left, right] = S::neighbours(image + i * row_stride, &corners[pixel]);
       sum = hn::MulAdd(S::spread(&taps.down.weights[i][pixel]),
                        hn::MulAdd(across[1], right, across[0] * left), sum);
     }

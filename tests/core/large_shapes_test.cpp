@@ -171,6 +171,17 @@ class LargeShapesTest : public QObject {
     }
   }
 
+  void pixels_of_few_channels_sampled_up_to_the_last_and_beside_a_nan() {
+    for (const Index channels : {2, 3, 4}) {
+      const Tensor images = normals_of({2, 9, 11, channels}, DType::float32);
+      for (const Tensor& x :
+           {with_values_at(images, {40, 41}, NAN), cast(images, DType::float64), cast(images, DType::uint8)})
+        QCOMPARE(
+            fault_in("grid_sample", {x, normals_of({2, 23, 13, 2}, DType::float32)}, {{"layout", "nhwc"}}),
+            "");
+    }
+  }
+
   void a_nearest_sample_keeps_the_sign_of_a_zero() {
     const Call call = make_call(op_named("grid_sample"),
                                 {Tensor::from<float>({1, 2, 2, 1}, {-0.0F, 1, 1, 1}),
