@@ -36,7 +36,8 @@ LineStream::LineStream(std::byte* out)
       held_(skipped_),
       out_(out) {}
 
-void stream_copy(const std::byte* from, Index bytes, std::byte* to) {
+void copy_with(Stores stores, const std::byte* from, Index bytes, std::byte* to) {
+  if (stores == Stores::cached) return void(std::memcpy(to, from, bytes));
   constexpr Index kLine = LineStream::kLineBytes;
   const Index lead = std::min(bytes, static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % kLine));
   const Index stop = bytes - (bytes - lead) % kLine;

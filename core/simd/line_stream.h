@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/base/basics.h"
+#include "core/simd/stores.h"
 
 namespace fovea::simd {
 
@@ -31,7 +32,6 @@ class LineStream {
   std::byte* out_;  ///< Where the first byte after those belongs.
 };
 
-/// A plain copy that goes past the cache.
-void stream_copy(const std::byte* from, Index bytes, std::byte* to);
+void copy_with(Stores stores, const std::byte* from, Index bytes, std::byte* to);
 
 }  // namespace fovea::simd

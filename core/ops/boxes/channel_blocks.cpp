@@ -1,6 +1,5 @@
 #include "core/ops/boxes/channel_blocks.h"
 
-#include <cstring>
 #include "core/ops/boxes/blocks_simd.h"
 #include "core/sampling/patch_sums.h"
 #include "core/simd/line_stream.h"
@@ -46,8 +45,7 @@ void sample_channel_blocks(const Call& call, TensorBuilder& out, const Context& 
       if (!is_as_earlier(call, box)) taps[box] = {down.taps(), across.taps()};
     }
   });
-  const bool streams = out.dtype() == dtype_of<Lane>() &&
-                       simd::stores_for(out.size() * Index{sizeof(Lane)}) == simd::Stores::streamed;
+  const simd::Stores stores = simd::stores_for(out.size() * size_of(out.dtype()));
   const Index blocks = ceil_div(in.channels, kDepth);
   context.for_chunks(in.images * blocks, 1, [&](Range item) {
     const Index image = item.start / blocks;
@@ -65,17 +63,18 @@ void sample_channel_blocks(const Call& call, TensorBuilder& out, const Context& 
     for (const Index box : own) {
       context.check();
       const Run run{patches.flat({box, 0, 0, channels.start}), channels.size() * pixels};
+      const Index bytes = run.count * size_of(out.dtype());
       if (is_as_earlier(call, box)) {
-        std::memcpy(out.bytes(run.first), call.earlier->output.bytes(run.first),
-                    run.count * size_of(out.dtype()));
+        simd::copy_with(stores, call.earlier->output.bytes(run.first), bytes, out.bytes(run.first));
         continue;
       }
       simd::sum_box_block(packed.data<Lane>(), taps[box], sums.data());
       simd::transpose_matrix(&sums[kDepth - channels.size()], kDepth, pixels, channels.size(), planes.data(),
                              pixels);
-      streams ? simd::stream_copy(reinterpret_cast<const std::byte*>(planes.data()),
-                                  run.count * Index{sizeof(Lane)}, out.bytes(run.first))
-              : write_values(out, run, planes.data());
+      out.dtype() == dtype_of<Lane>()
+          ? simd::copy_with(stores, reinterpret_cast<const std::byte*>(planes.data()), bytes,
+                            out.bytes(run.first))
+          : write_values(out, run, planes.data());
     }
   });
 }

@@ -4,6 +4,7 @@
 
 #include "core/ops/boxes/box_samples.h"
 #include "core/ops/boxes/channel_blocks.h"
+#include "core/ops/boxes/even_taps.h"
 #include "core/sampling/patch_sums.h"
 #include "core/sampling/separable.h"
 #include "core/simd/line_stream.h"
@@ -81,64 +82,14 @@ void resample_band(const BoxRule& rule, const BoxBand& band, const Tensor& input
                 plane * size_of(out.dtype()));
 }
 
-// Tap `i` of every bin, with weight 0 where a bin has fewer.
 template <class Lane>
-struct EvenTaps {
-  int count;
-  Index bins;
-  std::vector<std::int32_t> sources;
-  std::vector<Lane> weights;
-  bool are_neighbours;
-
-  EvenTaps(const AxisTaps& axis, Index stride)
-      : count(std::max(2, static_cast<int>(axis.widest()))),
-        bins(axis.outputs()),
-        sources(count * bins),
-        weights(count * bins),
-        are_neighbours(count == 2 && axis.inputs > 1) {
-    for (Index bin = 0; bin < bins; ++bin) {
-      const std::span<const Tap> taps = axis.of(bin);
-      const Index first = taps.empty() ? 0 : std::max<Index>(0, std::min(taps[0].source, axis.inputs - 2));
-      are_neighbours &= taps.empty() || taps.back().source <= first + 1;
-      for (int i = 0; i < count; ++i)
-        sources[i * bins + bin] = static_cast<std::int32_t>(std::min(first + i, axis.inputs - 1) * stride);
-      for (Index i = !taps.empty() && taps[0].source > first ? 1 : 0; const Tap& tap : taps) {
-        sources[i * bins + bin] = static_cast<std::int32_t>(tap.source * stride);
-        weights[i++ * bins + bin] = static_cast<Lane>(tap.weight);
-      }
-    }
-  }
-};
-
-template <class Lane>
-void sum_band(const BoxRule& rule, const BoxBand& band, const PatchSums<Lane>& sums, TensorBuilder& out) {
-  const EvenTaps<Lane> down(band.down, sums.row_stride());
-  const EvenTaps<Lane> across(band.across, sums.column_stride());
-  const Index width = rule.out.width;
+void sum_band(const BoxBand& band, const PatchSums<Lane>& sums, TensorBuilder& out) {
+  const EvenBox<Lane> taps{band.box,
+                           band.image,
+                           {band.down, band.rows.start, sums.row_stride()},
+                           {band.across, 0, sums.column_stride()}};
   typename PatchSums<Lane>::Writer writer(sums, out);
-  for (Index start = band.rows.start * width; start < band.rows.stop * width;
-       start += PatchTaps<Lane>::kMostPixels) {
-    PatchTaps<Lane>& taps = writer.room();
-    taps.image = band.image;
-    taps.patch = band.box;
-    taps.pixels = Range{start, start + taps.kMostPixels}.cut_to(band.rows.stop * width);
-    taps.down.taps = down.count;
-    taps.across.taps = across.count;
-    taps.down.are_neighbours = down.are_neighbours;
-    taps.across.are_neighbours = across.are_neighbours;
-    taps.are_square = down.are_neighbours && across.are_neighbours;
-    for_row_parts(taps.pixels, width, [&](Index first, Index y, Index x, Index count) {
-      for (int i = 0; i < down.count; ++i) {
-        std::fill_n(&taps.down.sources[i][first], count, down.sources[i * down.bins + y - band.rows.start]);
-        std::fill_n(&taps.down.weights[i][first], count, down.weights[i * down.bins + y - band.rows.start]);
-      }
-      for (int j = 0; j < across.count; ++j) {
-        std::copy_n(&across.sources[j * width + x], count, &taps.across.sources[j][first]);
-        std::copy_n(&across.weights[j * width + x], count, &taps.across.weights[j][first]);
-      }
-    });
-    writer.take();
-  }
+  taps.sum_rows(band.rows, writer);
   writer.finish();
 }
 
@@ -146,11 +97,10 @@ void copy_earlier_rows(const Tensor& earlier, const BoxRule& rule, Index box, Ra
                        TensorBuilder& out) {
   const Index planes = rows.size() == rule.out.height ? 1 : rule.out.channels / rule.out.x_stride();
   const Index bytes = rows.size() * rule.out.width * rule.out.channels / planes * size_of(out.dtype());
-  const bool streams = simd::stores_for(earlier.byte_size()) == simd::Stores::streamed;
+
   for (Index plane = 0; plane < planes; ++plane) {
     const Index first = rule.out.flat({box, rows.start, 0, plane});
-    streams ? simd::stream_copy(earlier.bytes(first), bytes, out.bytes(first))
-            : void(std::memcpy(out.bytes(first), earlier.bytes(first), bytes));
+    simd::copy_with(simd::stores_for(earlier.byte_size()), earlier.bytes(first), bytes, out.bytes(first));
   }
 }
 
@@ -174,7 +124,7 @@ void sample_in_lanes(const Call& call, TensorBuilder& out, const Context& contex
     const BoxBand band = band_of(boxes, box, rows);
     if (sums.can_read(rule.in) &&
         std::max(band.down.widest(), band.across.widest()) <= PatchTaps<Lane>::kMostTaps) {
-      sum_band(rule, band, sums, out);
+      sum_band(band, sums, out);
     } else {
       resample_band<resample_quickly>(rule, band, input, out, context);
     }
