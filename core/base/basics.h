@@ -38,6 +38,11 @@ struct Range {
 
   FOVEA_HD Index size() const { return stop > start ? stop - start : 0; }
   FOVEA_HD bool contains(Index i) const { return i >= start && i < stop; }
+  /// The least range that holds both.
+  FOVEA_HD Range joined(Range other) const {
+    if (size() == 0 || other.size() == 0) return size() == 0 ? other : *this;
+    return {start < other.start ? start : other.start, stop > other.stop ? stop : other.stop};
+  }
   FOVEA_HD Range cut_to(Index extent) const {
     const Index first = start < 0 ? 0 : (start > extent ? extent : start);
     return {first, stop < first ? first : (stop > extent ? extent : stop)};

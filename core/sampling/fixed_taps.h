@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sampling/passes_simd.h"
+#include "core/sampling/passes.h"
 
 namespace fovea {
 

@@ -10,7 +10,7 @@
 #include <bit>
 
 #include "core/sampling/tap_sums.h"
-#include "core/simd/vectors-inl.h"
+#include "core/simd/stored-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
@@ -24,6 +24,8 @@ struct Lanes {
   using Square = std::array<Vector, kCount>;
 
   static HWY_INLINE Vector load(const Lane* from) { return hn::LoadU(kTag, from); }
+  static HWY_INLINE Floats load(const hwy::float16_t* from) { return load_stored(Whole{}, from); }
+  static HWY_INLINE Floats load(const hwy::bfloat16_t* from) { return load_stored(Whole{}, from); }
 
   static HWY_INLINE Vector load(const std::uint8_t* from) {
     const auto whole = hn::PromoteTo(hn::Rebind<std::int32_t, decltype(kTag)>(),
@@ -67,7 +69,7 @@ struct Lanes {
 
   /// One vector from each row, transposed.
   template <class Stored>
-  static HWY_INLINE Square turned_words(const std::array<const Stored*, kCount>& rows, Index at) {
+  static HWY_INLINE Square turned_words(const Stored* const* rows, Index at) {
     Square square;
 #pragma GCC unroll 16
     for (Index k = 0; k < kCount; ++k) {
@@ -82,7 +84,7 @@ struct Lanes {
   /// Turns the rows on their side: vector `i` of `to` gets element `i` of each, for one vector's worth of a
   /// row. Bytes are turned while they are still packed, which takes far fewer shuffles.
   template <class Stored>
-  static HWY_INLINE void turn(const std::array<const Stored*, kCount>& rows, Index at, Lane* to) {
+  static HWY_INLINE void turn(const Stored* const* rows, Index at, Lane* to) {
     constexpr Index kPacked = Index{sizeof(Lane)} / Index{sizeof(Stored)};
     const Square square = turned_words(rows, at);
 #pragma GCC unroll 16
@@ -110,10 +112,10 @@ struct Lanes {
     }
   }
 
-  /// `Width` sums at once. `source_of(tap)` points at that many vectors, and `put(k, sum)` takes each result.
-  template <int Width, class SourceOf, class Put>
-  static HWY_INLINE void sum_taps(const Lane* weights, Index count, const FixedPass& pass, int tap_shift,
-                                  SourceOf source_of, Put put) {
+  /// `Width` sums at once, before `finish`. `source_of(tap)` points at that many vectors.
+  template <int Width, class SourceOf>
+  static HWY_INLINE std::array<Vector, Width> totals(const Lane* weights, Index count, const FixedPass& pass,
+                                                     int tap_shift, SourceOf source_of) {
     std::array<Vector, Width> sums;
 #pragma GCC unroll 4
     for (int k = 0; k < Width; ++k) sums[k] = start(pass);
@@ -125,6 +127,14 @@ struct Lanes {
       for (int k = 0; k < Width; ++k)
         sums[k] = add_tap(sums[k], weight, load(source + k * kCount), tap_shift);
     }
+    return sums;
+  }
+
+  /// `put(k, sum)` takes each result.
+  template <int Width, class SourceOf, class Put>
+  static HWY_INLINE void sum_taps(const Lane* weights, Index count, const FixedPass& pass, int tap_shift,
+                                  SourceOf source_of, Put put) {
+    const std::array<Vector, Width> sums = totals<Width>(weights, count, pass, tap_shift, source_of);
 #pragma GCC unroll 4
     for (int k = 0; k < Width; ++k) put(k, finish(sums[k], pass));
   }

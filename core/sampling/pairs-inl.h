@@ -9,31 +9,16 @@
 #define FOVEA_SAMPLING_PAIRS_INL
 #endif
 
-#include "core/sampling/lanes-inl.h"
-#include "core/sampling/passes_simd.h"
+#include "core/sampling/spans-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
-using ByteRows = std::array<const std::uint8_t*, Lanes<std::int32_t>::kCount>;
-
-/// Turns the elements `read` of each row, which start at an even pixel `first_pixel`, and sums these columns.
-using PairedPass = void (*)(const Passes<std::int32_t>&, const ByteRows&, Range read, Index first_pixel,
-                            Range columns, std::int32_t* turned, std::int32_t* sums);
-
-inline constexpr Index kWindowedRows = 4;
-
-/// Some rows of a first pass that needs no turning.
-struct WindowedRows {
-  std::array<const std::uint8_t*, kWindowedRows> from;
-  std::array<std::int32_t*, kWindowedRows> to;
-  Range written;
-  Index ahead;                 ///< From a row to one that a later call is likely to read.
-  const std::int32_t* starts;  ///< As in WindowTaps, but within these rows.
-};
-using WindowedPass = void (*)(const WindowTaps&, FixedPass, const WindowedRows&);
-
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+
+inline constexpr bool kSumsPairs = true;
+
+using ByteRows = AcrossRows<std::int32_t, std::uint8_t>;
 
 template <int Depth>
 struct Pairs {
@@ -49,7 +34,7 @@ struct Pairs {
            hn::Set(L::kTag, 0xff << (8 * to));
   }
 
-  static HWY_NOINLINE void turn(const ByteRows& rows, Range read, std::int32_t* to) {
+  static HWY_NOINLINE void turn(const std::uint8_t* const* rows, Range read, std::int32_t* to) {
     for (Index at = read.start; at < read.stop;
          at += 2 * Depth * kPairsAtOnce, to += Depth * kPairsAtOnce * L::kCount) {
       const L::Square words = L::turned_words(rows, at);
@@ -93,63 +78,69 @@ struct Pairs {
     }
   }
 
-  static void run(const Passes<std::int32_t>& passes, const ByteRows& rows, Range read, Index first_pixel,
-                  Range columns, std::int32_t* turned, std::int32_t* sums) {
+  static void run(const Passes<std::int32_t>& passes, const std::uint8_t* const* rows, Range read,
+                  const ColumnBlock& block, std::int32_t* turned, std::int32_t* sums) {
     turn(rows, read, turned);
     (passes.pairs.high.empty() ? sum<false> : sum<true>)(passes.pairs, passes.plan.across_pass, turned,
-                                                         first_pixel / 2, columns, sums);
+                                                         block.read.start / (2 * Depth), block.columns, sums);
   }
 };
 
 template <bool IsSplit>
-HWY_NOINLINE void sum_windows(const WindowTaps& taps, FixedPass pass, const WindowedRows& given) {
+HWY_NOINLINE void sum_some_windows(const WindowTaps& taps, FixedPass pass, const std::int32_t* starts,
+                                   Range written, const ByteRows& rows) {
   using L = Lanes<std::int32_t>;
   const hn::Repartition<std::uint8_t, decltype(L::kTag)> bytes;
-  const WindowedRows rows = given;
+  const auto from = first_rows(rows.from);
+  const auto next = first_rows(rows.next);
+  const auto to = first_rows(rows.to);
   const Index stride = taps.stride;
   const Index stop = taps.pairs * stride;
-  const Index ahead = rows.ahead;
+
   const std::array weights = {taps.low.data(), taps.high.data()};
   const auto* all_picks = reinterpret_cast<const std::uint8_t*>(taps.picks.data());
-  for (Index element = rows.written.start; element < rows.written.stop; element += L::kCount) {
-    std::array<L::Vector, kWindowedRows> low;
-    std::array<L::Vector, kWindowedRows> high;
+  for (Index element = written.start; element < written.stop; element += L::kCount) {
+    std::array<L::Vector, kRowsTogether> low;
+    std::array<L::Vector, kRowsTogether> high;
     low.fill(L::start(pass));
     high.fill(hn::Zero(L::kTag));
-    // The hardware loses its way among short rows, so those that are likely next are fetched meanwhile.
-    for (const std::uint8_t* row : rows.from) hwy::Prefetch(row + ahead + rows.starts[element >> 2]);
+    for (const std::uint8_t* row : next) hwy::Prefetch(row + starts[element >> 2]);
     for (Index at = element; at < stop; at += stride) {
       const auto picks = hn::LoadU(bytes, all_picks + 4 * at);
 #pragma GCC unroll 4
-      for (Index k = 0; k < kWindowedRows; ++k) {
+      for (Index k = 0; k < kRowsTogether; ++k) {
         const auto values = hn::BitCast(
-            L::kTag,
-            hn::TableLookupBytesOr0(load_blocks<1>(bytes, rows.from[k], rows.starts + (at >> 2)), picks));
+            L::kTag, hn::TableLookupBytesOr0(load_blocks<1>(bytes, from[k], starts + (at >> 2)), picks));
         low[k] = Pairs<1>::add_pair(low[k], L::load(weights[0] + at), values);
         if constexpr (IsSplit) high[k] = Pairs<1>::add_pair(high[k], L::load(weights[1] + at), values);
       }
     }
 #pragma GCC unroll 4
-    for (Index k = 0; k < kWindowedRows; ++k)
+    for (Index k = 0; k < kRowsTogether; ++k)
       L::store(L::finish(IsSplit ? low[k] + hn::ShiftLeft<PairTaps::kLowBits>(high[k]) : low[k], pass),
-               rows.to[k] + (element - rows.written.start));
+               to[k] + (element - written.start));
   }
 }
 
-inline WindowedPass windowed_pass(const WindowTaps& taps) {
-  return taps.pairs == 0 ? nullptr : (taps.high.empty() ? sum_windows<false> : sum_windows<true>);
+inline void sum_windows(const Passes<std::int32_t>& passes, const Strip<std::int32_t>& strip,
+                        const ByteRows& rows) {
+  const Index depth = passes.plan.in.depth;
+  (passes.windows.high.empty()
+       ? sum_some_windows<false>
+       : sum_some_windows<true>)(passes.windows, passes.plan.across_pass, strip.window_starts.data(),
+                                 {strip.columns.start * depth, strip.columns.stop * depth}, rows);
 }
 
-inline PairedPass paired_pass(Index depth) {
-  return depth > 4 ? nullptr
-                   : std::array<PairedPass, 4>{Pairs<1>::run, Pairs<2>::run, Pairs<3>::run,
-                                               Pairs<4>::run}[depth - 1];
+/// Turns the elements `read` of each row, which are the block's, and sums its columns.
+inline void sum_pairs(const Passes<std::int32_t>& passes, const std::uint8_t* const* rows, Range read,
+                      const ColumnBlock& block, std::int32_t* turned, std::int32_t* sums) {
+  constexpr std::array kByDepth = {Pairs<1>::run, Pairs<2>::run, Pairs<3>::run, Pairs<4>::run};
+  kByDepth[passes.plan.in.depth - 1](passes, rows, read, block, turned, sums);
 }
 
 #else
 
-inline WindowedPass windowed_pass(const WindowTaps& /*taps*/) { return nullptr; }
-inline PairedPass paired_pass(Index /*depth*/) { return nullptr; }
+inline constexpr bool kSumsPairs = false;
 
 #endif
 

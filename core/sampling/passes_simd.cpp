@@ -1,326 +1,297 @@
 #include "core/sampling/passes_simd.h"
 
-#include <hwy/aligned_allocator.h>
-
 #include <algorithm>
-#include <cstring>
-
+#include <bit>
 #include "core/tensor/values.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/sampling/passes_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include "core/sampling/lanes-inl.h"
-#include "core/sampling/pairs-inl.h"
+#include "core/sampling/across-inl.h"
+#include "core/sampling/results-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
-// The first pass fills a ring of rows, and the second sums those. Pixels of a few channels cannot fill a
-// vector, so the first pass turns as many rows as there are lanes on their side, and sums whole columns.
+template <class Lane>
+Index whole_vectors(Index count) {
+  return ceil_div(count, Lanes<Lane>::kCount) * Lanes<Lane>::kCount;
+}
+
+// A row among those of all planes.
+struct RowCursor {
+  Index height;
+  Index plane;
+  Index y;
+
+  RowCursor(Index number, Index rows)
+      : height(rows), plane(number / std::max<Index>(1, rows)), y(number - plane * rows) {}
+  void advance() {
+    if (++y < height) return;
+    y = 0;
+    ++plane;
+  }
+};
+
+// The pass across fills a ring of rows, and the pass down sums those.
 template <class Lane, class Stored>
-class TileWorker {
+class AcrossFirst {
   using L = Lanes<Lane>;
   using Vector = typename L::Vector;
-  using Result = std::conditional_t<L::kIsFixed, std::uint8_t, Lane>;
+  using Result = typename ResultWriter<Lane>::Result;
   static constexpr Index kCount = L::kCount;
-  static constexpr Index kTurned = sizeof(Vector) / sizeof(Stored);
-  // Columns that are turned at once; these stay in the first cache.
-  static constexpr Index kBlockElements = 128;
 
  public:
-  TileWorker(const Passes<Lane>& passes, PassTile tile)
+  AcrossFirst(const Passes<Lane>& passes, const Strip<Lane>& strip)
       : passes_(passes),
         plan_(passes.plan),
-        tile_(tile),
-        depth_(plan_.in.depth),
-        length_(tile.columns.size() * depth_),
-        stride_(whole_vectors(length_) + kCount),
-        windowed_(windowed_pass(passes.windows)),
-        group_(windowed_ ? kWindowedRows : (depth_ < 16 ? kCount : 1)),
-        ring_mask_(static_cast<Index>(std::bit_ceil<std::uint64_t>(passes.rows_held + group_)) - 1),
-        ring_((ring_mask_ + 2) * stride_),
-        read_(elements_read(tile.columns)) {
+        strip_(strip),
+        across_(passes),
+        writer_(passes),
+        length_(strip.columns.size() * plan_.in.depth),
+        stride_(whole_vectors<Lane>(length_) + kCount),
+        ring_mask_(static_cast<Index>(std::bit_ceil<std::uint64_t>(passes.rows_held + passes.group)) - 1),
+        ring_((ring_mask_ + 2) * stride_) {
     // The second pass reads past a row's end, where a stray denormal would slow it down.
     for (Index row = 0; row <= ring_mask_; ++row) std::fill_n(ring_row(row) + length_, stride_ - length_, 0);
-    if (windowed_) {
-      // A last vector reaches into the next tile's windows.
-      window_starts_.reserve(passes.windows.starts.size());
-      for (const Index start : passes.windows.starts)
-        window_starts_.push_back(
-            static_cast<std::int32_t>(std::clamp<Index>(start - read_.start, 0, read_.size())));
-    } else if (group_ > 1) {
-      cut_into_blocks();
-    }
   }
 
-  void run() {
-    const Range needed = rows_needed();
-    Index next = needed.start;
-    Index plane = tile_.rows.start / plan_.out.height;
-    Index y = tile_.rows.start % plan_.out.height;
-    for (Index row = tile_.rows.start; row < tile_.rows.stop; ++row) {
-      for (const Index stop = rows_for(plane, y).stop; next < stop; next += group_)
-        first_pass({next, std::min(next + group_, needed.stop)});
-      second_pass(plane, y);
-      if (++y == plan_.out.height) {
-        y = 0;
-        ++plane;
-      }
+  bool run(Range rows) {
+    const Range needed = rows_needed(rows);
+    RowCursor read(needed.start, std::ssize(passes_.rows_read));
+    RowCursor later(needed.start + passes_.group, read.height);
+    RowCursor out(rows.start, plan_.out.height);
+    for (Index row = rows.start, next = needed.start; row < rows.stop && !writer_.has_too_many_doubts();
+         ++row, out.advance()) {
+      for (const Index stop = rows_for(out).stop; next < stop; next += passes_.group)
+        first_pass({next, std::min(next + passes_.group, needed.stop)}, read, later);
+      second_pass(out);
     }
-    write_held();
+    writer_.flush();
     if (streams_) hwy::FlushStream();
+    return !writer_.has_too_many_doubts();
   }
 
  private:
-  struct Block {
-    Range columns;
-    Range read;
-  };
-
-  static Index whole_vectors(Index count) { return ceil_div(count, kCount) * kCount; }
-
-  static Range joined(Range a, Range b) {
-    return a.size() == 0 ? b
-                         : (b.size() == 0 ? a : Range{std::min(a.start, b.start), std::max(a.stop, b.stop)});
-  }
-
-  Range elements_read(Range columns) const {
-    const LaneTaps<Lane>& taps = passes_.across;
-    Range all;
-    for (Index x = columns.start; x < columns.stop; ++x) {
-      if (taps.starts[x] < taps.starts[x + 1])
-        all = joined(all, {taps.sources[taps.starts[x]], taps.sources[taps.starts[x + 1] - 1] + depth_});
-    }
-    // Pairs start at an even pixel.
-    return {all.start - all.start % (2 * depth_), all.stop};
-  }
-
   // Counted through the rows that are read, of all planes.
-  Range rows_for(Index plane, Index y) const {
+  Range rows_for(const RowCursor& out) const {
     const LaneTaps<Lane>& taps = passes_.down;
-    if (taps.starts[y] == taps.starts[y + 1]) return {};
-    const Index first = plane * std::ssize(passes_.rows_read);
-    return {first + taps.sources[taps.starts[y]], first + taps.sources[taps.starts[y + 1] - 1] + 1};
+    if (taps.starts[out.y] == taps.starts[out.y + 1]) return {};
+    const Index first = out.plane * std::ssize(passes_.rows_read);
+    return {first + taps.sources[taps.starts[out.y]], first + taps.sources[taps.starts[out.y + 1] - 1] + 1};
   }
 
-  Range rows_needed() const {
-    const Index height = plan_.out.height;
-    Range all;
+  Range rows_needed(Range rows) const {
     // The planes between the first and the last add nothing.
-    for (Index k = 0; k < std::min(tile_.rows.size(), height); ++k) {
-      for (const Index row : {tile_.rows.start + k, tile_.rows.stop - 1 - k})
-        all = joined(all, rows_for(row / height, row % height));
+    const Index count = std::min(rows.size(), plan_.out.height);
+    Range all;
+    for (const Index first : {rows.start, rows.stop - count}) {
+      RowCursor out(first, plan_.out.height);
+      for (Index k = 0; k < count; ++k, out.advance()) all = all.joined(rows_for(out));
     }
     return all;
   }
 
-  void cut_into_blocks() {
-    for (Index x = tile_.columns.start; x < tile_.columns.stop; ++x) {
-      const Range own = elements_read({x, x + 1});
-      const bool is_full = blocks_.empty() || blocks_.back().columns.size() * depth_ >= kBlockElements ||
-                           joined(blocks_.back().read, own).size() > std::max(kBlockElements, 4 * own.size());
-      if (is_full) blocks_.push_back({{x, x}, own});
-      blocks_.back() = {{blocks_.back().columns.start, x + 1}, joined(blocks_.back().read, own)};
-    }
-    Index widest = 0;
-    for (const Block& block : blocks_) widest = std::max(widest, block.read.size());
-    turned_ = hwy::AllocateAligned<Lane>((widest + kTurned + kBlockElements + 16 + kCount) * kCount);
-    sums_ = turned_.get() + (widest + kTurned) * kCount;
-    std::fill_n(sums_, (kBlockElements + 16 + kCount) * kCount, 0);
-  }
-
   Lane* ring_row(Index number) { return ring_.data() + (number & ring_mask_) * stride_; }
 
-  // From the first element that the tile reads, and with a vector's room after the last.
-  const Stored* input_row(Index number, Index lane) {
+  Index start_of(const RowCursor& read) const {
+    return plan_.in.flat({read.plane, passes_.rows_read[read.y], 0, 0}) + strip_.read.start;
+  }
+
+  // With the room that the pass needs after it.
+  const Stored* input_row(Index first, Index lane) {
     const Tensor& in = passes_.in;
-    const auto count = std::ssize(passes_.rows_read);
-    const Index first =
-        plan_.in.flat({number / count, passes_.rows_read[number % count], 0, 0}) + read_.start;
-    const bool is_stored_so = in.dtype() == dtype_of<Stored>();
-    if (is_stored_so && first + read_.size() + kTurned <= in.size()) return in.data<Stored>() + first;
-    staged_.resize(group_ * (read_.size() + kTurned));
-    Stored* staged = staged_.data() + lane * (read_.size() + kTurned);
-    std::fill_n(staged + read_.size(), kTurned, 0);
+    const Index count = strip_.read.size();
+    if (in.dtype() == dtype_of<Stored>() && first + count + passes_.room <= in.size())
+      return in.data<Stored>() + first;
+    if (staged_.empty()) staged_.assign(passes_.group * (count + passes_.room), 0);
+    Stored* staged = staged_.data() + lane * (count + passes_.room);
     if constexpr (std::is_floating_point_v<Stored>) {
-      read_values(in, {first, read_.size()}, staged);
+      read_values(in, {first, count}, staged);
     } else {
-      std::copy_n(in.data<Stored>() + first, read_.size(), staged);
+      std::copy_n(in.data<Stored>() + first, count, staged);
     }
     return staged;
   }
 
-  template <class Inputs, class Outputs>
-  void find_rows(Range rows, Inputs& from, Outputs& to) {
-    for (Index lane = 0; lane < std::ssize(from); ++lane) {
+  void first_pass(Range numbers, RowCursor& read, RowCursor& later) {
+    typename AcrossPass<Lane, Stored>::Rows rows;
+    const bool fetches = passes_.group == kRowsTogether && passes_.in.dtype() == dtype_of<Stored>();
+    for (Index lane = 0; lane < passes_.group; ++lane, read.advance(), later.advance()) {
       // Lanes past the last row repeat it, into a spare row.
-      from[lane] = lane < rows.size() ? input_row(rows.start + lane, lane) : from[lane - 1];
-      to[lane] = lane < rows.size() ? ring_row(rows.start + lane) : ring_.data() + (ring_mask_ + 1) * stride_;
+      rows.from[lane] = lane < numbers.size() ? input_row(start_of(read), lane) : rows.from[lane - 1];
+      rows.next[lane] = fetches && later.plane < plan_.in.planes
+                            ? passes_.in.template data<Stored>() + start_of(later)
+                            : rows.from[lane];
+      rows.to[lane] =
+          lane < numbers.size() ? ring_row(numbers.start + lane) : ring_.data() + (ring_mask_ + 1) * stride_;
     }
+    across_.run(strip_, rows);
   }
 
-  void first_pass(Range rows) {
-    if (group_ == 1) return sum_pixels(input_row(rows.start, 0), ring_row(rows.start));
-    if constexpr (L::kIsFixed) {
-      if (windowed_) {
-        WindowedRows some{.written = {tile_.columns.start * depth_, tile_.columns.stop * depth_},
-                          .ahead = kWindowedRows * plan_.in.width * depth_,
-                          .starts = window_starts_.data()};
-        find_rows(rows, some.from, some.to);
-        return windowed_(passes_.windows, plan_.across_pass, some);
-      }
-    }
-    std::array<const Stored*, kCount> from;
-    std::array<Lane*, kCount> to;
-    find_rows(rows, from, to);
-    for (const Block& block : blocks_) {
-      sum_block(from, block);
-      turn_out(to, {(block.columns.start - tile_.columns.start) * depth_,
-                    (block.columns.stop - tile_.columns.start) * depth_});
-    }
-  }
-
-  void sum_block(const std::array<const Stored*, kCount>& from, const Block& block) {
-    const Range read{block.read.start - read_.start, block.read.stop - read_.start};
-    if constexpr (L::kIsFixed) {
-      if (const PairedPass paired = paired_pass(depth_))
-        return paired(passes_, from, read, block.read.start / depth_, block.columns, turned_.get(), sums_);
-    }
-    turn_in(from, read);
-    sum_columns(block);
-  }
-
-  void sum_pixels(const Stored* from, Lane* to) {
-    const LaneTaps<Lane>& taps = passes_.across;
-    const FixedPass pass = plan_.across_pass;
-    const Index origin = read_.start;
-    for (Index x = tile_.columns.start; x < tile_.columns.stop; ++x, to += depth_) {
-      const Index* sources = taps.sources.data() + taps.starts[x];
-      L::sum_vectors(
-          ceil_div(depth_, kCount), taps.weights.data() + taps.starts[x], taps.starts[x + 1] - taps.starts[x],
-          pass, 0, [=](Index tap) HWY_ATTR { return from + (sources[tap] - origin); },
-          [=](Index k, Vector sum) HWY_ATTR { L::store(sum, to + k * kCount); });
-    }
-  }
-
-  // Each stage is a function of its own, so that it has all the registers.
-  HWY_NOINLINE void turn_in(const std::array<const Stored*, kCount>& from, Range read) {
-    Lane* to = turned_.get();
-    for (Index at = read.start; at < read.stop; at += kTurned, to += kTurned * kCount) L::turn(from, at, to);
-  }
-
-  HWY_NOINLINE void sum_columns(const Block& block) {
-    const Index* starts = passes_.across.starts;
-    const Index* all_sources = passes_.across.sources.data();
-    const Lane* weights = passes_.across.weights.data();
-    const FixedPass pass = plan_.across_pass;
-    const Lane* from = turned_.get();
-    const Index origin = block.read.start;
-    const Index depth = depth_;
-    Lane* to = sums_;
-    for (Index x = block.columns.start, stop = block.columns.stop; x < stop; ++x, to += depth * kCount) {
-      const Index* sources = all_sources + starts[x];
-      L::sum_vectors(
-          depth, weights + starts[x], starts[x + 1] - starts[x], pass, 0,
-          [=](Index tap) HWY_ATTR { return from + (sources[tap] - origin) * kCount; },
-          [=](Index k, Vector sum) HWY_ATTR { L::store(sum, to + k * kCount); });
-    }
-  }
-
-  HWY_NOINLINE void turn_out(const std::array<Lane*, kCount>& to, Range written) {
-    const Lane* from = sums_;
-    for (Index at = written.start; at < written.stop; at += kCount, from += kCount * kCount) {
-      typename L::Square square;
-#pragma GCC unroll 16
-      for (Index k = 0; k < kCount; ++k) square[k] = L::load(from + k * kCount);
-      transpose_square(L::kTag, square);
-#pragma GCC unroll 16
-      for (Index k = 0; k < kCount; ++k) L::store(square[k], to[k] + at);
-    }
-  }
-
-  void second_pass(Index plane, Index y) {
+  void second_pass(const RowCursor& out) {
     const LaneTaps<Lane>& taps = passes_.down;
-    const Index count = taps.starts[y + 1] - taps.starts[y];
+    const Index start = taps.starts[out.y];
+    const Index count = taps.starts[out.y + 1] - start;
     if (count > std::ssize(rows_)) rows_.resize(count);
     for (Index tap = 0; tap < count; ++tap)
-      rows_[tap] = ring_row(plane * std::ssize(passes_.rows_read) + taps.sources[taps.starts[y] + tap]);
-    const Lane* weights = taps.weights.data() + taps.starts[y];
-    const Index first = plan_.out.flat({plane, y, tile_.columns.start, 0});
+      rows_[tap] = ring_row(out.plane * std::ssize(passes_.rows_read) + taps.sources[start + tap]);
+    const Lane* weights = taps.weights.data() + start;
+    const Index first = plan_.out.flat({out.plane, out.y, strip_.columns.start, 0});
     if (writes_in_place_)
       return sum_rows(weights, count, length_, passes_.out.template data<Result>() + first);
-    // Short rows are written many at once, which spares each its ragged end.
-    if (first != held_[held_.count] || held_.count >= kConvertedAtOnce) write_held();
-    if (held_.count == 0) held_.first = first;
-    results_.resize(kConvertedAtOnce + stride_);
-    sum_rows(weights, count, whole_vectors(length_), &results_[held_.count]);
-    held_.count += length_;
+    sum_rows(weights, count, whole_vectors<Lane>(length_), writer_.room(first, length_));
   }
 
-  void write_held() {
-    if constexpr (L::kIsFixed) {
-      std::copy_n(results_.data(), held_.count, passes_.out.template data<Result>() + held_.first);
-    } else {
-      write_values(passes_.out, held_, results_.data());
-    }
-    held_.count = 0;
-  }
-
-  void sum_rows(const Lane* weights, Index count, Index length, Result* to) {
+  // A ragged end goes with the vector that overlaps the one before it.
+  HWY_NOINLINE void sum_rows(const Lane* weights, Index count, Index length, Result* to) {
     const FixedPass pass = plan_.down_pass;
     const Lane* const* rows = rows_.data();
-    const auto row_of = [=](Index tap) HWY_ATTR { return rows[tap]; };
-    const Index whole = length / kCount;
     const bool streams = streams_ && reinterpret_cast<std::uintptr_t>(to) % sizeof(Vector) == 0;
-    L::sum_vectors(whole, weights, count, pass, pass.tap_shift, row_of, [=](Index k, Vector sum) HWY_ATTR {
-      if constexpr (!L::kIsFixed) {
-        if (streams) return hn::Stream(sum, L::kTag, to + k * kCount);
+    const auto sum_from = [&](Index at, Index vectors) HWY_ATTR {
+      L::sum_vectors(
+          vectors, weights, count, pass, pass.tap_shift, [=](Index tap) HWY_ATTR { return rows[tap] + at; },
+          [=](Index k, Vector sum) HWY_ATTR {
+            if constexpr (!L::kIsFixed) {
+              if (streams) return hn::Stream(sum, L::kTag, to + at + k * kCount);
+            }
+            L::store(sum, to + at + k * kCount);
+          });
+    };
+    Index done = 0;
+    if constexpr (L::kIsFixed) {
+      for (; done + 4 * kCount <= length; done += 4 * kCount) {
+        auto sums = L::template totals<4>(weights, count, pass, pass.tap_shift,
+                                          [=](Index tap) HWY_ATTR { return rows[tap] + done; });
+#pragma GCC unroll 4
+        for (Vector& sum : sums) sum = hn::ShiftRightSame(sum, pass.shift);
+        store_bytes(sums, to + done);
       }
-      L::store(sum, to + k * kCount);
-    });
-    if (whole * kCount == length) return;
-    std::array<Result, kCount> rest;
-    L::template sum_taps<1>(
-        weights, count, pass, pass.tap_shift, [=](Index tap) HWY_ATTR { return rows[tap] + whole * kCount; },
-        [&](int, Vector sum) HWY_ATTR { L::store(sum, rest.data()); });
-    std::copy_n(rest.begin(), length - whole * kCount, to + whole * kCount);
+    }
+    sum_from(done, (length - done) / kCount);
+    if (length % kCount != 0) sum_from(length - kCount, 1);
   }
 
   const Passes<Lane>& passes_;
   const Separable& plan_;
-  PassTile tile_;
-  Index depth_;
-  Index length_;  ///< Of a row of the tile, in elements.
+  const Strip<Lane>& strip_;
+  AcrossPass<Lane, Stored> across_;
+  ResultWriter<Lane> writer_;
+  Index length_;  ///< Of a row of the strip, in elements.
   Index stride_;
-  WindowedPass windowed_;
-  std::vector<std::int32_t> window_starts_;
-  Index group_;  ///< The rows that the first pass takes at once.
   Index ring_mask_;
   Scratch<Lane> ring_;
-  Range read_;  ///< The elements of an input row.
   bool writes_in_place_ = passes_.out.dtype() == dtype_of<Result>() && length_ >= 128;
-  bool streams_ = writes_in_place_ && length_ % kLineFloats == 0 &&
+  bool streams_ = !L::kIsFixed && writes_in_place_ && length_ % kLineFloats == 0 &&
                   stores_for(passes_.out.size() * Index{sizeof(Result)}) == Stores::streamed;
-  std::vector<Block> blocks_;
-  hwy::AlignedFreeUniquePtr<Lane[]> turned_;  // NOLINT(modernize-avoid-c-arrays): Highway's own type
-  Lane* sums_ = nullptr;
   Scratch<Stored> staged_;
-  Scratch<Result> results_;
-  Run held_;  ///< Where in the output `results_` belong.
   std::vector<const Lane*> rows_;
 };
 
+// The pass down sums a few rows straight from the input, and the pass across takes those from the first
+// cache.
 template <class Lane>
-void run_tile(const Passes<Lane>& passes, PassTile tile) {
-  if (passes.in.dtype() == DType::uint8) return TileWorker<Lane, std::uint8_t>(passes, tile).run();
-  if constexpr (std::is_floating_point_v<Lane>) TileWorker<Lane, Lane>(passes, tile).run();
+class DownFirst {
+  using L = Lanes<Lane>;
+
+ public:
+  DownFirst(const Passes<Lane>& passes, Range strips)
+      : passes_(passes),
+        plan_(passes.plan),
+        strips_(std::span(passes.strips).subspan(strips.start, strips.size())),
+        across_(passes),
+        writer_(passes) {
+    for (const Strip<Lane>& strip : strips_) {
+      in_stride_ = std::max(in_stride_, whole_vectors<Lane>(strip.read.size() + passes.room));
+      out_stride_ =
+          std::max(out_stride_, whole_vectors<Lane>(strip.columns.size() * plan_.in.depth) + L::kCount);
+    }
+    // What lies past a row is read too, where a stray denormal would be slow.
+    sums_.assign(passes.group * in_stride_, 0);
+    results_.resize(passes.group * out_stride_);
+    for (Index lane = 0; lane < passes.group; ++lane) {
+      rows_.from[lane] = rows_.next[lane] = &sums_[lane * in_stride_];
+      rows_.to[lane] = &results_[lane * out_stride_];
+    }
+  }
+
+  bool run(Range rows) {
+    for (Index top = rows.start; top < rows.stop && !writer_.has_too_many_doubts(); top += passes_.group) {
+      const RowCursor first(top, plan_.out.height);
+      for (const Strip<Lane>& strip : strips_)
+        sum_group(strip, first, std::min(passes_.group, rows.stop - top));
+    }
+    return !writer_.has_too_many_doubts();
+  }
+
+ private:
+  void sum_group(const Strip<Lane>& strip, const RowCursor& first, Index count) {
+    RowCursor out = first;
+    for (Index lane = 0; lane < count; ++lane, out.advance())
+      sum_down(out, strip.read, &sums_[lane * in_stride_]);
+    across_.run(strip, rows_);
+    out = first;
+    for (Index lane = 0; lane < count; ++lane, out.advance()) {
+      writer_.write(
+          {plan_.out.flat({out.plane, out.y, strip.columns.start, 0}), strip.columns.size() * plan_.in.depth},
+          rows_.to[lane]);
+    }
+  }
+
+  void sum_down(const RowCursor& out, Range read, Lane* to) {
+    if constexpr (sizeof(Lane) == 4) {
+      if (passes_.in.dtype() == DType::uint8) return sum_stored<std::uint8_t>(out, read, to);
+      if (passes_.in.dtype() == DType::float16) return sum_stored<hwy::float16_t>(out, read, to);
+      if (passes_.in.dtype() == DType::bfloat16) return sum_stored<hwy::bfloat16_t>(out, read, to);
+    }
+    sum_stored<Lane>(out, read, to);
+  }
+
+  // A ragged end goes with the vector that overlaps the one before it.
+  template <class Stored>
+  HWY_NOINLINE void sum_stored(const RowCursor& out, Range read, Lane* to) {
+    const std::span<const Tap> taps = plan_.down.of(out.y);
+    const Lane* weights = passes_.down.weights.data() + plan_.down.starts[out.y];
+    const Index row = plan_.in.width * plan_.in.depth;
+    const Stored* plane =
+        passes_.in.template data<Stored>() + plan_.in.flat({out.plane, 0, 0, 0}) + read.start;
+    const auto sum_from = [&](Index at, Index vectors) HWY_ATTR {
+      L::sum_vectors(
+          vectors, weights, std::ssize(taps), {}, 0,
+          [=](Index tap) HWY_ATTR { return plane + taps[tap].source * row + at; },
+          [=](Index k, typename L::Vector sum) HWY_ATTR { L::store(sum, to + at + k * L::kCount); });
+    };
+    sum_from(0, read.size() / L::kCount);
+    if (read.size() % L::kCount != 0) sum_from(read.size() - L::kCount, 1);
+  }
+
+  const Passes<Lane>& passes_;
+  const Separable& plan_;
+  std::span<const Strip<Lane>> strips_;
+  AcrossPass<Lane, Lane> across_;
+  ResultWriter<Lane> writer_;
+  Index in_stride_ = 0;
+  Index out_stride_ = 0;
+  Scratch<Lane> sums_;
+  Scratch<Lane> results_;
+  AcrossRows<Lane, Lane> rows_{};
+};
+
+template <class Lane>
+bool run_tile(const Passes<Lane>& passes, PassTile tile) {
+  const Strip<Lane>& strip = passes.strips[tile.strips.start];
+  if constexpr (std::is_floating_point_v<Lane>) {
+    if (passes.goes_down_first) return DownFirst<Lane>(passes, tile.strips).run(tile.rows);
+    if (passes.in.dtype() != DType::uint8) return AcrossFirst<Lane, Lane>(passes, strip).run(tile.rows);
+  }
+  return AcrossFirst<Lane, std::uint8_t>(passes, strip).run(tile.rows);
 }
 
-void run_fixed_tile(const Passes<std::int32_t>& passes, PassTile tile) { run_tile(passes, tile); }
-void run_float_tile(const Passes<float>& passes, PassTile tile) { run_tile(passes, tile); }
-void run_double_tile(const Passes<double>& passes, PassTile tile) { run_tile(passes, tile); }
+Vectors vectors_kernel() { return {kLanes > 1 ? Index{sizeof(Floats)} : 0, kSumsPairs, sums_quads()}; }
+bool run_fixed_tile(const Passes<std::int32_t>& passes, PassTile tile) { return run_tile(passes, tile); }
+bool run_float_tile(const Passes<float>& passes, PassTile tile) { return run_tile(passes, tile); }
+bool run_double_tile(const Passes<double>& passes, PassTile tile) { return run_tile(passes, tile); }
 
 }  // namespace fovea::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -328,18 +299,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fovea::simd {
 
+HWY_EXPORT(vectors_kernel);
 HWY_EXPORT(run_fixed_tile);
 HWY_EXPORT(run_float_tile);
 HWY_EXPORT(run_double_tile);
 
-void run_passes(const Passes<std::int32_t>& passes, PassTile tile) {
-  HWY_DYNAMIC_DISPATCH(run_fixed_tile)(passes, tile);
+Vectors vectors_in_use() { return HWY_DYNAMIC_DISPATCH(vectors_kernel)(); }
+
+bool run_passes(const Passes<std::int32_t>& passes, PassTile tile) {
+  return HWY_DYNAMIC_DISPATCH(run_fixed_tile)(passes, tile);
 }
-void run_passes(const Passes<float>& passes, PassTile tile) {
-  HWY_DYNAMIC_DISPATCH(run_float_tile)(passes, tile);
+bool run_passes(const Passes<float>& passes, PassTile tile) {
+  return HWY_DYNAMIC_DISPATCH(run_float_tile)(passes, tile);
 }
-void run_passes(const Passes<double>& passes, PassTile tile) {
-  HWY_DYNAMIC_DISPATCH(run_double_tile)(passes, tile);
+bool run_passes(const Passes<double>& passes, PassTile tile) {
+  return HWY_DYNAMIC_DISPATCH(run_double_tile)(passes, tile);
 }
 
 }  // namespace fovea::simd

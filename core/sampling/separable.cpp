@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/element/rounding.h"
 #include "core/tensor/values.h"
 
 namespace fovea {
@@ -41,6 +42,15 @@ double row_sum(const Separable& plan, const Tensor& in, const PlaneStack::Cell& 
 double column_sum(const Separable& plan, const Tensor& in, const PlaneStack::Cell& out) {
   return pass_total(plan, plan.down, plan.down_pass, out.y,
                     [&](Index y) { return row_sum(plan, in, out, y); });
+}
+
+std::uint8_t rounded_byte(const Separable& plan, const Tensor& in, Index flat) {
+  const PlaneStack::Cell out = plan.out.cell(flat);
+  const std::uint8_t* plane = in.data<std::uint8_t>() + plan.in.flat({out.plane, 0, 0, out.channel});
+  return round_to_integer<std::uint8_t>(pass_total(plan, plan.down, {}, out.y, [&](Index y) {
+    return pass_total(plan, plan.across, {}, out.x,
+                      [&](Index x) { return plane[(y * plan.in.width + x) * plan.in.depth]; });
+  }));
 }
 
 std::optional<Index> copied_source(const Separable& plan, const PlaneStack::Cell& out) {

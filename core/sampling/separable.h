@@ -32,6 +32,8 @@ struct Separable {
 double row_sum(const Separable& plan, const Tensor& in, const PlaneStack::Cell& out, Index row);
 /// An element outside the prefix, in float64. With fixed arithmetic it is the total before the last shift.
 double column_sum(const Separable& plan, const Tensor& in, const PlaneStack::Cell& out);
+/// The same for real sums of bytes, rounded, at a flat position.
+std::uint8_t rounded_byte(const Separable& plan, const Tensor& in, Index flat);
 /// The input element that an output element is, if it is copied or in the prefix.
 std::optional<Index> copied_source(const Separable& plan, const PlaneStack::Cell& out);
 

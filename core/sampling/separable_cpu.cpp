@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <atomic>
 #include "core/base/short_copy.h"
-#include "core/sampling/fixed_taps.h"
 #include "core/sampling/passes_simd.h"
 #include "core/tensor/values.h"
 
@@ -10,77 +10,43 @@
 namespace fovea {
 namespace {
 
+// False if float32 left too many bytes in doubt.
 template <class Lane>
-simd::LaneTaps<Lane> lane_taps(const AxisTaps& axis, const auto& source_of) {
-  simd::LaneTaps<Lane> lanes{std::vector<Lane>(axis.taps.size()), Dims(axis.taps.size()), axis.starts.data()};
-  for (std::size_t i = 0; i < axis.taps.size(); ++i) {
-    lanes.weights[i] = static_cast<Lane>(axis.taps[i].weight);
-    lanes.sources[i] = source_of(axis.taps[i].source);
-  }
-  return lanes;
-}
-
-template <class Lane>
-simd::Passes<Lane> passes_of(const Separable& plan, const Tensor& in, TensorBuilder& out) {
-  simd::Passes<Lane> passes{plan, in, out,
-                            lane_taps<Lane>(plan.across, [&](Index x) { return x * plan.in.depth; })};
-  if (plan.arithmetic == TapArithmetic::fixed) {
-    passes.windows = window_taps(plan.across, plan.in.depth);
-    if (passes.windows.pairs == 0) passes.pairs = pair_taps(plan.across);
-  }
-  Dims ranks(plan.in.height, -1);
-  for (const Tap& tap : plan.down.taps) ranks[tap.source] = 0;
-  for (Index y = 0; y < plan.in.height; ++y) {
-    if (ranks[y] < 0) continue;
-    ranks[y] = std::ssize(passes.rows_read);
-    passes.rows_read.push_back(y);
-  }
-  passes.down = lane_taps<Lane>(plan.down, [&](Index y) { return ranks[y]; });
-  Index reached = 0;
-  for (Index y = 0; y < plan.out.height; ++y) {
-    const std::span<const Tap> taps = plan.down.of(y);
-    if (taps.empty()) continue;
-    reached = std::max(reached, ranks[taps.back().source] + 1);
-    passes.rows_held = std::max(passes.rows_held, reached - ranks[taps.front().source]);
-  }
-  return passes;
-}
-
-template <class Lane>
-void sum_in_tiles(const Separable& plan, const Tensor& in, TensorBuilder& out, const Context& context) {
-  // The ring of rows should stay in the second cache.
-  constexpr Index kRingElements = Index{1} << 17;
-  constexpr Index kLongestRow = 4096;
-  constexpr Index kLeastWork = Index{1} << 18;
+bool sum_in_tiles(const Separable& plan, const Tensor& in, TensorBuilder& out, const Context& context) {
+  constexpr Index kLeastWork = Index{1} << 17;
   constexpr Index kMostWork = Index{1} << 25;
-  const simd::Passes<Lane> passes = passes_of<Lane>(plan, in, out);
-  const Index longest = std::min(kLongestRow, kRingElements / (passes.rows_held + 16));
-  // A window serves four elements, so a strip starts with one.
-  const Index unit = passes.windows.pairs > 0 ? 4 : 1;
-  const Index width =
-      unit *
-      ceil_div(plan.out.width, unit * ceil_div(plan.out.width, std::max<Index>(1, longest / plan.out.depth)));
-  const Index strips = ceil_div(plan.out.width, width);
-
-  // Bands read their first rows twice, so there are no more of them than it takes to share the work out.
+  const simd::Passes<Lane> passes = simd::plan_passes<Lane>(plan, in, out, simd::vectors_in_use(), context);
   const Index rows = plan.out.planes * plan.out.height;
   const Index work =
       plan.out.planes * std::ssize(passes.rows_read) * plan.in.width * plan.in.depth + out.size();
   const Index threads = context.thread_count();
   const Index wanted =
-      std::max(work / kMostWork, std::min(threads == 1 ? 1 : 3 * threads, work / kLeastWork));
-  const Index most_bands = plan.out.planes * std::max<Index>(1, std::ssize(passes.rows_read) /
-                                                                    std::max<Index>(1, 2 * passes.rows_held));
-  const Index height = ceil_div(rows, std::clamp<Index>(ceil_div(wanted, strips), 1, most_bands));
-  const Index tiles = ceil_div(rows, height) * strips;
+      std::max(work / kMostWork,
+               std::min(threads == 1 ? 1 : (passes.goes_down_first ? 6 : 3) * threads, work / kLeastWork));
+  // Bands that go across first read their first rows twice, so there are no more than it takes to share the
+  // work out.
+  const Index most_bands =
+      passes.goes_down_first
+          ? ceil_div(rows, passes.group)
+          : plan.out.planes *
+                std::max<Index>(1, std::ssize(passes.rows_read) / std::max<Index>(1, 2 * passes.rows_held));
+  const Index strips = std::ssize(passes.strips);
+  const Index together = passes.goes_down_first && most_bands >= wanted ? strips : 1;
+  const Index columns = strips / together;
+  const Index unit = passes.goes_down_first ? passes.group : 1;
+  const Index height =
+      unit * ceil_div(rows, unit * std::clamp<Index>(ceil_div(wanted, columns), 1, most_bands));
+  const Index tiles = ceil_div(rows, height) * columns;
+  std::atomic<bool> is_sound = true;
   context.for_chunks(tiles, wanted <= 1 ? tiles : 1, [&](Range chunk) {
-    for (Index i = chunk.start; i < chunk.stop; ++i) {
-      const Index top = i / strips * height;
-      const Index left = i % strips * width;
-      simd::run_passes(
-          passes, {Range{top, top + height}.cut_to(rows), Range{left, left + width}.cut_to(plan.out.width)});
+    for (Index i = chunk.start; i < chunk.stop && is_sound; ++i) {
+      const Index top = i / columns * height;
+      if (!simd::run_passes(passes,
+                            {Range{top, top + height}.cut_to(rows), {i % columns, i % columns + together}}))
+        is_sound = false;
     }
   });
+  return is_sound;
 }
 
 template <class Copy>
@@ -130,8 +96,11 @@ void pass_prefix(const Separable& plan, const Tensor& in, TensorBuilder& out) {
 void resample_quickly(const Separable& plan, const Tensor& in, TensorBuilder& out, const Context& context) {
   pass_prefix(plan, in, out);
   if (plan.arithmetic == TapArithmetic::copy) return copy_nearest(plan, in, out, context);
-  if (plan.arithmetic == TapArithmetic::fixed) return sum_in_tiles<std::int32_t>(plan, in, out, context);
-  (plan.suits_float32(out.dtype()) ? sum_in_tiles<float> : sum_in_tiles<double>)(plan, in, out, context);
+  if (plan.arithmetic == TapArithmetic::fixed)
+    return void(sum_in_tiles<std::int32_t>(plan, in, out, context));
+  const bool tries_float32 = plan.suits_float32(out.dtype() == DType::uint8 ? DType::float32 : out.dtype());
+  if (!tries_float32 || !sum_in_tiles<float>(plan, in, out, context))
+    sum_in_tiles<double>(plan, in, out, context);
 }
 
 }  // namespace fovea

@@ -60,21 +60,15 @@ class SquareLanes {
   /// The pixels at the corners, and those to their right.
   template <class Stored>
   static HWY_INLINE std::array<Vector, 2> neighbours(const Stored* row, const std::int32_t* corners) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
     if constexpr (kReadsPairs) {
       const Vector first = load_runs<8>(kTag, row, corners);
       const Vector second = load_runs<8>(kTag, row, corners + kPixels / 2);
-      const auto picked = [&](const Table& table) HWY_ATTR {
-        if constexpr (sizeof(Lane) == 4) {
-          return Vector{_mm512_permutex2var_ps(first.raw, _mm512_loadu_si512(table.data()), second.raw)};
-        } else {
-          return Vector{_mm512_permutex2var_pd(first.raw, _mm512_loadu_si512(table.data()), second.raw)};
-        }
-      };
-      return {picked(kLeft), picked(kRight)};
+      const hn::RebindToSigned<decltype(kTag)> ints;
+      return {lookup_two(first, second, hn::LoadU(ints, kLeft.data())),
+              lookup_two(first, second, hn::LoadU(ints, kRight.data()))};
+    } else {
+      return {load_runs<4>(kTag, row, corners), load_runs<4>(kTag, row + Depth, corners)};
     }
-#endif
-    return {load_runs<4>(kTag, row, corners), load_runs<4>(kTag, row + Depth, corners)};
   }
 
   /// With no lanes between the pixels.

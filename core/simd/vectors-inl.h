@@ -165,6 +165,50 @@ HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const hn::TFromD<Tag>* from, const 
   }
 }
 
+/// Lanes of two vectors laid end to end. An index counts modulo their number.
+template <class Vector, class Picks>
+HWY_INLINE Vector lookup_two(Vector lower, Vector upper, Picks picks) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if constexpr (sizeof(hn::TFromV<Vector>) == 4) {
+    return Vector{_mm512_permutex2var_ps(lower.raw, picks.raw, upper.raw)};
+  } else {
+    return Vector{_mm512_permutex2var_pd(lower.raw, picks.raw, upper.raw)};
+  }
+#else
+  const hn::DFromV<Vector> tag;
+  const hn::DFromV<Picks> ints;
+  constexpr int kCount = hn::MaxLanes(hn::DFromV<Vector>());
+  const auto within = hn::IndicesFromVec(tag, picks & hn::Set(ints, kCount - 1));
+  return hn::IfThenElse(hn::RebindMask(tag, hn::TestBit(picks, hn::Set(ints, kCount))),
+                        hn::TableLookupLanes(upper, within), hn::TableLookupLanes(lower, within));
+#endif
+}
+
+/// Saturates. Four vectors together take a quarter of the shuffles.
+HWY_INLINE void store_bytes(const std::array<hn::Vec<decltype(kInts)>, 4>& values, std::uint8_t* to) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  const hn::Repartition<std::int16_t, decltype(kInts)> shorts;
+  const auto lower = hn::ReorderDemote2To(shorts, values[0], values[1]);
+  const auto upper = hn::ReorderDemote2To(shorts, values[2], values[3]);
+#if HWY_TARGET <= HWY_AVX3
+  const hn::Vec<decltype(kInts)> blocks{_mm512_packus_epi16(lower.raw, upper.raw)};
+#else
+  const hn::Vec<decltype(kInts)> blocks{_mm256_packus_epi16(lower.raw, upper.raw)};
+#endif
+  // Each block of sixteen bytes has four from every vector.
+  static constexpr auto kOrder = [] {
+    std::array<std::int32_t, kLanes> order{};
+    for (int lane = 0; lane < kLanes; ++lane) order[lane] = lane % (kLanes / 4) * 4 + lane / (kLanes / 4);
+    return order;
+  }();
+  hn::StoreU(hn::TableLookupLanes(blocks, hn::SetTableIndices(kInts, kOrder.data())), kInts,
+             reinterpret_cast<std::int32_t*>(to));
+#else
+  const hn::Rebind<std::uint8_t, decltype(kInts)> bytes;
+  for (Index k = 0; k < 4; ++k) hn::StoreU(hn::DemoteTo(bytes, values[k]), bytes, to + k * kLanes);
+#endif
+}
+
 /// Each round deals the square's elements into even and odd, which turns their index by one bit.
 template <class Tag, class Square>
 HWY_INLINE void transpose_square([[maybe_unused]] Tag tag, [[maybe_unused]] Square& square) {

@@ -271,6 +271,37 @@ class LargeShapesTest : public QObject {
     }
   }
 
+  void resizes_in_either_order_beside_values_that_are_not_finite() {
+    std::mt19937 random(2);
+    constexpr std::array<Index, 7> kWidths = {3, 7, 20, 45, 130, 411, 1700};
+    constexpr std::array<Index, 8> kDepths = {1, 1, 2, 3, 3, 4, 7, 17};
+    for (int trial = 0; trial < 96; ++trial) {
+      const Dims dims = {2, 1 + static_cast<Index>(random() % 14), kWidths[random() % 7],
+                         kDepths[random() % 8]};
+      const Index odd = static_cast<Index>(random()) % element_count(dims);
+      const Tensor x = with_values_at(normals_of(dims, kFloatTypes[trial % 4]), {odd, odd + 1},
+                                      trial % 3 == 0 ? NAN : INFINITY);
+      const Dims size = {1 + static_cast<Index>(random() % 14), kWidths[random() % 7]};
+      QCOMPARE(fault_in("resize", {x},
+                        {{"size", Param().integers_text(size)},
+                         {"method", random() % 2 == 0 ? "linear" : "cubic"},
+                         {"antialias", random() % 2 == 0 ? "true" : "false"},
+                         {"layout", "nhwc"}}),
+               "");
+    }
+  }
+
+  // Sixths have many ties that float32 cannot settle, quarters have ties that it can, and the rest have few.
+  void bytes_summed_in_reals_round_as_float64_does() {
+    const Tensor x =
+        cast(normalize(normals_of({1, 120, 900, 3}, DType::float32), {.divisor = 0.01, .mean = {-128}}),
+             DType::uint8);
+    for (const char* size : {"60,300", "60,450", "37,701", "181,1013"}) {
+      for (const char* method : {"area", "cubic", "lanczos"})
+        QCOMPARE(fault_in("resize", {x}, {{"size", size}, {"convention", "opencv"}, {"method", method}}), "");
+    }
+  }
+
   void boxes_over_many_planes() {
     const Tensor boxes =
         Tensor::from<float>({3, 5}, {1, 2, 3, 8, 9, 1, -40, 0, 9, 30, 0, 0.2F, 0.1F, 1.3F, 0.9F});
