@@ -115,8 +115,8 @@ template <class Lane>
 Index strip_width(const Passes<Lane>& passes) {
   // The ring of rows should stay in the second cache, and rows that come from the pass down in the first.
   constexpr Index kRingElements = Index{1} << 17;
-  constexpr Index kLongestRow = 4096;
-  constexpr Index kLongestRead = 6144 / sizeof(Lane);
+  constexpr Index kLongestRow = 2048;
+  constexpr Index kLongestRead = 8192 / sizeof(Lane);
   const Separable& plan = passes.plan;
   Index most = std::min(kLongestRow, kRingElements / (passes.rows_held + 16)) / plan.out.depth;
   if (passes.goes_down_first)

@@ -256,14 +256,28 @@ class DownFirst {
     const Index row = plan_.in.width * plan_.in.depth;
     const Stored* plane =
         passes_.in.template data<Stored>() + plan_.in.flat({out.plane, 0, 0, 0}) + read.start;
-    const auto sum_from = [&](Index at, Index vectors) HWY_ATTR {
-      L::sum_vectors(
-          vectors, weights, std::ssize(taps), {}, 0,
-          [=](Index tap) HWY_ATTR { return plane + taps[tap].source * row + at; },
+
+    // The hardware does not keep up with so many short runs, so those of the next output row are fetched
+    // meanwhile.
+    const std::span<const Tap> later = plan_.down.of(std::min(out.y + 1, out.height - 1));
+    const Index ahead = taps.empty() || later.empty() ? 0 : (later.back().source - taps.back().source) * row;
+    const auto sum_from = [&](Index at, auto width) HWY_ATTR {
+      constexpr int kWidth = decltype(width)::value;
+      L::template sum_taps<kWidth>(
+          weights, std::ssize(taps), {}, 0,
+          [=](Index tap) HWY_ATTR {
+            const Stored* from = plane + taps[tap].source * row + at;
+            for (Index line = 0; line < kWidth * L::kCount; line += 64 / sizeof(Stored))
+              hwy::Prefetch(from + ahead + line);
+            return from;
+          },
           [=](Index k, typename L::Vector sum) HWY_ATTR { L::store(sum, to + at + k * L::kCount); });
     };
-    sum_from(0, read.size() / L::kCount);
-    if (read.size() % L::kCount != 0) sum_from(read.size() - L::kCount, 1);
+    const Index length = read.size();
+    Index at = 0;
+    for (; at + 4 * L::kCount <= length; at += 4 * L::kCount) sum_from(at, std::integral_constant<int, 4>());
+    for (; at < length; at += L::kCount)
+      sum_from(std::min(at, length - L::kCount), std::integral_constant<int, 1>());
   }
 
   const Passes<Lane>& passes_;
