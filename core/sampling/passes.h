@@ -52,7 +52,7 @@ struct SpanTaps {
   };
   Index rounds = 0;
   int digits = 1;
-  bool fits_one_vector = true;
+  Index widest_step = 0;  ///< In pixels, from the first tap of one output to that of another.
   std::vector<Step> steps;
   Scratch<std::conditional_t<sizeof(Lane) == 8, std::int64_t, std::int32_t>> picks;  ///< A vector a step.
   Scratch<Lane> weights;  ///< A vector for each step, round and digit.

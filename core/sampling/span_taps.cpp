@@ -90,7 +90,7 @@ SpanTaps<Lane> SpanCutter<Lane>::taps(const ColumnBlock& strip) const {
     spans.steps.push_back(
         {static_cast<std::int32_t>(std::max<Index>(0, step.firsts.start * depth_ - strip.read.start)),
          static_cast<std::int32_t>((step.columns.start - strip.columns.start) * depth_)});
-    spans.fits_one_vector &= (step.firsts.size() - 1 + kTapsARound) * depth_ <= span_ / 2;
+    spans.widest_step = std::max(spans.widest_step, step.firsts.size());
     for (Index x = step.columns.start, lane = 0; x < step.columns.stop; ++x, lane += depth_) {
       const std::span<const Tap> taps = axis_.of(x);
       if (taps.empty()) continue;

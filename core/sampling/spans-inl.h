@@ -79,16 +79,13 @@ inline bool sums_quads() {
 using Quads = Lanes<std::int32_t>::Vector;
 
 template <bool FitsOneVector>
-HWY_INLINE Quads pick_quads(const std::uint8_t* from, Quads picks) {
-  Quads bytes{_mm512_loadu_si512(from)};
+HWY_INLINE Quads pick_quads(Quads lower, Quads upper, Quads picks) {
   if constexpr (FitsOneVector) {
-    asm("vpermb %0, %1, %0" : "+v"(bytes.raw) : "v"(picks.raw));
+    asm("vpermb %0, %1, %0" : "+v"(lower.raw) : "v"(picks.raw));
   } else {
-    asm("vpermt2b %2, %1, %0"
-        : "+v"(bytes.raw)
-        : "v"(picks.raw), "v"(_mm512_loadu_si512(from + sizeof(Quads))));
+    asm("vpermt2b %2, %1, %0" : "+v"(lower.raw) : "v"(picks.raw), "v"(upper.raw));
   }
-  return bytes;
+  return lower;
 }
 
 HWY_INLINE Quads add_quad(Quads sum, Quads signed_weights, Quads values) {
@@ -96,14 +93,15 @@ HWY_INLINE Quads add_quad(Quads sum, Quads signed_weights, Quads values) {
   return sum;
 }
 
-template <int Digits, bool FitsOneVector>
+template <int Digits, bool FitsOneVector, int RoundsALoad>
 HWY_NOINLINE void sum_quad_spans(const SpanTaps<std::int32_t>& taps, Index depth, FixedPass pass,
                                  const AcrossRows<std::int32_t, std::uint8_t>& rows) {
   using L = Lanes<std::int32_t>;
   const auto from = first_rows(rows.from);
   const auto next = first_rows(rows.next);
   const auto to = first_rows(rows.to);
-  const Index reach = 4 * depth * taps.rounds;
+  const Index rounds = taps.rounds;
+  const Quads four_pixels = hn::Set(L::kTag, static_cast<std::int32_t>(0x04040404 * depth));
   const std::int32_t* all_picks = taps.picks.data();
   const std::int32_t* weights = taps.weights.data();
   for (const auto [source, target] : taps.steps) {
@@ -118,18 +116,27 @@ HWY_NOINLINE void sum_quad_spans(const SpanTaps<std::int32_t>& taps, Index depth
     }
     const Quads picks = L::load(all_picks);
     all_picks += L::kCount;
-    for (Index at = source; at < source + reach; at += 4 * depth, weights += Digits * L::kCount) {
-      std::array<Quads, Digits> digits;
-#pragma GCC unroll 3
-      for (int digit = 0; digit < Digits; ++digit) digits[digit] = L::load(weights + digit * L::kCount);
+    const auto add_rounds = [&](Index at, int count) HWY_ATTR __attribute__((always_inline)) {
 #pragma GCC unroll 4
       for (Index k = 0; k < kRowsTogether; ++k) {
-        const Quads values = pick_quads<FitsOneVector>(from[k] + at, picks);
+        const Quads lower{_mm512_loadu_si512(from[k] + at)};
+        const Quads upper{_mm512_loadu_si512(from[k] + at + sizeof(Quads))};
+#pragma GCC unroll 2
+        for (int round = 0; round < count; ++round) {
+          const Quads values =
+              pick_quads<FitsOneVector>(lower, upper, round == 0 ? picks : picks + four_pixels);
 #pragma GCC unroll 3
-        for (int digit = 0; digit < Digits; ++digit)
-          sums[k][digit] = add_quad(sums[k][digit], digits[digit], values);
+          for (int digit = 0; digit < Digits; ++digit)
+            sums[k][digit] =
+                add_quad(sums[k][digit], L::load(weights + (round * Digits + digit) * L::kCount), values);
+        }
       }
-    }
+      weights += L::kCount * Digits * count;
+    };
+    Index round = 0;
+    for (; round + RoundsALoad <= rounds; round += RoundsALoad)
+      add_rounds(source + round * 4 * depth, RoundsALoad);
+    if (RoundsALoad > 1 && round < rounds) add_rounds(source + round * 4 * depth, 1);
 #pragma GCC unroll 4
     for (Index k = 0; k < kRowsTogether; ++k) {
       Quads total = sums[k][0] + hn::ShiftLeft<8>(sums[k][1]);
@@ -139,11 +146,20 @@ HWY_NOINLINE void sum_quad_spans(const SpanTaps<std::int32_t>& taps, Index depth
   }
 }
 
+template <int Digits>
+inline constexpr std::array kQuadSummers = {sum_quad_spans<Digits, false, 1>,
+                                            sum_quad_spans<Digits, false, 2>, sum_quad_spans<Digits, true, 1>,
+                                            sum_quad_spans<Digits, true, 2>};
+
 HWY_INLINE void sum_spans(const SpanTaps<std::int32_t>& taps, Index depth, FixedPass pass,
                           const AcrossRows<std::int32_t, std::uint8_t>& rows) {
-  constexpr std::array kKinds = {sum_quad_spans<2, false>, sum_quad_spans<2, true>, sum_quad_spans<3, false>,
-                                 sum_quad_spans<3, true>};
-  kKinds[2 * (taps.digits - 2) + (taps.fits_one_vector ? 1 : 0)](taps, depth, pass, rows);
+  const auto holds = [&](Index vectors, Index rounds) {
+    return (taps.widest_step - 1 + 4 * rounds) * depth <= vectors * Index{sizeof(Quads)};
+  };
+  constexpr std::array kByDigits = {kQuadSummers<2>, kQuadSummers<3>};
+  const bool is_short = holds(1, 1);
+  const bool shares_loads = taps.rounds > 1 && holds(is_short ? 1 : 2, 2);
+  kByDigits[taps.digits - 2][(is_short ? 2 : 0) + (shares_loads ? 1 : 0)](taps, depth, pass, rows);
 }
 
 inline constexpr bool kMaySumQuads = true;
