@@ -13,6 +13,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
+constexpr float kSurelyInside = kTruncationBound - kTruncationDoubt;
+constexpr float kSurelyOutside = kTruncationBound + kTruncationDoubt;
+
 #if HWY_TARGET == HWY_SCALAR
 
 void draw_consecutive(Draw draw, const Stream& stream, Index first, Index count, float* out) {
@@ -32,6 +35,17 @@ void draw_consecutive(Draw draw, const Stream& stream, Index first, Index count,
 
 void draw_listed_normals(const Stream& stream, const Index* numbers, Index count, float* out) {
   for (Index i = 0; i < count; ++i) draw_consecutive(Draw::normal, stream, numbers[i], 1, out + 4 * i);
+}
+
+Index draw_first_blocks(const Stream& stream, Index first_group, Index groups, float* out,
+                        std::int32_t* found) {
+  Index count = 0;
+  for (std::int32_t i = 0; i < groups; ++i, out += 4) {
+    draw_consecutive(Draw::normal, stream, (first_group + i) * kBlocksPerGroup<float>, 1, out);
+    if (std::any_of(out, out + 4, [](float value) { return std::abs(value) >= kSurelyInside; }))
+      found[count++] = i;
+  }
+  return count;
 }
 
 void draw_double_blocks(const Stream& stream, Index first, Index step, Index count, double* out) {
@@ -215,8 +229,10 @@ HWY_INLINE std::array<Floats, 2> normal_pairs(Floats radius, Floats steps) {
 }
 
 // Three short loops over a batch, since one long chain of steps would leave the processor waiting.
-template <class Numbers>
-HWY_INLINE void draw_normals(const Stream& stream, Index count, float* out, Numbers&& numbers) {
+// `see(block, largest)` gets the largest magnitude in each block of a vector.
+template <class Numbers, class See = std::nullptr_t>
+HWY_INLINE void draw_normals(const Stream& stream, Index count, float* out, Numbers&& numbers,
+                             See see = nullptr) {
   constexpr Index kBatchBlocks = 192;
   HWY_ALIGN std::array<float, 4 * kBatchBlocks> batch;
   for (Index done = 0; done < count; done += kBatchBlocks) {
@@ -243,6 +259,9 @@ HWY_INLINE void draw_normals(const Stream& stream, Index count, float* out, Numb
       };
       const std::array<Floats, 2> first = pairs(i);
       const std::array<Floats, 2> second = pairs(i + 2 * kLanes);
+      if constexpr (!std::is_null_pointer_v<See>)
+        see(done + i / 4, hn::Max(hn::Max(hn::Abs(first[0]), hn::Abs(first[1])),
+                                  hn::Max(hn::Abs(second[0]), hn::Abs(second[1]))));
       float* to = out + 4 * done + i;
       const bool whole = i + 4 * kLanes <= 4 * blocks;
       hn::StoreInterleaved4(first[0], first[1], second[0], second[1], kFloats, whole ? to : &batch[i]);
@@ -285,36 +304,27 @@ void draw_double_blocks(const Stream& stream, Index first, Index step, Index cou
       });
 }
 
-#endif
-
-constexpr float kSurelyInside = kTruncationBound - kTruncationDoubt;
-constexpr float kSurelyOutside = kTruncationBound + kTruncationDoubt;
-
-// Lists the groups that may drop a value, and gives their count.
-Index find_short_groups(const float* values, Index groups, Index* found) {
+// Draws the first block of each group. Lists those that may drop a value, and gives their count.
+Index draw_first_blocks(const Stream& stream, Index first_group, Index groups, float* out,
+                        std::int32_t* found) {
+  constexpr int kGroupBits = std::countr_zero<std::uint64_t>(kBlocksPerGroup<float>);
   Index count = 0;
-  for (Index first = 0; first < groups; first += 16) {
-    std::uint64_t outside = 0;
-    const auto mark = [&](Index i, auto at) HWY_ATTR {
-      std::array<std::uint8_t, 8> bits{};
-      hn::StoreMaskBits(kFloats, hn::Abs(at.load(values + 4 * first + i)) >= splat(kSurelyInside),
-                        bits.data());
-      outside |= static_cast<std::uint64_t>(bits[0] | bits[1] << 8) << i;
-    };
-    first + 16 <= groups ? for_vectors(64, mark) : for_vectors(4 * (groups - first), mark);
-    outside |= outside >> 1;
-    outside = (outside | outside >> 2) & 0x1111111111111111;
-    // Six at a time whether there are as many or not, since their number cannot be predicted.
-    const Index stop = count + std::popcount(outside);
-    do {
-#pragma GCC unroll 6
-      for (int k = 0; k < 6; ++k, outside &= outside - 1)
-        found[count++] = first + std::countr_zero(outside) / 4;
-    } while (count < stop);
-    count = stop;
-  }
+  draw_normals(
+      stream, groups, out,
+      [counted = counting_from(first_group)](Index at)
+          HWY_ATTR { return hn::ShiftLeft<kGroupBits>(counted(at)); },
+      [&](Index at, Floats largest) HWY_ATTR {
+        const auto is_short =
+            hn::And(hn::RebindMask(kInts, largest >= splat(kSurelyInside)), hn::FirstN(kInts, groups - at));
+        // Compressing in a register and storing all of it is far quicker on some processors.
+        hn::StoreU(hn::Compress(hn::Iota(kInts, 0) + hn::Set(kInts, static_cast<std::int32_t>(at)), is_short),
+                   kInts, found + count);
+        count += static_cast<Index>(hn::CountTrue(kInts, is_short));
+      });
   return count;
 }
+
+#endif
 
 // Completes a group from its first two blocks; false when that takes the scalar formula.
 HWY_INLINE bool complete_group(float* group, const float* second_block) {
@@ -341,18 +351,16 @@ HWY_INLINE bool complete_group(float* group, const float* second_block) {
 void truncated_groups_kernel(const Stream& stream, Index first_group, Index count, float* out) {
   constexpr Index kGroupsPerBatch = 1024;
   HWY_ALIGN std::array<Index, kGroupsPerBatch + 16> numbers{};
-  std::array<Index, kGroupsPerBatch + 6> short_groups;
+  std::array<std::int32_t, kGroupsPerBatch + 16> short_groups;
   std::array<float, 4 * kGroupsPerBatch> second_blocks;
   for (Index first = first_group; first < first_group + count;
        first += kGroupsPerBatch, out += 4 * kGroupsPerBatch) {
     const Index groups = std::min(kGroupsPerBatch, first_group + count - first);
-    for (Index i = 0; i < groups; ++i) numbers[i] = (first + i) * kBlocksPerGroup<float>;
-    draw_listed_normals(stream, numbers.data(), groups, out);
-    const Index found = find_short_groups(out, groups, short_groups.data());
+    const Index found = draw_first_blocks(stream, first, groups, out, short_groups.data());
     for (Index i = 0; i < found; ++i) numbers[i] = (first + short_groups[i]) * kBlocksPerGroup<float> + 1;
     draw_listed_normals(stream, numbers.data(), ceil_div(found, 16) * 16, second_blocks.data());
     for (Index i = 0; i < found; ++i) {
-      float* values = out + 4 * short_groups[i];
+      float* values = out + Index{4} * short_groups[i];
       if (!complete_group(values, &second_blocks[4 * i]))
         truncated_group(stream, first + short_groups[i], values);
     }
