@@ -7,6 +7,7 @@
 #define HWY_TARGET_INCLUDE "core/simd/arrays.cpp"
 #include <hwy/foreach_target.h>
 
+#include <functional>
 #include <utility>
 #include "core/simd/vectors-inl.h"
 
@@ -76,54 +77,91 @@ void extremes_kernel(const float* x, Index count, Index stride, Extremes& found)
            found.has_nan || !hn::AllFalse(kFloats, nan)};
 }
 
+// The sums of one vector of columns.
+template <class Real>
 struct LaneSums {
-  Doubles shift, lo, hi, sum, squares;
+  static constexpr Index kParts = kLanesOf<Real> / kLanesOf<double>;
+  VectorOf<Real> lo, hi;
+  std::array<Doubles, kParts> shift, sum, squares;
+
+  static LaneSums starting(const ColumnSums* columns) {
+    std::array<double, kLanesOf<Real>> shifts;
+    std::transform(columns, columns + shifts.size(), shifts.begin(), std::mem_fn(&ColumnSums::shift));
+    LaneSums sums{hn::Inf(kTagOf<Real>), hn::Neg(hn::Inf(kTagOf<Real>))};
+    for (Index part = 0; part < kParts; ++part) {
+      sums.shift[part] = Whole::load(&shifts[part * kLanesOf<double>]);
+      sums.sum[part] = sums.squares[part] = hn::Zero(kDoubles);
+    }
+    return sums;
+  }
+
+  HWY_INLINE void add(const Real* x) {
+    lo = hn::Min(lo, Whole::load(x));
+    hi = hn::Max(hi, Whole::load(x));
+#pragma GCC unroll 2
+    for (Index part = 0; part < kParts; ++part) {
+      const Doubles shifted = Whole::widened(x + part * kLanesOf<double>) - shift[part];
+      sum[part] += shifted;
+      squares[part] = hn::MulAdd(shifted, shifted, squares[part]);
+    }
+  }
+
+  void add_to(ColumnSums* columns) const {
+    std::array<std::array<Real, kLanesOf<Real>>, 2> ends;
+    std::array<std::array<double, kLanesOf<Real>>, 2> totals;
+    Whole::store(lo, ends[0].data());
+    Whole::store(hi, ends[1].data());
+    for (Index part = 0; part < kParts; ++part) {
+      Whole::store(sum[part], &totals[0][part * kLanesOf<double>]);
+      Whole::store(squares[part], &totals[1][part * kLanesOf<double>]);
+    }
+    for (Index lane = 0; lane < kLanesOf<Real>; ++lane) {
+      ColumnSums& c = columns[lane];
+      c = {c.shift, std::min<double>(c.lo, ends[0][lane]), std::max<double>(c.hi, ends[1][lane]),
+           c.sum + totals[0][lane], c.sum_of_squares + totals[1][lane]};
+    }
+  }
 };
+
+// So many vectors of columns stay in registers.
+template <Index Count, class Real>
+HWY_NOINLINE void add_band(const Real* x, Index rows, Index width, LaneSums<Real>* given) {
+  constexpr Index kPrefetchDistance = 4096 / sizeof(Real);
+  std::array<LaneSums<Real>, Count> sums;
+#pragma GCC unroll 3
+  for (Index v = 0; v < Count; ++v) sums[v] = given[v];
+  for (const Real* stop = x + rows * width; x < stop; x += width) {
+#pragma GCC unroll 3
+    for (Index v = 0; v < Count; ++v) {
+      __builtin_prefetch(x + v * kLanesOf<Real> + kPrefetchDistance);
+      sums[v].add(x + v * kLanesOf<Real>);
+    }
+  }
+#pragma GCC unroll 3
+  for (Index v = 0; v < Count; ++v) given[v] = sums[v];
+}
 
 template <class Real>
 void add_columns_kernel(const Real* x, Index rows, Index width, ColumnSums* columns) {
   // Wide matrices go in strips, and each strip in short bands, so that memory is read nearly in order.
-  constexpr Index kStep = kLanesOf<double>;
-  constexpr Index kStripVectors = 32;
-  constexpr Index kBandRows = 16;
-  constexpr Index kPrefetchDistance = 4096 / sizeof(Real);
-  std::array<LaneSums, kStripVectors> strip;
-  std::array<std::array<double, kStep>, 4> lanes;
+  constexpr Index kStep = kLanesOf<Real>;
+  constexpr Index kStripVectors = 24;
+  constexpr Index kTogether = sizeof(Floats) == 64 ? 3 : 1;
+
+  const Index band = width <= kTogether * kStep ? rows : 16;
+  std::array<LaneSums<Real>, kStripVectors> strip;
   for (Index left = 0; left < width; left += kStripVectors * kStep) {
     const Index vectors = std::min(kStripVectors, (width - left) / kStep);
-    for (Index v = 0; v < vectors; ++v) {
-      for (Index lane = 0; lane < kStep; ++lane) lanes[0][lane] = columns[left + v * kStep + lane].shift;
-      strip[v] = {Whole::load(lanes[0].data()), hn::Inf(kDoubles), hn::Neg(hn::Inf(kDoubles)),
-                  hn::Zero(kDoubles), hn::Zero(kDoubles)};
+    for (Index v = 0; v < vectors; ++v) strip[v] = LaneSums<Real>::starting(columns + left + v * kStep);
+    for (Index top = 0; top < rows; top += band) {
+      const Index count = std::min(band, rows - top);
+      const Real* first = x + top * width + left;
+      Index v = 0;
+      for (; v + kTogether <= vectors; v += kTogether)
+        add_band<kTogether>(first + v * kStep, count, width, &strip[v]);
+      for (; v < vectors; ++v) add_band<1>(first + v * kStep, count, width, &strip[v]);
     }
-    for (Index top = 0; top < rows; top += kBandRows) {
-      // Two vectors together, since each alone would wait for its own sums.
-      for (Index v = 0; v < vectors; v += 2) {
-        std::array pair = {strip[v], strip[v + 1]};
-        for (Index row = top; row < std::min(rows, top + kBandRows); ++row) {
-          const Real* place = x + row * width + left + v * kStep;
-          __builtin_prefetch(place + kPrefetchDistance);
-#pragma GCC unroll 2
-          for (LaneSums& s : pair) {
-            const Doubles value = Whole::widened(std::exchange(place, place + kStep));
-            const Doubles shifted = value - s.shift;
-            s = {s.shift, hn::Min(s.lo, value), hn::Max(s.hi, value), s.sum + shifted,
-                 hn::MulAdd(shifted, shifted, s.squares)};
-          }
-        }
-        strip[v] = pair[0];
-        strip[v + 1] = pair[1];
-      }
-    }
-    for (Index v = 0; v < vectors; ++v) {
-      for (Index i = 0; const Doubles part : {strip[v].lo, strip[v].hi, strip[v].sum, strip[v].squares})
-        Whole::store(part, lanes[i++].data());
-      for (Index lane = 0; lane < kStep; ++lane) {
-        ColumnSums& c = columns[left + v * kStep + lane];
-        c = {c.shift, std::min(c.lo, lanes[0][lane]), std::max(c.hi, lanes[1][lane]), c.sum + lanes[2][lane],
-             c.sum_of_squares + lanes[3][lane]};
-      }
-    }
+    for (Index v = 0; v < vectors; ++v) strip[v].add_to(columns + left + v * kStep);
   }
 }
 FOVEA_INSTANCES(add_columns_kernel)
