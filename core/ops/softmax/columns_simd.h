@@ -4,7 +4,7 @@
 
 namespace fovea::simd {
 
-inline constexpr Index kWidestStrip = 512;
+inline constexpr Index kWidestStrip = 256;
 /// A strip of up to so many lines is held packed in the cache.
 inline constexpr Index kLongestHeld = 64;
 

@@ -129,7 +129,8 @@ class SoftmaxWork {
 
   void by_strips() const {
     // Long rows go through memory in each pass unless their strip is narrow.
-    const Index widest = rows_.length > simd::kLongestHeld ? 1024 / size_of(all_.dtype) : simd::kWidestStrip;
+    const bool is_narrowed = rows_.length > simd::kLongestHeld && all_.dtype == DType::float64;
+    const Index widest = simd::kWidestStrip / (is_narrowed ? 2 : 1);
     const Index strip = std::min(rows_.inner, widest);
     const Index strips = ceil_div(rows_.inner, strip);
     const Memory memory = streamed_in(rows_.inner);
