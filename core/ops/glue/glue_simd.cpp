@@ -18,11 +18,11 @@ void truncate_kernel(const Real* from, Index count, Real* to) {
 FOVEA_INSTANCES(truncate_kernel)
 
 void round_to_odd_kernel(const double* HWY_RESTRICT from, Index count, float* HWY_RESTRICT to) {
+  // The 14 bits that are left fit float32 even where bfloat16 has its denormals.
+  constexpr std::uint64_t kDropped = (std::uint64_t{1} << 39) - 1;
   for (Index i = 0; i < count; ++i) {
-    const auto nearest = static_cast<float>(from[i]);
-    const std::uint32_t is_over = std::abs(nearest) > std::abs(from[i]) ? 1 : 0;
-    const std::uint32_t is_under = std::abs(nearest) < std::abs(from[i]) ? 1 : 0;
-    to[i] = std::bit_cast<float>((std::bit_cast<std::uint32_t>(nearest) - is_over) | is_over | is_under);
+    const auto bits = std::bit_cast<std::uint64_t>(from[i]);
+    to[i] = static_cast<float>(std::bit_cast<double>((bits | ((bits & kDropped) + kDropped)) & ~kDropped));
   }
 }
 

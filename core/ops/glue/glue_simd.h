@@ -9,7 +9,8 @@ namespace fovea::simd {
 template <class Real>
 void truncate(const Real* from, Index count, Real* to);
 
-/// What float cannot hold gets an odd last bit, so that rounding on to 16 bits is as good as rounding once.
+/// Keeps a few bits more than 16-bit floats have. Where that loses any, the last is odd, so that rounding on
+/// to 16 bits is as good as rounding once.
 void round_to_odd(const double* from, Index count, float* to);
 
 /// `(x - high - low)·gain` for each element. The centre comes in two parts, so that a value near it keeps its
