@@ -1,11 +1,9 @@
-#include <atomic>
 #include <cmath>
 #include <cstring>
 #include "core/ops/grids/gradient_simd.h"
 #include "core/ops/grids/kernels.h"
 #include "core/sampling/band_sums.h"
 #include "core/sampling/patch_sums.h"
-#include "core/simd/arrays.h"
 
 namespace fovea {
 
@@ -38,16 +36,6 @@ void gradient_for_images(const Call& call, TensorBuilder& out, const Context& co
   });
 }
 
-template <class Real>
-bool is_surely_finite(const Tensor& tensor, const Context& context) {
-  std::atomic<bool> is_finite = true;
-  context.for_chunks(tensor.size(), 4 * kChunkElements, [&](Range chunk) {
-    if (!std::isfinite(simd::sum_of_half_squares(tensor.data<Real>() + chunk.start, chunk.size())))
-      is_finite = false;
-  });
-  return is_finite;
-}
-
 Theta theta_share(const GridPlan& plan, Range pixels, const simd::PointGradients& slopes) {
   Theta sums{};
   for_row_parts(pixels, plan.out.width, [&](Index first, Index y, Index x, Index count) {
@@ -71,12 +59,12 @@ template <class Real>
 void gradient_for_places(const Call& call, TensorBuilder& out, const Context& context) {
   const GridPoints points(call);
   const GridPlan& plan = points.plan;
-  const Tensor grad = operands_as<Real>(call.inputs[kGridGrad], context);
-  if (plan.method == SampleMethod::nearest && is_surely_finite<Real>(grad, context)) {
+  if (plan.method == SampleMethod::nearest) {
     return context.for_chunks(out.size(), 4 * kChunkElements, [&](Range chunk) {
       std::memset(out.bytes(chunk.start), 0, chunk.size() * size_of(out.dtype()));
     });
   }
+  const Tensor grad = operands_as<Real>(call.inputs[kGridGrad], context);
   const Tensor images = operands_as<Real>(call.inputs[kGridImages], context);
   const auto reader = [](const Tensor& tensor) {
     return [&tensor](Index flat) { return tensor.data<Real>()[flat]; };

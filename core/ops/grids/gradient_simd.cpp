@@ -149,9 +149,7 @@ bool point_gradients_kernel(const GridPlan& plan, const Real* images, const Real
   if (depth >= kLeastDeep) {
     sum_deep_points(given, to);
   } else if (depth == 1) {
-    constexpr std::array kByMethod = {sum_planar_points<2, Real>, sum_planar_points<1, Real>,
-                                      sum_planar_points<4, Real>};
-    kByMethod[static_cast<int>(plan.method)](given, to);
+    (plan.method == SampleMethod::cubic ? sum_planar_points<4, Real> : sum_planar_points<2, Real>)(given, to);
   } else {
     constexpr std::array kByDepth = {add_shallow_points<1, Real>, add_shallow_points<2, Real>,
                                      add_shallow_points<3, Real>, add_shallow_points<4, Real>};

@@ -250,6 +250,8 @@ FOVEA_HD Real grid_sum(const GridPoint& point, const std::array<double, 4>& down
 template <class ValueAt, class GradAt>
 FOVEA_HD GridPosition point_gradient(const GridPlan& plan, const GridPoint& point, Index image, Pixel out,
                                      ValueAt value_at, GradAt grad_at) {
+  // As in PyTorch, even where `grad` is not finite.
+  if (plan.method == SampleMethod::nearest) return {};
   GridPosition sum;
   for (; out.channel < plan.in.channels; ++out.channel) {
     const Index plane = plan.in.flat({image, 0, 0, out.channel});
