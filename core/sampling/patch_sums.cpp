@@ -11,32 +11,43 @@
 namespace fovea {
 namespace {
 
-// A place counts elements of `bytes`, and is negative for zeros.
+// A place counts elements of `bytes`.
 template <class Copy>
-void pick_or_zero(const std::byte* from, Index bytes, const std::int32_t* places, Index count,
-                  const std::byte* zeros, Copy copy, std::byte* to) {
-  for (Index k = 0; k < count; ++k, to += copy.bytes())
-    copy(to, places[k] < 0 ? zeros : from + places[k] * bytes);
+void pick_each(const std::byte* from, Index bytes, const std::int32_t* places, Index count, Copy copy,
+               std::byte* to) {
+#pragma GCC unroll 8
+  for (Index k = 0; k < count; ++k) copy(to + k * copy.bytes(), from + places[k] * bytes);
 }
 
 // A single tap weighs 1 or 0.
 template <class Lane>
 void copy_picked_pixels(const Tensor& input, const ImageGeometry& images, const PatchTaps<Lane>& taps,
-                        const ImageGeometry& patches, TensorBuilder& out) {
+                        const PatchTaps<Lane>& next, const ImageGeometry& patches, TensorBuilder& out) {
   const Index count = taps.pixels.size();
   const Index bytes = size_of(input.dtype());
+  const Index pixel_bytes = images.x_stride() * bytes;
   std::array<std::int32_t, PatchTaps<Lane>::kMostPixels> places;
+  const auto is_outside = [&](Index k) { return taps.down.weights[0][k] * taps.across.weights[0][k] == 0; };
+  std::int32_t any_outside = 0;
   for (Index k = 0; k < count; ++k) {
-    const std::int32_t is_outside = taps.down.weights[0][k] * taps.across.weights[0][k] == 0 ? 1 : 0;
-    places[k] = (taps.down.sources[0][k] + taps.across.sources[0][k]) | -is_outside;
+    places[k] = taps.down.sources[0][k] + taps.across.sources[0][k];
+    any_outside |= is_outside(k) ? 1 : 0;
   }
-  const Scratch<std::byte> zeros(images.x_stride() * bytes, std::byte{0});
-  with_short_copy(std::ssize(zeros), [&](auto copy) {
-    for (Index channel = 0; channel < images.channels; channel += images.x_stride()) {
-      pick_or_zero(input.bytes(images.flat({taps.image, 0, 0, channel})), bytes, places.data(), count,
-                   zeros.data(), copy, out.bytes(patches.flat({taps.patch, 0, taps.pixels.start, channel})));
-    }
-  });
+  std::array<std::int32_t, PatchTaps<Lane>::kMostPixels> outside;
+  Index zeros = 0;
+  for (std::int32_t k = 0; any_outside != 0 && k < count; zeros += is_outside(k++) ? 1 : 0)
+    outside[zeros] = k;
+  const Index fetched = images.height * images.width > kLargestCachedPlane ? next.pixels.size() : 0;
+  for (Index channel = 0; channel < images.channels; channel += images.x_stride()) {
+    const std::byte* later = input.bytes(images.flat({next.image, 0, 0, channel}));
+    for (Index k = 0; k < fetched; k += 4)
+      __builtin_prefetch(later + (next.down.sources[0][k] + next.across.sources[0][k]) * bytes);
+    std::byte* to = out.bytes(patches.flat({taps.patch, 0, taps.pixels.start, channel}));
+    with_short_copy(pixel_bytes, [&](auto copy) {
+      pick_each(input.bytes(images.flat({taps.image, 0, 0, channel})), bytes, places.data(), count, copy, to);
+      for (Index i = 0; i < zeros; ++i) std::memset(to + outside[i] * copy.bytes(), 0, copy.bytes());
+    });
+  }
 }
 
 }  // namespace
@@ -84,7 +95,7 @@ void PatchSums<Lane>::Writer::write(const PatchTaps<Lane>& taps, const PatchTaps
   const ImageGeometry& images = sums_.images_;
   const ImageGeometry& patches = sums_.patches_;
   if (taps.down.taps == 1 && input.dtype() == out_.dtype() && patches.x_stride() == images.x_stride())
-    return copy_picked_pixels(input, images, taps, patches, out_);
+    return copy_picked_pixels(input, images, taps, next, patches, out_);
   const bool fetches_ahead = taps.are_two_by_two() && images.height * images.width > kLargestCachedPlane;
   if (images.x_stride() == 1 && taps.are_square && input.dtype() == dtype_of<Lane>() && !fetches_ahead)
     return simd::sum_plane_taps(input, images, taps, patches, out_);
