@@ -95,9 +95,11 @@ void choose_way_and_order(Passes<Lane>& passes, const SpanCutter<Lane>& cutter, 
   passes.room =
       std::max(std::max<Index>(8, vectors.bytes), passes.way == AcrossWay::spans ? cutter.room() : 0);
 
-  // Bytes that are summed in float64 must be so in the reference's order.
+  // Bytes that are summed in float64 must be so in the reference's order, and a tiny plane alone as it is
+  // among many.
   const bool may_go_down_first =
-      !kIsFixed && plan.in.width * plan.in.depth >= lanes && plan.in.height > 0 &&
+      !kIsFixed && plan.in.width * plan.in.depth > kLongestShortRow && plan.in.height > 0 &&
+      !plan.stands_for_planes &&
       (sizeof(Lane) == 4 ? passes.in.dtype() == DType::uint8 ||
                                (is_floating(passes.in.dtype()) && size_of(passes.in.dtype()) <= 4)
                          : passes.in.dtype() == DType::float64);

@@ -66,6 +66,8 @@ struct ColumnBlock {
 
 /// Columns that are turned at once have about so many elements, and stay in the first cache.
 inline constexpr Index kTurnedElements = 128;
+/// A row of up to so many elements costs more to set up than to sum.
+inline constexpr Index kLongestShortRow = 64;
 /// Rows that share the loads of their weights.
 inline constexpr Index kRowsTogether = 4;
 

@@ -21,6 +21,7 @@ struct Separable {
   TapArithmetic arithmetic = TapArithmetic::real;
   FixedPass across_pass;
   FixedPass down_pass;
+  bool stands_for_planes = false;  ///< Whether the channels are many tiny planes, side by side.
 
   /// Whether float32 sums are accurate enough for a result of this type.
   bool suits_float32(DType result) const;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include "core/base/short_copy.h"
 #include "core/sampling/passes_simd.h"
+#include "core/simd/transpose.h"
 #include "core/tensor/values.h"
 
 // No element's arithmetic depends on how the output is cut up, so here that may follow the thread count.
@@ -78,6 +79,35 @@ void copy_nearest(const Separable& plan, const Tensor& in, TensorBuilder& out, c
   });
 }
 
+bool has_many_tiny_planes(const Separable& plan) {
+  return plan.in.planes >= 32 && plan.in.prefix == 0 && plan.in.depth < 16 &&
+         plan.in.width * plan.in.depth <= simd::kLongestShortRow &&
+         plan.out.width * plan.out.depth <= simd::kLongestShortRow &&
+         Range{1, 4097}.contains(plan.in.plane_size()) && plan.out.plane_size() <= 4096;
+}
+
+// A few planes at a time become the channels of one, along which the vectors run.
+void resample_side_by_side(const Separable& plan, const Tensor& in, TensorBuilder& out,
+                           const Context& context) {
+  const Index given = plan.in.plane_size();
+  const Index made = plan.out.plane_size();
+  const Index together = ceil_div(items_per_chunk(std::max(given, made)), 16) * 16;
+  context.for_chunks(plan.in.planes, together, [&](Range planes) {
+    const Index count = planes.size();
+    Separable one = plan;
+    one.in.planes = one.out.planes = 1;
+    one.in.depth = one.out.depth = plan.in.depth * count;
+    one.stands_for_planes = true;
+    TensorBuilder turned({in.dtype(), Shape({given * count})}, "input");
+    TensorBuilder sums({out.dtype(), Shape({made * count})}, "size");
+    simd::transpose_elements(size_of(in.dtype()), in.bytes(planes.start * given), given, count, given,
+                             turned.bytes(), count);
+    resample_quickly(one, turned.finish(), sums, context.in_order().unreported());
+    simd::transpose_elements(size_of(out.dtype()), sums.bytes(), count, made, count,
+                             out.bytes(planes.start * made), made);
+  });
+}
+
 void pass_prefix(const Separable& plan, const Tensor& in, TensorBuilder& out) {
   const Index count = plan.in.prefix * plan.in.depth;
   for (Index plane = 0; count > 0 && plane < plan.in.planes; ++plane) {
@@ -94,6 +124,7 @@ void pass_prefix(const Separable& plan, const Tensor& in, TensorBuilder& out) {
 }  // namespace
 
 void resample_quickly(const Separable& plan, const Tensor& in, TensorBuilder& out, const Context& context) {
+  if (has_many_tiny_planes(plan)) return resample_side_by_side(plan, in, out, context);
   pass_prefix(plan, in, out);
   if (plan.arithmetic == TapArithmetic::copy) return copy_nearest(plan, in, out, context);
   if (plan.arithmetic == TapArithmetic::fixed)
