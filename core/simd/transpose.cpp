@@ -58,6 +58,12 @@ void deal_channels(const Lane* HWY_RESTRICT from, Index pixels, Index plane, Lan
   }
 }
 
+// And for one channel of such pixels.
+template <Index Step, class Lane>
+void pick_every(const Lane* HWY_RESTRICT from, Index count, Lane* HWY_RESTRICT to) {
+  for (Index i = 0; i < count; ++i) to[i] = from[i * Step];
+}
+
 template <class Lane>
 void transpose_lanes(const void* given, Index from_stride, Index rows, Index columns, void* target,
                      Index to_stride) {
@@ -71,6 +77,12 @@ void transpose_lanes(const void* given, Index from_stride, Index rows, Index col
     return kToPlanes[columns - 2](from, rows, to_stride, to);
   if (Range{2, 5}.contains(rows) && to_stride == rows)
     return kToPixels[rows - 2](from, columns, from_stride, to);
+  if (Range{2, 5}.contains(from_stride) && rows >= 16) {
+    constexpr std::array kByStep = {pick_every<2, Lane>, pick_every<3, Lane>, pick_every<4, Lane>};
+    for (Index column = 0; column < columns; ++column)
+      kByStep[from_stride - 2](from + column, rows, to + column * to_stride);
+    return;
+  }
   const Index shorter = std::min(rows, columns);
   if (shorter >= 4) {
     return (shorter >= 16 ? transpose_squares<16, Lane>

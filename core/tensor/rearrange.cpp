@@ -179,7 +179,8 @@ std::optional<std::vector<CopyAxis>> plain_axes(const IndexMap& map) {
   return axes;
 }
 
-// They repay their making on a block shuffle that is not small, unless it interleaves whole rows.
+// They repay their making on a block shuffle that is not small, unless it interleaves whole rows or deals out
+// many channels.
 bool suits_tables(const IndexMap& map, std::vector<CopyAxis> axes, Index size) {
   const auto has_period = [](const AxisRule& rule) { return rule.middle_radix * rule.low_radix > 1; };
   if (size <= kMostTabulated || std::ranges::none_of(std::span(map.axes, map.rank), has_period)) return false;
@@ -187,6 +188,7 @@ bool suits_tables(const IndexMap& map, std::vector<CopyAxis> axes, Index size) {
   const auto [axis, inner] = split_of(map);
   if (map.axes[axis].middle_radix * map.axes[axis].low_radix * inner > 4 * kMostTabulated) return false;
   std::erase_if(axes, [](const CopyAxis& axis) { return axis.extent == 1; });
+  if (!axes.empty() && axes.back().extent >= 48 && Range{2, 5}.contains(axes.back().from)) return false;
   return axes.size() < 2 || axes[axes.size() - 2].from != 1 || axes[axes.size() - 2].extent < 16;
 }
 

@@ -44,6 +44,40 @@ void transpose_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byt
   simd::transpose_elements(bytes, from, inner.from / bytes, inner.extent, outer.extent, to, outer.to / bytes);
 }
 
+// For rows that take every second, third or fourth element.
+void pick_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
+  for (Index i = 0; i < outer.extent; ++i)
+    transpose_plane({}, inner, bytes, from + i * outer.from, to + i * outer.to);
+}
+
+// Goes through the planes in order, with no division after the first.
+class PlaneWalk {
+ public:
+  PlaneWalk(const std::vector<CopyAxis>& axes, Index plane) : axes_(axes), positions_(axes.size()) {
+    for (std::size_t i = axes.size(); i-- > 0; plane /= axes[i].extent) move(i, plane % axes[i].extent);
+  }
+
+  Index from() const { return from_; }
+  Index to() const { return to_; }
+  void advance() {
+    for (std::size_t i = axes_.size(); i-- > 0; move(i, -positions_[i])) {
+      if (positions_[i] + 1 < axes_[i].extent) return move(i, 1);
+    }
+  }
+
+ private:
+  void move(std::size_t axis, Index steps) {
+    positions_[axis] += steps;
+    from_ += steps * axes_[axis].from;
+    to_ += steps * axes_[axis].to;
+  }
+
+  const std::vector<CopyAxis>& axes_;
+  std::vector<Index> positions_;
+  Index from_ = 0;
+  Index to_ = 0;
+};
+
 // For rows that follow on from each other in a large target.
 void stream_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
   const Index at_once = simd::LineStream::kRoomBytes / outer.to;
@@ -82,9 +116,9 @@ void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byt
   // Whether a plane that is not tiny has its rows adjacent in the source.
   const bool is_across = adjacent != rest.end() && adjacent->extent * inner.extent >= 64;
   // The vectors need elements that are aligned to their size.
-  const bool turns =
-      is_across && inner.to == bytes && bytes <= 8 && std::has_single_bit<std::uint64_t>(bytes) &&
-      (inner.from | adjacent->to | reinterpret_cast<std::intptr_t>(from)) % bytes == 0 &&
+  const bool suits_vectors =
+      inner.to == bytes && bytes <= 8 && std::has_single_bit<std::uint64_t>(bytes) &&
+      (inner.from | reinterpret_cast<std::intptr_t>(from)) % bytes == 0 &&
       std::ranges::all_of(rest, [&](const CopyAxis& axis) { return (axis.from | axis.to) % bytes == 0; });
   const CopyAxis outer = is_across ? take(adjacent) : take_last();
   const bool is_run = inner.from == bytes && inner.to == bytes;
@@ -92,7 +126,10 @@ void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byt
   for (const CopyAxis& axis : rest) planes *= axis.extent;
   const bool streams = inner.extent <= 8 && outer.to == inner.extent * bytes &&
                        simd::stores_for(planes * outer.extent * outer.to) == simd::Stores::streamed;
-  const auto copy = turns ? (streams ? stream_plane : transpose_plane) : copy_plane;
+  const bool picks = inner.extent >= 64 && Range{2 * bytes, 5 * bytes}.contains(inner.from);
+  auto copy = copy_plane;
+  if (suits_vectors && picks) copy = pick_plane;
+  if (suits_vectors && is_across) copy = streams ? stream_plane : transpose_plane;
 
   // Where rows and columns change places, a tile is near to square, so that whole lines are read and written.
   const Index room = std::max<Index>(1, kChunkBytes / 2 / bytes);
@@ -103,19 +140,18 @@ void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byt
   const Index tiles = across * ceil_div(outer.extent, height);
   context.for_chunks(
       planes * tiles, std::max<Index>(1, kChunkBytes / (width * height * bytes)), [&](Range chunk) {
+        PlaneWalk plane(rest, chunk.start / tiles);
+        Index top = chunk.start % tiles / across * height;
+        Index left = chunk.start % tiles % across * width;
         for (Index item = chunk.start; item < chunk.stop; ++item) {
-          const Index top = item % tiles / across * height;
-          const Index left = item % tiles % across * width;
-          const std::byte* source = from + top * outer.from + left * inner.from;
-          std::byte* target = to + top * outer.to + left * inner.to;
-          Index plane = item / tiles;
-          for (auto axis = rest.rbegin(); axis != rest.rend(); plane /= axis++->extent) {
-            source += plane % axis->extent * axis->from;
-            target += plane % axis->extent * axis->to;
-          }
+          const std::byte* source = from + plane.from() + top * outer.from + left * inner.from;
+          std::byte* target = to + plane.to() + top * outer.to + left * inner.to;
           const Index count = std::min(width, inner.extent - left);
           copy({std::min(height, outer.extent - top), outer.from, outer.to},
                {is_run ? 1 : count, inner.from, inner.to}, is_run ? count * bytes : bytes, source, target);
+          left = left + width < inner.extent ? left + width : 0;
+          if (left == 0) top = top + height < outer.extent ? top + height : 0;
+          if (left == 0 && top == 0) plane.advance();
         }
       });
 }

@@ -78,6 +78,7 @@ struct RowPlacer {
     const Index row_step = output_steps.back();
     const Index plane_step = rows.axes[rows.rank - 1].outputs * row_step;
     for (Index plane = 0; plane < planes; ++plane, to += plane_step) {
+#pragma GCC unroll 4
       for (Index y = 0; y < height; ++y, from += row.bytes()) row(to + y * row_step, from);
     }
   }
