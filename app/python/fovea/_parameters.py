@@ -16,16 +16,16 @@ def parameter_text(value: Any, is_size: bool = False) -> str:
         return "true" if value else "false"
     if isinstance(value, (tuple, list, range)):
         return ",".join([parameter_text(entry) for entry in value])
+    if isinstance(value, type):
+        return value.__name__.rstrip("_")  # As np.float32 and np.bool_.
+    if kind.__name__.lower().endswith("dtype"):
+        return getattr(value, "name", None) or str(value).replace("torch.", "")
     if isinstance(value, slice):
         return ":".join("" if end is None else parameter_text(end) for end in (value.start, value.stop, value.step))
     if value is Ellipsis:
         return "..."
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, type):
-        return value.__name__.rstrip("_")  # As np.float32 and np.bool_.
-    if kind.__name__.lower().endswith("dtype"):
-        return getattr(value, "name", None) or str(value).replace("torch.", "")
     if hasattr(value, "tolist") or hasattr(value, "numpy"):
         return parameter_text((value if hasattr(value, "tolist") else value.numpy()).tolist(), is_size)
     return str(value)
