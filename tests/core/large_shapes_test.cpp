@@ -126,7 +126,8 @@ class LargeShapesTest : public QObject {
   void float64_is_rounded_once_to_sixteen_bits() {
     // Just past a tie, by less than float32 can hold.
     const Tensor x = Tensor::from<double>(
-        {6}, {1 + 0x1p-11 + 0x1p-40, -1 - 0x1p-8 - 0x1p-40, 1 + 0x1p-11, 1e300, 1e-300, NAN});
+        {9}, {1 + 0x1p-11 + 0x1p-40, 0x1p-134 + 0x1p-180, 0x1.4p-132 + 0x1p-180, 0x1.fefffffffffp127,
+              -1 - 0x1p-8 - 0x1p-40, 1 + 0x1p-11, 1e300, 1e-300, NAN});
     for (const char* dtype : {"float16", "bfloat16", "uint8", "int32"})
       QCOMPARE(fault_in("cast", {x}, {{"dtype", dtype}}), "");
     QCOMPARE(cast(x, CastOptions{DType::float16}).flat_at(0).to_double(), 1 + 0x1p-10);
@@ -180,6 +181,16 @@ class LargeShapesTest : public QObject {
             fault_in("grid_sample", {x, normals_of({2, 23, 13, 2}, DType::float32)}, {{"layout", "nhwc"}}),
             "");
     }
+  }
+
+  void a_nearest_grid_has_no_gradient_whatever_comes_back() {
+    const Call call =
+        make_call(op_named("grid_sample_grad"),
+                  {normals_of({1, 4, 4, 1}, DType::float32), normals_of({1, 1, 2, 2}, DType::float32),
+                   Tensor::from<float>({1, 1, 2, 1}, {NAN, INFINITY})},
+                  {{"method", "nearest"}, {"wrt", "grid"}, {"layout", "nhwc"}});
+    for (const Backend* backend : {&reference_backend(), &cpu_backend()})
+      QCOMPARE(values_of(run(call, {.backend = backend})), std::vector<double>(4, 0));
   }
 
   void a_nearest_sample_keeps_the_sign_of_a_zero() {
@@ -250,6 +261,7 @@ class LargeShapesTest : public QObject {
           const Arguments arguments = {{"block_size", block}, {"order", order}};
           QCOMPARE(fault_in("space_to_depth", {cast(x, dtype)}, arguments), "");
           QCOMPARE(fault_in("depth_to_space", {cast(x, dtype).view({1, 33, 241, 36})}, arguments), "");
+          QCOMPARE(fault_in("depth_to_space", {cast(x, dtype).view({1, 7, 9, 36 * 67})}, arguments), "");
         }
       }
     }
@@ -288,6 +300,22 @@ class LargeShapesTest : public QObject {
                          {"antialias", random() % 2 == 0 ? "true" : "false"},
                          {"layout", "nhwc"}}),
                "");
+    }
+  }
+
+  void many_tiny_planes_are_resized_as_one_is() {
+    for (const DType dtype : {DType::uint8, DType::float16, DType::float32, DType::float64}) {
+      const Tensor x = cast(
+          normalize(normals_of({301, 13, 11, 2}, DType::float32), {.divisor = 0.01, .mean = {-128}}), dtype);
+      for (const char* method : {"nearest", "linear", "cubic"}) {
+        const Arguments arguments = {
+            {"size", "5,17"}, {"method", method}, {"layout", "nhwc"}, {"convention", "opencv"}};
+        QCOMPARE(fault_in("resize", {x}, arguments), "");
+        const auto resized = [&](const Tensor& images) {
+          return run(make_call(op_named("resize"), {images}, arguments));
+        };
+        FOVEA_SAME(resized(x).view({1, 5, 17, 2}), resized(x.view({1, 13, 11, 2})));
+      }
     }
   }
 
