@@ -7,7 +7,9 @@
 #include <unsupported/Eigen/CXX11/ThreadPool>
 
 #include <pthread.h>
+#include <sys/resource.h>
 #include <atomic>
+#include <map>
 #include <utility>
 #include "core/base/chunk_queue.h"
 #include "core/base/error.h"
@@ -32,7 +34,8 @@ void await_job_after(Index seen) {
 
 struct Workers {
   std::mutex mutex;
-  std::shared_ptr<Eigen::ThreadPool> pool;
+  std::map<int, std::shared_ptr<Eigen::ThreadPool>>
+      pools;  ///< By niceness, which a thread takes from its maker.
 };
 
 // A forked child has none of the threads, so it must neither use nor join them: it starts afresh.
@@ -40,10 +43,11 @@ std::shared_ptr<Eigen::ThreadPool> pool_of_at_least(int threads) {
   static Workers workers;
   [[maybe_unused]] static const int kRegistered =
       pthread_atfork(nullptr, nullptr, [] { std::construct_at(&workers); });
+  thread_local const int kNiceness = getpriority(PRIO_PROCESS, 0);
   const std::scoped_lock lock(workers.mutex);
-  if (!workers.pool || workers.pool->NumThreads() < threads)
-    workers.pool = std::make_shared<Eigen::ThreadPool>(threads);
-  return workers.pool;
+  std::shared_ptr<Eigen::ThreadPool>& pool = workers.pools[kNiceness];
+  if (!pool || pool->NumThreads() < threads) pool = std::make_shared<Eigen::ThreadPool>(threads);
+  return pool;
 }
 
 }  // namespace

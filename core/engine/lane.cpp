@@ -44,8 +44,8 @@ float Lane::progress() const {
 }
 
 void Lane::serve() {
-  // On Linux this applies to the calling thread, and to the pool that it may start. The GUI thread then never
-  // waits behind the work. Failing to be nice harms nothing.
+  // On Linux this applies to the calling thread, and so to the workers that help it. The GUI thread then
+  // never waits behind the work. Failing to be nice harms nothing.
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
   std::unique_lock lock(mutex_);
   while (true) {
