@@ -10,6 +10,7 @@
 #include "core/ops/resample/moves.h"
 #include "core/ops/resample/periodic_shapes.h"
 #include "core/ops/resample/resample.h"
+#include "core/ops/resample/scattered_sums.h"
 #include "core/tensor/layout.h"
 #include "core/tensor/rearrange.h"
 #include "core/tensor/values.h"
@@ -71,7 +72,7 @@ void periodic_grad_reference(const Call& call, TensorBuilder& out, const Context
 
 void periodic_grad_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const PeriodicGeometry geometry = periodic_geometry(call);
-  if (!is_lossless(geometry)) return periodic_grad_reference(call, out, context);
+  if (!is_lossless(geometry)) return add_onto_sources(call.inputs[1], geometry, out, context);
   scatter(cast(call.inputs[1], out.dtype(), context), geometry.map(), out, context);
 }
 
