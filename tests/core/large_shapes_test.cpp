@@ -240,8 +240,10 @@ class LargeShapesTest : public QObject {
                                                              {{"beta", "5.5"}, {"alpha", "0.01"}},
                                                              {{"bias", "-2"}},
                                                              {{"alpha", "1e-14"}}}) {
-      QCOMPARE(fault_in("lrn", {x}, arguments), "");
-      QCOMPARE(fault_in("lrn_grad", {x, x}, arguments), "");
+      for (const Tensor& given : {x, cast(x, DType::float64)}) {
+        QCOMPARE(fault_in("lrn", {given}, arguments), "");
+        QCOMPARE(fault_in("lrn_grad", {given, given}, arguments), "");
+      }
     }
   }
 
@@ -263,6 +265,19 @@ class LargeShapesTest : public QObject {
           QCOMPARE(fault_in("depth_to_space", {cast(x, dtype).view({1, 33, 241, 36})}, arguments), "");
           QCOMPARE(fault_in("depth_to_space", {cast(x, dtype).view({1, 7, 9, 36 * 67})}, arguments), "");
         }
+      }
+    }
+  }
+
+  // The second has elements that are read three times and more, so the order of their sums shows.
+  void gradients_of_resamples_that_drop_and_repeat() {
+    for (const DType dtype : {DType::float16, DType::float32, DType::float64}) {
+      for (const auto& [dims, shape] :
+           {std::pair(Dims{1, 60, 70, 48}, "1,220,260,-1"), std::pair(Dims{5, 5, 5, 90}, "6,6,6,-1")}) {
+        const Tensor values = normals_of(dims, dtype);
+        const Tensor grad = normals_of(
+            run(make_call(op_named("periodic_resample"), {values}, {{"shape", shape}})).dims(), dtype);
+        QCOMPARE(fault_in("periodic_resample_grad", {values, grad}, {{"shape", shape}}), "");
       }
     }
   }

@@ -210,8 +210,10 @@ void lrn_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const bool is_wide = out.dtype() == DType::float64;
   if (problem.rule.suits_floats())
     return (is_wide ? lrn_by_tiles<double> : lrn_by_tiles<float>)(problem, out, context);
-  // The tiles sum each window afresh, and need digits to spare for such parameters.
-  const bool suits_doubles = !is_wide && problem.rule.before + problem.rule.after <= 512;
+  // The tiles sum each window afresh. Where the base is a difference or its power is high, they need digits
+  // to spare.
+  const bool is_benign = problem.rule.a >= 0 && problem.rule.bias >= 0 && std::abs(problem.rule.beta) <= 32;
+  const bool suits_doubles = (!is_wide || is_benign) && problem.rule.before + problem.rule.after <= 512;
   (suits_doubles ? lrn_by_tiles<double> : lrn_by_pixels)(problem, out, context);
 }
 
