@@ -16,6 +16,7 @@ namespace fovea {
 namespace {
 
 constexpr Index kSamplesAtOnce = 512;
+constexpr Index kMostBatched = 48;
 
 Run row_of(const Tensor& logits, Index row) { return {row * logits.dims()[1], logits.dims()[1]}; }
 
@@ -58,6 +59,9 @@ void store_class(TensorBuilder& out, Index sample, Index drawn) {
   }
 }
 
+// The share of a row's total within which the vector code's sums could put a draw in another class.
+double doubt_of(Index classes) { return 4 * simd::kWeightError + 0x1p-50 * static_cast<double>(classes); }
+
 // A row's running sums from vector code, which round differently from the reference's. With few samples only
 // the sums at the ends of blocks are kept, and a block is gone through when a sample lands in it.
 template <class Real>
@@ -78,8 +82,7 @@ class QuickSums {
       sums_[i] = total_of(i, rough);
     }
     std::partial_sum(sums_.begin(), sums_.end(), sums_.begin());
-    doubt_ = sums_.back() * ((rough ? simd::rough_weight_error(classes) : 0) + 4 * simd::kWeightError +
-                             0x1p-50 * static_cast<double>(classes));
+    doubt_ = sums_.back() * ((rough ? simd::rough_weight_error(classes) : 0) + doubt_of(classes));
     if (samples < classes) return;
     // With many samples, a table of where each equal part of the total starts replaces the search. The count
     // is a power of two, so that a uniform finds its part without rounding.
@@ -189,6 +192,41 @@ void inverse_cdf_cpu(const Call& call, const Stream& stream, Index row, Range sa
   }
 }
 
+// A short row with few samples would spend its time on setting up, so the vectors go through many at once.
+void short_rows_cpu(const Call& call, const Stream& stream, Range rows, TensorBuilder& out) {
+  const Tensor& logits = call.inputs[0];
+  const Index classes = logits.dims()[1];
+  const Index samples = call.options<MultinomialOptions>().num_samples;
+  Scratch<double> given;
+  Scratch<double> below_max(rows.size() * classes);
+  Scratch<double> weights(below_max.size());
+  Scratch<double> uniforms(rows.size() * samples);
+  const double* values = floats_of(logits, {rows.start * classes, std::ssize(below_max)}, given);
+  for (Index first = 0; first < std::ssize(below_max); first += classes) {
+    double max = values[first];
+    for (Index c = 1; c < classes; ++c) max = std::max(max, values[first + c]);
+    for (Index c = 0; c < classes; ++c) below_max[first + c] = values[first + c] - max;
+  }
+  simd::class_weights(below_max.data(), std::ssize(below_max), 0, weights.data());
+  simd::draw_uniform_doubles(stream, rows.start * samples, std::ssize(uniforms), uniforms.data());
+  for (Index row = 0; row < rows.size(); ++row) {
+    double* sums = &weights[row * classes];
+    std::partial_sum(sums, sums + classes, sums);
+    const double total = sums[classes - 1];
+    for (Index sample = row * samples; sample < (row + 1) * samples; ++sample) {
+      const double threshold = uniforms[sample] * total;
+      Index drawn = first_class_above(sums, classes, threshold);
+      const double below =
+          sums[std::max<Index>(drawn, 1) - 1] * static_cast<double>(std::min<Index>(drawn, 1));
+      if (!(std::min(threshold - below, sums[drawn] - threshold) > total * doubt_of(classes))) {
+        const std::vector<double> exact = running_weights(logits, rows.start + row);
+        drawn = first_class_above(exact.data(), classes, uniforms[sample] * exact.back());
+      }
+      store_class(out, rows.start * samples + sample, drawn);
+    }
+  }
+}
+
 void gumbel_cpu(const Call& call, const Stream& stream, Index row, Range samples, TensorBuilder& out) {
   const std::vector<double> logits = read_operands(call.inputs[0], row_of(call.inputs[0], row));
   const Index classes = std::ssize(logits);
@@ -217,6 +255,11 @@ void check_logits(const Call& call, const Context& context) {
   const Tensor& logits = call.inputs[0];
   context.for_chunks(logits.dims()[0], items_per_chunk(logits.dims()[1]), [&](Range rows) {
     Scratch<float> scratch;
+    const Index classes = logits.dims()[1];
+    if (const Run all{rows.start * classes, rows.size() * classes};
+        classes > 0 && classes <= kMostBatched &&
+        simd::extremes(floats_of(logits, all, scratch), all.count).all_finite())
+      return;
     for (Index row = rows.start; row < rows.stop; ++row) {
       const double max = row_max(logits, row, scratch);
       if (std::isfinite(max)) continue;
@@ -269,10 +312,20 @@ void multinomial_reference(const Call& call, TensorBuilder& out, const Context& 
 
 void multinomial_cpu(const Call& call, TensorBuilder& out, const Context& context) {
   const Stream stream = multinomial_stream(call);
+  const auto& options = call.options<MultinomialOptions>();
+  const Index classes = call.inputs[0].dims()[1];
+  if (options.algorithm != Algorithm::gumbel && classes <= kMostBatched &&
+      options.num_samples <= kMostBatched) {
+    const Index each = classes + options.num_samples;
+    return context.for_chunks(call.inputs[0].dims()[0], items_per_chunk(each), [&](Range rows) {
+      for_pieces(rows, 1024 / each, [&](Run run) {
+        short_rows_cpu(call, stream, {run.first, run[run.count]}, out);
+      });
+    });
+  }
   const auto inverse_cdf =
       call.inputs[0].dtype() == DType::float64 ? inverse_cdf_cpu<double> : inverse_cdf_cpu<float>;
-  const auto draw =
-      call.options<MultinomialOptions>().algorithm == Algorithm::gumbel ? gumbel_cpu : inverse_cdf;
+  const auto draw = options.algorithm == Algorithm::gumbel ? gumbel_cpu : inverse_cdf;
   for_row_samples(call, context, [&](Index row, Range samples) { draw(call, stream, row, samples, out); });
 }
 
