@@ -43,18 +43,19 @@ HWY_NOINLINE void strip_of(const SoftmaxArrays<Stored> given, Index width, Index
       });
     }
   };
+  const Index lines_ahead = (is_packed ? 2 : 4) * stride;
   each_total([](Totals& t) HWY_ATTR {
     t.finish.max = hn::Neg(hn::Inf(kTagOf<Real>));
     t.part = splat<Real>(0);
     t.sum = t.products = Sum::zero();
   });
   each_in({0, length}, [&](Totals& t, Index i, Index own, auto at) HWY_ATTR {
-    __builtin_prefetch(arrays.logits + i + 2 * stride);
+    __builtin_prefetch(arrays.logits + i + lines_ahead);
     const auto x = load_stored(at, arrays.logits + i);
     t.finish.max = hn::Max(t.finish.max, x);
     if (is_packed) at.store(x, held + own);
   });
-  const Index ahead = is_packed ? width : 2 * stride;
+  const Index ahead = is_packed ? width : lines_ahead;
   for (Index first = 0; first < length; first += kTermsAtOnce) {
     each_in({first, std::min(length, first + kTermsAtOnce)}, [&](Totals& t, Index i, Index own,
                                                                  auto at) HWY_ATTR {
@@ -77,6 +78,7 @@ HWY_NOINLINE void strip_of(const SoftmaxArrays<Stored> given, Index width, Index
     t.finish.pulled = t.products.narrowed_times(pull_weight<Kind>(t.finish.scale));
   });
   each_in({0, length}, [&](const Totals& t, Index i, Index own, auto at) HWY_ATTR {
+    if (!is_packed) __builtin_prefetch((holds ? arrays.out : arrays.logits) + i + lines_ahead);
     const auto kept = holds ? at.load(held + own) : load_stored(at, arrays.logits + i);
     t.finish.template write<Kind>(
         holds || Kind == SoftmaxKind::log_softmax ? kept : exp_of(kept - t.finish.max), arrays, i, at);

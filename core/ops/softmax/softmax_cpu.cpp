@@ -55,14 +55,20 @@ class SoftmaxWork {
   }
 
   void by_whole_rows() const {
-    context_.for_chunks(rows_.outer, slabs_per_chunk(), [&](Range slabs) {
-      if (rows_.inner == 1)
-        return simd::softmax_rows(kind_, streamed_in(slab_).from(slabs.start * slab_), slabs.size(), slab_);
-      for (Index slab = slabs.start; slab < slabs.stop; ++slab) {
-        dealt_out(all_.from(slab * slab_), rows_.length, true,
-                  [&](const Memory& rows) { simd::softmax_rows(kind_, rows, rows_.inner, rows_.length); });
-      }
-    });
+    // The passes of neighbouring rows overlap, so even long ones go several at a time.
+    context_.for_chunks(
+        rows_.outer,
+        std::max(slabs_per_chunk(), std::min<Index>(8, rows_.outer / (2 * Index{context_.thread_count()}))),
+        [&](Range slabs) {
+          if (rows_.inner == 1)
+            return simd::softmax_rows(kind_, streamed_in(slab_).from(slabs.start * slab_), slabs.size(),
+                                      slab_);
+          for (Index slab = slabs.start; slab < slabs.stop; ++slab) {
+            dealt_out(all_.from(slab * slab_), rows_.length, true, [&](const Memory& rows) {
+              simd::softmax_rows(kind_, rows, rows_.inner, rows_.length);
+            });
+          }
+        });
   }
 
   // Calls `work(rows)` for the interleaved rows of [length, inner], laid one after another.
