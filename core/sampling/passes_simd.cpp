@@ -149,7 +149,7 @@ class AcrossFirst {
     const FixedPass pass = plan_.down_pass;
     const Lane* const* rows = rows_.data();
     const bool streams = streams_ && reinterpret_cast<std::uintptr_t>(to) % sizeof(Vector) == 0;
-    const auto sum_from = [&](Index at, Index vectors) HWY_ATTR {
+    const auto sum_from = [&](Index at, Index vectors) HWY_ATTR __attribute__((always_inline)) {
       L::sum_vectors(
           vectors, weights, count, pass, pass.tap_shift, [=](Index tap) HWY_ATTR { return rows[tap] + at; },
           [=](Index k, Vector sum) HWY_ATTR {
@@ -182,7 +182,7 @@ class AcrossFirst {
   Index stride_;
   Index ring_mask_;
   Scratch<Lane> ring_;
-  bool writes_in_place_ = passes_.out.dtype() == dtype_of<Result>() && length_ >= 128;
+  bool writes_in_place_ = passes_.out.dtype() == dtype_of<Result>() && length_ >= 2 * kCount;
   bool streams_ = !L::kIsFixed && writes_in_place_ && length_ % kLineFloats == 0 &&
                   stores_for(passes_.out.size() * Index{sizeof(Result)}) == Stores::streamed;
   Scratch<Stored> staged_;
