@@ -96,9 +96,8 @@ void PatchSums<Lane>::Writer::write(const PatchTaps<Lane>& taps, const PatchTaps
   const ImageGeometry& patches = sums_.patches_;
   if (taps.down.taps == 1 && input.dtype() == out_.dtype() && patches.x_stride() == images.x_stride())
     return copy_picked_pixels(input, images, taps, next, patches, out_);
-  const bool fetches_ahead = taps.are_two_by_two() && images.height * images.width > kLargestCachedPlane;
-  if (images.x_stride() == 1 && taps.are_square && input.dtype() == dtype_of<Lane>() && !fetches_ahead)
-    return simd::sum_plane_taps(input, images, taps, patches, out_);
+  if (images.x_stride() == 1 && taps.are_square && input.dtype() == dtype_of<Lane>())
+    return simd::sum_plane_taps(input, images, taps, next, patches, out_);
   simd::sum_patch_taps(input, images, taps, next, patches, out_);
 }
 

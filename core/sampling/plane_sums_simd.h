@@ -9,6 +9,6 @@ namespace fovea::simd {
 /// For square taps, on images whose channels are planes of `Lane`s.
 template <class Lane>
 void sum_plane_taps(const Tensor& input, const ImageGeometry& images, const PatchTaps<Lane>& taps,
-                    const ImageGeometry& patches, TensorBuilder& out);
+                    const PatchTaps<Lane>& next, const ImageGeometry& patches, TensorBuilder& out);
 
 }  // namespace fovea::simd

@@ -254,6 +254,24 @@ class LargeShapesTest : public QObject {
         "");
   }
 
+  void draws_from_many_short_rows_with_masked_classes() {
+    for (const DType dtype : kFloatTypes) {
+      const Tensor logits = with_values_at(normals_of({9001, 6}, dtype), {7, 11}, -INFINITY);
+      for (const char* samples : {"1", "5"})
+        QCOMPARE(fault_in("stateless_multinomial", {logits}, {{"num_samples", samples}}), "");
+    }
+  }
+
+  void a_plane_too_large_for_the_cache() {
+    const Tensor grid = normals_of({1, 37, 41, 2}, DType::float32);
+    for (const DType dtype : {DType::uint8, DType::float32, DType::float64}) {
+      for (const char* method : {"linear", "nearest"})
+        QCOMPARE(fault_in("grid_sample", {normals_of({1, 2, 260, 270}, dtype), grid},
+                          {{"layout", "nchw"}, {"method", method}}),
+                 "");
+    }
+  }
+
   void block_shuffles_of_narrow_elements() {
     const Tensor x =
         normalize(normals_of({1, 66, 1446, 3}, DType::float32), {.divisor = 0.02, .mean = {-100}});

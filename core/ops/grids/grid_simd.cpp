@@ -108,7 +108,10 @@ void weigh_linear_axis(GridAxis axis, const Real* positions, Index count, std::i
     // At an edge the pair stays inside, and the position lies beside it.
     const auto first = hn::Clamp(hn::Floor(at), hn::Zero(reals), hn::Set(reals, last - 1));
     const auto t = at - first;
-    const auto source = hn::ConvertTo(ints, narrowed(first)) * hn::Set(ints, stride);
+    // Below 2^23, adding that leaves a whole number in the low bits.
+    const auto magic = hn::Set(floats, 0x1p23F);
+    const auto source =
+        (hn::BitCast(ints, narrowed(first) + magic) - hn::BitCast(ints, magic)) * hn::Set(ints, stride);
     hn::Store(source, ints, &to.sources[0][i]);
     hn::Store(source + hn::Set(ints, stride), ints, &to.sources[1][i]);
     hn::Store(narrowed(hn::Max(one - hn::Abs(t), hn::Zero(reals))), floats, &to.weights[0][i]);
