@@ -80,9 +80,8 @@ void choose_way_and_order(Passes<Lane>& passes, const SpanCutter<Lane>& cutter, 
   double across = plan.in.depth >= 16 ? 1.5 * taps + 2 * out
                                       : (kIsFixed ? 1.5 : 4) * in + 5 * out + (kIsFixed ? 0.7 : 1) * taps;
   if (cutter.is_possible()) {
-    const double spans =
-        static_cast<double>(cutter.step_count()) *
-        (3 + (kIsFixed ? 2.5 : (vectors.bytes >= 64 ? 0.8 : 2)) * static_cast<double>(cutter.rounds()));
+    const double spans = cutter.steps_a_row() * (3 + (kIsFixed ? 2.5 : (vectors.bytes >= 64 ? 0.8 : 2)) *
+                                                         static_cast<double>(cutter.rounds()));
     if (spans < across) std::tie(passes.way, across) = std::pair(AcrossWay::spans, spans);
   }
   if (kIsFixed && passes.way == AcrossWay::turned && vectors.sums_pairs) {

@@ -8,14 +8,20 @@
 namespace fovea {
 namespace {
 
-double rounded_position(double at, NearestRounding rounding) {
+// Without SSE4, std::floor takes several times as long.
+Index floor_of(double value) {
+  const auto whole = static_cast<Index>(value);
+  return whole - (static_cast<double>(whole) > value ? 1 : 0);
+}
+
+Index rounded_position(double at, NearestRounding rounding) {
   switch (rounding) {
-    case NearestRounding::round_prefer_floor: return std::ceil(at - 0.5);
-    case NearestRounding::round_prefer_ceil: return std::floor(at + 0.5);
-    case NearestRounding::ceil: return std::ceil(at);
+    case NearestRounding::round_prefer_floor: return -floor_of(0.5 - at);
+    case NearestRounding::round_prefer_ceil: return floor_of(at + 0.5);
+    case NearestRounding::ceil: return -floor_of(-at);
     case NearestRounding::floor: break;
   }
-  return std::floor(at);
+  return floor_of(at);
 }
 
 class TapsBuilder {
@@ -35,9 +41,7 @@ class TapsBuilder {
 
   void add_output(Index output, double at) {
     switch (rule_.kind) {
-      case SamplingRule::Kind::nearest:
-        add(static_cast<Index>(rounded_position(at, rule_.rounding)), 1);
-        break;
+      case SamplingRule::Kind::nearest: add(rounded_position(at, rule_.rounding), 1); break;
       case SamplingRule::Kind::filtered: add_filtered(at); break;
       case SamplingRule::Kind::windowed: add_windowed(at); break;
       case SamplingRule::Kind::covered: add_covered(at, rule_.end(output)); break;
@@ -45,7 +49,7 @@ class TapsBuilder {
     const auto own = all_.taps.begin() + all_.starts.back();
     double sum = 0;
     for (auto tap = own; tap != all_.taps.end(); ++tap) sum += tap->weight;
-    for (auto tap = own; tap != all_.taps.end(); ++tap) tap->weight /= sum;
+    for (auto tap = own; sum != 1 && tap != all_.taps.end(); ++tap) tap->weight /= sum;
     all_.starts.push_back(std::ssize(all_.taps));
   }
 
@@ -61,19 +65,33 @@ class TapsBuilder {
     if (all_.taps.back().weight == 0) all_.taps.pop_back();
   }
 
+  // Away from the edges no two taps meet, which most outputs need not check for.
+  template <class WeightOf>
+  void add_each(Range sources, WeightOf weight_of) {
+    if (sources.start < 0 || sources.stop > rule_.inputs) {
+      for (Index source = sources.start; source < sources.stop; ++source) add(source, weight_of(source));
+      return;
+    }
+    for (Index source = sources.start; source < sources.stop; ++source) {
+      if (const double weight = weight_of(source); weight != 0) all_.taps.push_back({source, weight});
+    }
+  }
+
   void add_filtered(double at) {
     const double reach = rule_.filter.radius * rule_.stretch;
-    for (auto source = static_cast<Index>(std::floor(at - reach)); static_cast<double>(source) <= at + reach;
-         ++source)
-      add(source, rule_.filter((static_cast<double>(source) - at) / rule_.stretch));
+    add_each({floor_of(at - reach), floor_of(at + reach) + 1},
+             [at, filter = rule_.filter, stretch = rule_.stretch](Index source) {
+               const double distance = static_cast<double>(source) - at;
+               return filter(stretch == 1 ? distance : distance / stretch);
+             });
   }
 
   void add_windowed(double centre) {
     const double reach = rule_.filter.radius * rule_.stretch;
-    const auto nearest = [](double position) { return static_cast<Index>(std::floor(position + 0.5)); };
-    const Range window = Range{nearest(centre - reach), nearest(centre + reach)}.cut_to(rule_.inputs);
-    for (Index source = window.start; source < window.stop; ++source)
-      add(source, rule_.filter((static_cast<double>(source) - centre + 0.5) * (1 / rule_.stretch)));
+    add_each(Range{floor_of(centre - reach + 0.5), floor_of(centre + reach + 0.5)}.cut_to(rule_.inputs),
+             [centre, filter = rule_.filter, shrink = 1 / rule_.stretch](Index source) {
+               return filter((static_cast<double>(source) - centre + 0.5) * shrink);
+             });
   }
 
   void add_covered(double start, double stop) {

@@ -8,8 +8,8 @@ namespace {
 
 // How many signed bytes hold every weight.
 int bytes_of_weights(const AxisTaps& axis) {
-  double most = 0;
-  for (const Tap& tap : axis.taps) most = std::max(most, std::abs(tap.weight));
+  std::int32_t most = 0;
+  for (const Tap& tap : axis.taps) most = std::max(most, std::abs(static_cast<std::int32_t>(tap.weight)));
   return most <= 0x7f7f ? 2 : (most <= 0x7f7f7f ? 3 : 4);
 }
 
@@ -46,36 +46,51 @@ typename SpanCutter<Lane>::Step SpanCutter<Lane>::step_from(Index column, Index 
 }
 
 template <class Lane>
-Index SpanCutter<Lane>::step_count() const {
+double SpanCutter<Lane>::steps_a_row() const {
+  // Steps are much alike, so a few from the middle tell.
+  const Index outputs = axis_.outputs();
+  const Range sample = Range{outputs / 2 - 32, outputs / 2 + 32}.cut_to(outputs);
   Index count = 0;
-  for (Index x = 0; x < axis_.outputs(); x = step_from(x, axis_.outputs()).columns.stop) ++count;
-  return count;
+  Index x = sample.start;
+  for (; x < sample.stop; x = step_from(x, outputs).columns.stop) ++count;
+  return static_cast<double>(count * outputs) / static_cast<double>(x - sample.start);
 }
 
-// Into a pixel's first lane, and from there to its others.
+// Into each lane of one pixel.
 template <class Lane>
 void SpanCutter<Lane>::weigh(std::span<const Tap> taps, Lane* weights) const {
   const Index lanes = lanes_;
-  const Index digits = digits_;
-  for (const Tap& tap : taps) {
-    const auto place = static_cast<std::size_t>(tap.source - taps[0].source);
-    Lane* to = weights + place / kTapsARound * digits * lanes;
-    auto rest = static_cast<Lane>(tap.weight);
-    if constexpr (std::is_integral_v<Lane>) {
-      for (Index digit = 0; digit < digits; ++digit, rest = (rest + 128) >> 8)
-        to[digit * lanes] |= (rest & 0xff) << (place % kTapsARound * 8);
-    } else {
-      *to = rest;
+  const Index depth = depth_;
+  const Index first = taps[0].source;
+  const auto put = [&](Index vector, Lane entry) {
+    Lane* to = weights + vector * lanes;
+    // Most pixels are too short for a loop of unknown length to pay.
+    if (depth > 4) return void(std::fill_n(to, depth, entry));
+    to[0] = to[depth - 1] = to[depth / 2] = to[(depth - 1) / 2] = entry;
+  };
+  if constexpr (std::is_integral_v<Lane>) {
+    const int digits = digits_;
+    for (auto tap = taps.begin(); tap != taps.end();) {
+      const Index round = (tap->source - first) >> 2;
+      std::array<std::uint32_t, 3> entries{};
+      for (Index place = 0; tap != taps.end() && (place = tap->source - first - 4 * round) < 4; ++tap) {
+        // With 128 added to each digit, they are the bytes of one number.
+        const std::uint32_t bytes = (static_cast<std::int32_t>(tap->weight) + 0x808080) ^ 0x808080;
+        for (int digit = 0; digit < 3; ++digit)
+          entries[digit] |= (bytes >> (8 * digit) & 0xff) << (8 * place);
+      }
+      for (int digit = 0; digit < digits; ++digit)
+        put(round * digits + digit, static_cast<Lane>(entries[digit]));
     }
-  }
-  for (Index c = 1; c < depth_; ++c) {
-    for (Index at = 0, stop = rounds_ * digits * lanes; at < stop; at += lanes) weights[at + c] = weights[at];
+  } else {
+    for (const Tap& tap : taps) put(tap.source - first, static_cast<Lane>(tap.weight));
   }
 }
 
 template <class Lane>
 SpanTaps<Lane> SpanCutter<Lane>::taps(const ColumnBlock& strip) const {
   std::vector<Step> steps;
+  steps.reserve(strip.columns.size() * depth_ / lanes_ * 2);
   for (Index x = strip.columns.start; x < strip.columns.stop; x = steps.back().columns.stop)
     steps.push_back(step_from(x, strip.columns.stop));
   const Index a_step = rounds_ * digits_ * lanes_;

@@ -15,7 +15,7 @@ class SpanCutter {
   Index rounds() const { return rounds_; }
   /// The elements that a step may read from its first on.
   Index room() const { return span_ + rounds_ * kTapsARound * depth_; }
-  Index step_count() const;
+  double steps_a_row() const;
   SpanTaps<Lane> taps(const ColumnBlock& strip) const;
 
  private:
