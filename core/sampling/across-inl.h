@@ -32,8 +32,7 @@ class AcrossPass {
   void run(const Strip<Lane>& strip, const Rows& rows) {
     if (passes_.way == AcrossWay::by_pixel) return sum_pixels(strip, rows.from[0], rows.to[0]);
     if constexpr (!L::kIsFixed || kMaySumQuads) {
-      if (passes_.way == AcrossWay::spans)
-        return sum_spans(strip.spans, depth_, passes_.plan.across_pass, rows);
+      if (passes_.way == AcrossWay::spans) return sum_spans(passes_, strip.spans, rows);
     }
     if constexpr (L::kIsFixed && kSumsPairs) {
       if (passes_.way == AcrossWay::windows) return sum_windows(passes_, strip, rows);
@@ -76,7 +75,7 @@ class AcrossPass {
   }
 
   HWY_NOINLINE void sum_columns(const ColumnBlock& block) {
-    const Index* starts = passes_.across.starts;
+    const Index* starts = passes_.across.starts.data();
     const Index* all_sources = passes_.across.sources.data();
     const Lane* weights = passes_.across.weights.data();
     const FixedPass pass = passes_.plan.across_pass;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include "core/sampling/fixed_taps.h"
 #include "core/sampling/span_taps.h"
+#include "core/sampling/weight_quads.h"
 
 namespace fovea::simd {
 
@@ -12,7 +13,7 @@ namespace {
 
 template <class Lane>
 LaneTaps<Lane> lane_taps(const AxisTaps& axis, const auto& source_of) {
-  LaneTaps<Lane> lanes{std::vector<Lane>(axis.taps.size()), Dims(axis.taps.size()), axis.starts.data()};
+  LaneTaps<Lane> lanes{std::vector<Lane>(axis.taps.size()), Dims(axis.taps.size()), axis.starts};
   for (std::size_t i = 0; i < axis.taps.size(); ++i) {
     lanes.weights[i] = static_cast<Lane>(axis.taps[i].weight);
     lanes.sources[i] = source_of(axis.taps[i].source);
@@ -20,24 +21,55 @@ LaneTaps<Lane> lane_taps(const AxisTaps& axis, const auto& source_of) {
   return lanes;
 }
 
-template <class Lane>
-void plan_rows(Passes<Lane>& passes) {
-  const Separable& plan = passes.plan;
+// Gives each row's position among them.
+Dims list_rows_read(const Separable& plan, Dims& rows_read) {
   Dims ranks(plan.in.height, -1);
   for (const Tap& tap : plan.down.taps) ranks[tap.source] = 0;
-  passes.rows_read.reserve(std::min(ranks.size(), plan.down.taps.size()));
+  rows_read.reserve(std::min(ranks.size(), plan.down.taps.size()) + kRowsTogether);
   for (Index y = 0; y < plan.in.height; ++y) {
     if (ranks[y] < 0) continue;
-    ranks[y] = std::ssize(passes.rows_read);
-    passes.rows_read.push_back(y);
+    ranks[y] = std::ssize(rows_read);
+    rows_read.push_back(y);
   }
-  passes.down = lane_taps<Lane>(plan.down, [&](Index y) { return ranks[y]; });
-  Index reached = 0;
+  return ranks;
+}
+
+// With many taps, the pass down gains from VNNI too.
+bool pack_rows(Passes<std::int32_t>& passes, const Dims& ranks) {
+  const Separable& plan = passes.plan;
+  if (passes.way != AcrossWay::spans || plan.across_pass.most != 255 || plan.down_pass.tap_shift != 0 ||
+      2 * std::ssize(plan.down.taps) < 5 * plan.out.height || bytes_of_weights(plan.down) > 3)
+    return false;
+  passes.rows_a_line = kRowsTogether;
+  passes.down_digits = bytes_of_weights(plan.down);
+  // Each plane starts with a line.
+  passes.rows_read.resize(ceil_div(std::ssize(passes.rows_read), kRowsTogether) * kRowsTogether,
+                          passes.rows_read.back());
+  LaneTaps<std::int32_t>& down = passes.down;
+  down.starts = {0};
   for (Index y = 0; y < plan.out.height; ++y) {
-    const std::span<const Tap> taps = plan.down.of(y);
-    if (taps.empty()) continue;
-    reached = std::max(reached, ranks[taps.back().source] + 1);
-    passes.rows_held = std::max(passes.rows_held, reached - ranks[taps.front().source]);
+    for_weight_quads(
+        plan.down.of(y), [&](const Tap& tap) { return ranks[tap.source]; },
+        [&](Index line, const std::array<std::int32_t, 3>& entries) {
+          down.sources.push_back(line);
+          for (int digit = 0; digit < passes.down_digits; ++digit) down.weights.push_back(entries[digit]);
+        });
+    down.starts.push_back(std::ssize(down.sources));
+  }
+  return true;
+}
+
+template <class Lane>
+void plan_down(Passes<Lane>& passes, const Dims& ranks) {
+  bool is_packed = false;
+  if constexpr (std::is_integral_v<Lane>) is_packed = pack_rows(passes, ranks);
+  if (!is_packed) passes.down = lane_taps<Lane>(passes.plan.down, [&](Index y) { return ranks[y]; });
+  const LaneTaps<Lane>& down = passes.down;
+  Index reached = 0;
+  for (Index y = 0; y < passes.plan.out.height; ++y) {
+    if (down.starts[y] == down.starts[y + 1]) continue;
+    reached = std::max(reached, down.sources[down.starts[y + 1] - 1] + 1);
+    passes.lines_held = std::max(passes.lines_held, reached - down.sources[down.starts[y]]);
   }
 }
 
@@ -63,19 +95,42 @@ std::vector<ColumnBlock> turned_blocks(const Separable& plan, const ColumnBlock&
   return blocks;
 }
 
-// The costs are in cycles, roughly. They follow from one plane's shape alone, since the order decides the
-// rounding.
+Index lanes_of(Vectors vectors, Index lane_bytes) { return std::max<Index>(1, vectors.bytes / lane_bytes); }
+
+// Costs are in cycles, roughly, and `in` and `out` in vectors a row. They follow from one plane's shape
+// alone, since the order decides the rounding.
 template <class Lane>
-void choose_way_and_order(Passes<Lane>& passes, const SpanCutter<Lane>& cutter, Vectors vectors) {
+bool suits_down_first(const Passes<Lane>& passes, double in, double out, double across) {
+  const Separable& plan = passes.plan;
+  const DType given = passes.in.dtype();
+  const bool is_as_summed = given == dtype_of<Lane>();
+  // Other types in float64 must be summed in the reference's order, and a tiny plane alone as it is among
+  // many.
+  const bool can_read =
+      is_as_summed ||
+      (sizeof(Lane) == 4 && (given == DType::uint8 || (is_floating(given) && size_of(given) == 2)));
+  if (std::is_integral_v<Lane> || !can_read || plan.stands_for_planes ||
+      plan.in.width * plan.in.depth <= kLongestShortRow)
+    return false;
+  // A strip's rows are held whole.
+  if (plan.in.width > 64 * plan.out.width) return false;
+  const auto taps = static_cast<double>(plan.down.taps.size());
+  const double staging = is_as_summed || given == DType::uint8 ? 0 : 2 * in;
+  return taps * in + static_cast<double>(plan.out.height) * (in + across + out) <
+         static_cast<double>(passes.rows_read.size()) * (staging + across + out) + taps * out;
+}
+
+template <class Lane>
+void choose_way(Passes<Lane>& passes, const SpanCutter<Lane>& cutter, Vectors vectors) {
   constexpr bool kIsFixed = std::is_integral_v<Lane>;
   const Separable& plan = passes.plan;
-  const Index lanes = std::max<Index>(1, vectors.bytes / Index{sizeof(Lane)});
-  const auto vectors_of = [&](std::integral auto pixels) {
-    return static_cast<double>(static_cast<Index>(pixels) * plan.in.depth) / static_cast<double>(lanes);
+  const Index lanes = lanes_of(vectors, sizeof(Lane));
+  const auto vectors_of = [&](Index pixels) {
+    return static_cast<double>(pixels * plan.in.depth) / static_cast<double>(lanes);
   };
   const double in = vectors_of(plan.in.width);
   const double out = vectors_of(plan.out.width);
-  const double taps = vectors_of(plan.across.taps.size());
+  const double taps = vectors_of(std::ssize(plan.across.taps));
   passes.way = plan.in.depth >= 16 ? AcrossWay::by_pixel : AcrossWay::turned;
   double across = plan.in.depth >= 16 ? 1.5 * taps + 2 * out
                                       : (kIsFixed ? 1.5 : 4) * in + 5 * out + (kIsFixed ? 0.7 : 1) * taps;
@@ -94,22 +149,7 @@ void choose_way_and_order(Passes<Lane>& passes, const SpanCutter<Lane>& cutter, 
   passes.room =
       std::max(std::max<Index>(8, vectors.bytes), passes.way == AcrossWay::spans ? cutter.room() : 0);
 
-  // Bytes that are summed in float64 must be so in the reference's order, and a tiny plane alone as it is
-  // among many.
-  const bool may_go_down_first =
-      !kIsFixed && plan.in.width * plan.in.depth > kLongestShortRow && plan.in.height > 0 &&
-      !plan.stands_for_planes &&
-      (sizeof(Lane) == 4 ? passes.in.dtype() == DType::uint8 ||
-                               (is_floating(passes.in.dtype()) && size_of(passes.in.dtype()) <= 4)
-                         : passes.in.dtype() == DType::float64);
-  const auto down_taps = static_cast<double>(plan.down.taps.size());
-  const auto rows = static_cast<double>(plan.out.height);
-  const double arrival =
-      passes.in.dtype() == dtype_of<Lane>() || passes.in.dtype() == DType::uint8 ? 0 : 2 * in;
-  passes.goes_down_first =
-      may_go_down_first &&
-      down_taps * in + rows * (in + across + out) <
-          static_cast<double>(passes.rows_read.size()) * (arrival + across + out) + down_taps * out;
+  passes.goes_down_first = suits_down_first(passes, in, out, across);
 }
 
 template <class Lane>
@@ -119,7 +159,7 @@ Index strip_width(const Passes<Lane>& passes) {
   constexpr Index kLongestRow = 2048;
   constexpr Index kLongestRead = 8192 / sizeof(Lane);
   const Separable& plan = passes.plan;
-  Index most = std::min(kLongestRow, kRingElements / (passes.rows_held + 16)) / plan.out.depth;
+  Index most = std::min(kLongestRow, kRingElements / (passes.lines_held + 16)) / plan.out.depth;
   if (passes.goes_down_first)
     most = std::max<Index>(
         16, kLongestRead / plan.in.depth * plan.out.width / std::max(plan.in.width, plan.out.width));
@@ -178,17 +218,17 @@ template <class Lane>
 Passes<Lane> plan_passes(const Separable& plan, const Tensor& in, TensorBuilder& out, Vectors vectors,
                          const Context& context) {
   Passes<Lane> passes{plan, in, out};
-  plan_rows(passes);
+  const Dims ranks = list_rows_read(plan, passes.rows_read);
   const SpanCutter<Lane> cutter(plan.across, plan.in.depth, vectors);
-  choose_way_and_order(passes, cutter, vectors);
+  choose_way(passes, cutter, vectors);
+  plan_down(passes, ranks);
   if (passes.way == AcrossWay::by_pixel || passes.way == AcrossWay::turned)
     passes.across = lane_taps<Lane>(plan.across, [&](Index x) { return x * plan.in.depth; });
   if (std::is_same_v<Lane, float> && out.dtype() == DType::uint8) passes.doubt = float32_doubt(plan);
   const Index width = strip_width(passes);
   passes.strips.resize(ceil_div(plan.out.width, width));
   context.unreported().for_chunks(plan.out.width, width, [&](Range columns) {
-    passes.strips[columns.start / width] =
-        strip_of(passes, cutter, columns, std::max<Index>(1, vectors.bytes / Index{sizeof(Lane)}));
+    passes.strips[columns.start / width] = strip_of(passes, cutter, columns, lanes_of(vectors, sizeof(Lane)));
   });
   return passes;
 }

@@ -18,7 +18,7 @@ template <class Lane>
 struct LaneTaps {
   std::vector<Lane> weights;
   Dims sources;
-  const Index* starts = nullptr;
+  Dims starts;
 };
 
 /// Whole weights for pairs of neighbours that start at an even pixel, as two int16 in each entry.
@@ -100,10 +100,14 @@ struct Passes {
   float doubt = 0;
   std::vector<Strip<Lane>> strips;
   LaneTaps<Lane> across;  ///< The sources count elements of a row.
-  LaneTaps<Lane> down;    ///< The sources are positions in `rows_read`.
+  /// A line is a row of `rows_read`, or else four of them as the bytes of each lane. A tap then has
+  /// `down_digits` weights.
+  Index rows_a_line = 1;
+  int down_digits = 1;
+  LaneTaps<Lane> down;  ///< The sources count lines.
   Dims rows_read;
-  Index rows_held = 0;  ///< How far back from the last row read so far an output row can reach.
-  PairTaps pairs;       ///< For turned rows in fixed point.
+  Index lines_held = 0;  ///< How far back from the last line read so far an output row can reach.
+  PairTaps pairs;        ///< For turned rows in fixed point.
   WindowTaps windows;
 };
 

@@ -51,21 +51,23 @@ class AcrossFirst {
         writer_(passes),
         length_(strip.columns.size() * plan_.in.depth),
         stride_(whole_vectors<Lane>(length_) + kCount),
-        ring_mask_(static_cast<Index>(std::bit_ceil<std::uint64_t>(passes.rows_held + passes.group)) - 1),
+        lines_together_(passes.group / passes.rows_a_line),
+        lines_a_plane_(std::ssize(passes.rows_read) / passes.rows_a_line),
+        ring_mask_(static_cast<Index>(std::bit_ceil<std::uint64_t>(passes.lines_held + lines_together_)) - 1),
         ring_((ring_mask_ + 2) * stride_) {
     // The second pass reads past a row's end, where a stray denormal would slow it down.
     for (Index row = 0; row <= ring_mask_; ++row) std::fill_n(ring_row(row) + length_, stride_ - length_, 0);
   }
 
   bool run(Range rows) {
-    const Range needed = rows_needed(rows);
-    RowCursor read(needed.start, std::ssize(passes_.rows_read));
-    RowCursor later(needed.start + passes_.group, read.height);
+    const Range needed = lines_needed(rows);
+    RowCursor read(needed.start * passes_.rows_a_line, std::ssize(passes_.rows_read));
+    RowCursor later(needed.start * passes_.rows_a_line + passes_.group, read.height);
     RowCursor out(rows.start, plan_.out.height);
     for (Index row = rows.start, next = needed.start; row < rows.stop && !writer_.has_too_many_doubts();
          ++row, out.advance()) {
-      for (const Index stop = rows_for(out).stop; next < stop; next += passes_.group)
-        first_pass({next, std::min(next + passes_.group, needed.stop)}, read, later);
+      for (const Index stop = lines_for(out).stop; next < stop; next += lines_together_)
+        first_pass({next, std::min(next + lines_together_, needed.stop)}, read, later);
       second_pass(out);
     }
     writer_.flush();
@@ -74,21 +76,21 @@ class AcrossFirst {
   }
 
  private:
-  // Counted through the rows that are read, of all planes.
-  Range rows_for(const RowCursor& out) const {
+  // Counted through the lines of all planes.
+  Range lines_for(const RowCursor& out) const {
     const LaneTaps<Lane>& taps = passes_.down;
     if (taps.starts[out.y] == taps.starts[out.y + 1]) return {};
-    const Index first = out.plane * std::ssize(passes_.rows_read);
+    const Index first = out.plane * lines_a_plane_;
     return {first + taps.sources[taps.starts[out.y]], first + taps.sources[taps.starts[out.y + 1] - 1] + 1};
   }
 
-  Range rows_needed(Range rows) const {
+  Range lines_needed(Range rows) const {
     // The planes between the first and the last add nothing.
     const Index count = std::min(rows.size(), plan_.out.height);
     Range all;
     for (const Index first : {rows.start, rows.stop - count}) {
       RowCursor out(first, plan_.out.height);
-      for (Index k = 0; k < count; ++k, out.advance()) all = all.joined(rows_for(out));
+      for (Index k = 0; k < count; ++k, out.advance()) all = all.joined(lines_for(out));
     }
     return all;
   }
@@ -120,7 +122,8 @@ class AcrossFirst {
     const bool fetches = passes_.group == kRowsTogether && passes_.in.dtype() == dtype_of<Stored>();
     for (Index lane = 0; lane < passes_.group; ++lane, read.advance(), later.advance()) {
       // Lanes past the last row repeat it, into a spare row.
-      rows.from[lane] = lane < numbers.size() ? input_row(start_of(read), lane) : rows.from[lane - 1];
+      rows.from[lane] =
+          lane < numbers.size() * passes_.rows_a_line ? input_row(start_of(read), lane) : rows.from[lane - 1];
       rows.next[lane] = fetches && later.plane < plan_.in.planes
                             ? passes_.in.template data<Stored>() + start_of(later)
                             : rows.from[lane];
@@ -136,8 +139,8 @@ class AcrossFirst {
     const Index count = taps.starts[out.y + 1] - start;
     if (count > std::ssize(rows_)) rows_.resize(count);
     for (Index tap = 0; tap < count; ++tap)
-      rows_[tap] = ring_row(out.plane * std::ssize(passes_.rows_read) + taps.sources[start + tap]);
-    const Lane* weights = taps.weights.data() + start;
+      rows_[tap] = ring_row(out.plane * lines_a_plane_ + taps.sources[start + tap]);
+    const Lane* weights = taps.weights.data() + start * passes_.down_digits;
     const Index first = plan_.out.flat({out.plane, out.y, strip_.columns.start, 0});
     if (writes_in_place_)
       return sum_rows(weights, count, length_, passes_.out.template data<Result>() + first);
@@ -148,6 +151,13 @@ class AcrossFirst {
   HWY_NOINLINE void sum_rows(const Lane* weights, Index count, Index length, Result* to) {
     const FixedPass pass = plan_.down_pass;
     const Lane* const* rows = rows_.data();
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    if constexpr (L::kIsFixed) {
+      if (passes_.rows_a_line > 1)
+        return (passes_.down_digits == 2 ? sum_quad_lines<2, Lane>
+                                         : sum_quad_lines<3, Lane>)(rows, weights, count, pass, length, to);
+    }
+#endif
     const bool streams = streams_ && reinterpret_cast<std::uintptr_t>(to) % sizeof(Vector) == 0;
     const auto sum_from = [&](Index at, Index vectors) HWY_ATTR __attribute__((always_inline)) {
       L::sum_vectors(
@@ -180,6 +190,8 @@ class AcrossFirst {
   ResultWriter<Lane> writer_;
   Index length_;  ///< Of a row of the strip, in elements.
   Index stride_;
+  Index lines_together_;
+  Index lines_a_plane_;
   Index ring_mask_;
   Scratch<Lane> ring_;
   bool writes_in_place_ = passes_.out.dtype() == dtype_of<Result>() && length_ >= 2 * kCount;

@@ -30,7 +30,8 @@ bool sum_in_tiles(const Separable& plan, const Tensor& in, TensorBuilder& out, c
       passes.goes_down_first
           ? ceil_div(rows, passes.group)
           : plan.out.planes *
-                std::max<Index>(1, std::ssize(passes.rows_read) / std::max<Index>(1, 2 * passes.rows_held));
+                std::max<Index>(1, std::ssize(passes.rows_read) /
+                                       std::max<Index>(1, 2 * passes.lines_held * passes.rows_a_line));
   const Index strips = std::ssize(passes.strips);
   const Index together = passes.goes_down_first && most_bands >= wanted ? strips : 1;
   const Index columns = strips / together;

@@ -1,19 +1,9 @@
 #include "core/sampling/span_taps.h"
 
 #include <algorithm>
+#include "core/sampling/weight_quads.h"
 
 namespace fovea::simd {
-
-namespace {
-
-// How many signed bytes hold every weight.
-int bytes_of_weights(const AxisTaps& axis) {
-  std::int32_t most = 0;
-  for (const Tap& tap : axis.taps) most = std::max(most, std::abs(static_cast<std::int32_t>(tap.weight)));
-  return most <= 0x7f7f ? 2 : (most <= 0x7f7f7f ? 3 : 4);
-}
-
-}  // namespace
 
 template <class Lane>
 SpanCutter<Lane>::SpanCutter(const AxisTaps& axis, Index depth, Vectors vectors)
@@ -69,19 +59,11 @@ void SpanCutter<Lane>::weigh(std::span<const Tap> taps, Lane* weights) const {
     to[0] = to[depth - 1] = to[depth / 2] = to[(depth - 1) / 2] = entry;
   };
   if constexpr (std::is_integral_v<Lane>) {
-    const int digits = digits_;
-    for (auto tap = taps.begin(); tap != taps.end();) {
-      const Index round = (tap->source - first) >> 2;
-      std::array<std::uint32_t, 3> entries{};
-      for (Index place = 0; tap != taps.end() && (place = tap->source - first - 4 * round) < 4; ++tap) {
-        // With 128 added to each digit, they are the bytes of one number.
-        const std::uint32_t bytes = (static_cast<std::int32_t>(tap->weight) + 0x808080) ^ 0x808080;
-        for (int digit = 0; digit < 3; ++digit)
-          entries[digit] |= (bytes >> (8 * digit) & 0xff) << (8 * place);
-      }
-      for (int digit = 0; digit < digits; ++digit)
-        put(round * digits + digit, static_cast<Lane>(entries[digit]));
-    }
+    for_weight_quads(
+        taps, [first](const Tap& tap) { return tap.source - first; },
+        [&, digits = digits_](Index round, const std::array<std::int32_t, 3>& entries) {
+          for (int digit = 0; digit < digits; ++digit) put(round * digits + digit, entries[digit]);
+        });
   } else {
     for (const Tap& tap : taps) put(tap.source - first, static_cast<Lane>(tap.weight));
   }

@@ -316,6 +316,20 @@ class LargeShapesTest : public QObject {
     }
   }
 
+  void bytes_of_many_planes_resized_by_many_rows() {
+    const Tensor x = cast(normalize(normals_of({2, 3, 203, 301}, DType::float32),
+                                    {.divisor = 0.01, .mean = {-128}, .layout = Layout::nhwc}),
+                          DType::uint8);
+    for (const char* size : {"37,50", "150,7", "333,400"}) {
+      for (const char* convention : {"pillow", "torch"}) {
+        Arguments arguments = {
+            {"size", size}, {"convention", convention}, {"method", "cubic"}, {"layout", "nchw"}};
+        if (arguments["convention"] == "torch") arguments["antialias"] = "true";
+        QCOMPARE(fault_in("resize", {x}, arguments), "");
+      }
+    }
+  }
+
   void resizes_in_either_order_beside_values_that_are_not_finite() {
     std::mt19937 random(2);
     constexpr std::array<Index, 7> kWidths = {3, 7, 20, 45, 130, 411, 1700};
