@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include <fmt/format.h>
 #include <cmath>
 #include "core/identify/recipe.h"
 

@@ -2,6 +2,7 @@
 #include "core/base/short_copy.h"
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/retina_levels.h"
+#include "core/ops/glimpse/windows.h"
 #include "core/simd/block_sums.h"
 #include "core/simd/transpose.h"
 #include "core/tensor/values.h"

@@ -115,7 +115,7 @@ HWY_NOINLINE void start_pieces(const SoftmaxArrays<Stored> arrays, Index count, 
   sum_rows<Kind>(
       arrays, count, length,
       [&](Index piece, Index i, auto at, auto e) HWY_ATTR {
-        if constexpr (kOutputHolds<Kind, Stored>) at.store(e, arrays.out + piece * length + i);
+        if (kOutputHolds<Kind, Stored>) store_rounded(at, e, arrays.out + piece * length + i);
       },
       [&](Index piece, const RowTotals<double>& own) { totals[piece] = own; });
 }
