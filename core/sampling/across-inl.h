@@ -8,10 +8,30 @@
 
 #include <algorithm>
 #include "core/sampling/pairs-inl.h"
-#include "core/sampling/spans-inl.h"
+#include "core/sampling/quads-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
+
+template <class Lane>
+Index whole_vectors(Index count) {
+  return ceil_div(count, Lanes<Lane>::kCount) * Lanes<Lane>::kCount;
+}
+
+/// A row among those of all planes.
+struct RowCursor {
+  Index height;
+  Index plane;
+  Index y;
+
+  RowCursor(Index number, Index rows)
+      : height(rows), plane(number / std::max<Index>(1, rows)), y(number - plane * rows) {}
+  void advance() {
+    if (++y < height) return;
+    y = 0;
+    ++plane;
+  }
+};
 
 /// It may write a vector past the end of each row.
 template <class Lane, class Stored>
