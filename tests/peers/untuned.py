@@ -78,6 +78,13 @@ def resizes(name, pick):
     return (x, layout, factor, method, smooth), *(calls if name == "resize" else backward(calls[0], lambda g: ops.resize_grad(x, g, **given), peer, planar))
 
 
+def opencv_resizes(name, pick):
+    x = values((1, *pick([(375, 500), (719, 1283), (1080, 1920)]), pick([1, 3, 3, 4])), pick([torch.uint8, torch.float32])).numpy()
+    factor, method = pick([0.23, 0.5, 0.6, 1.7]), pick(["nearest", "linear", "linear", "cubic", "area"])
+    size, flag = [int(side * factor) for side in x.shape[1:3]], getattr(cv2, "INTER_" + method.upper())
+    return (x, factor, method), lambda: ops.resize(x, size=size, method=method, convention="opencv"), lambda: cv2.resize(x[0], size[::-1], interpolation=flag)
+
+
 def grids(name, pick):
     x, planar, layout = images(pick)
     op, size, method = name.replace("_grad", ""), [side * 3 // 4 for side in planar.shape[2:]], pick(["linear", "linear", "cubic", "nearest"])
@@ -174,7 +181,7 @@ FAMILIES = {
     resizes: "resize resize_grad", grids: "grid_sample grid_sample_grad spatial_transformer spatial_transformer_grad", boxes: "roi_align roi_align_grad",
     glimpses: "extract_glimpse extract_glimpse_grad retina", shuffles: "depth_to_space space_to_depth", glue: "transpose slice pad cast normalize",
     draws: "stateless_random_uniform stateless_random_normal stateless_truncated_normal stateless_multinomial",
-    preprocessing: "chain_torchvision chain_opencv"}
+    opencv_resizes: "resize_opencv", preprocessing: "chain_torchvision chain_opencv"}
 
 
 def median_ms(call):
