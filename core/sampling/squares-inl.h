@@ -118,7 +118,7 @@ HWY_NOINLINE Range sum_squares(const PatchTaps<Lane>& taps, const PatchTaps<Lane
     corners[i] = taps.down.sources[0][i] + taps.across.sources[0][i];
   for (Index i = 0; i < known; ++i)
     corners[count + i] = next->down.sources[0][i] + next->across.sources[0][i];
-  std::fill(&corners[count + known], &corners[count] + kAhead, 0);
+  std::fill_n(corners.begin() + count + known, kAhead - known, 0);
   auto spoilt = hn::Zero(S::kTag);
   for (; pixels.size() >= S::kPixels; pixels.start += S::kPixels, to += S::kPixels * Depth) {
     const Index pixel = pixels.start;
