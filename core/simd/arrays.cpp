@@ -27,15 +27,29 @@ FOVEA_INSTANCES(softsign_kernel)
 
 template <class Real>
 double half_squares_kernel(const Real* x, Index count) {
-  using Sum = WideOf<Real>;
   constexpr bool kIsWidened = std::is_same_v<Real, float>;
-  std::array<Sum, 4> sums = {Sum::zero(), Sum::zero(), Sum::zero(), Sum::zero()};
-  for_vectors_in_streams<Real>(count, [&](int stream, Index i, auto at) HWY_ATTR {
-    const auto value = at.load(x + i);
+  // No term is negative, so a few plain sums in a row lose next to nothing.
+  constexpr Index kPlainRun = (kIsWidened ? 256 : 16) * kLineFloats;
+  const auto add = [&](Doubles& sum, Index i, auto at) HWY_ATTR {
+    const Doubles value = at.widened(x + i);
     // A double is halved first, so that the sum overflows only when its value does.
-    sums[stream].add_product(Sum::of(kIsWidened ? value : value * splat<Real>(0.5)), Sum::of(value));
-  });
-  return ((sums[0].total() + sums[1].total()) + (sums[2].total() + sums[3].total())) / (kIsWidened ? 2 : 1);
+    sum = hn::MulAdd(kIsWidened ? value : value * splat<double>(0.5), value, sum);
+  };
+  Compensated total = Compensated::zero();
+  const Index quarter = quarter_in_lines(count);
+  for (Index first = 0; first < quarter; first += kPlainRun) {
+    std::array<Doubles, 4> sums;
+    sums.fill(hn::Zero(kDoubles));
+    for_lines_in_streams<double>(std::min(kPlainRun, quarter - first), quarter,
+                                 [&](int stream, Index i, Whole at)
+                                     HWY_ATTR { add(sums[stream], first + i, at); });
+    total.add(Compensated::of((sums[0] + sums[1]) + (sums[2] + sums[3])));
+  }
+  Doubles rest = hn::Zero(kDoubles);
+  for_vectors<double>(count - 4 * quarter,
+                      [&](Index i, auto at) HWY_ATTR { add(rest, 4 * quarter + i, at); });
+  total.add(Compensated::of(rest));
+  return total.total() / (kIsWidened ? 2 : 1);
 }
 FOVEA_INSTANCES(half_squares_kernel)
 
