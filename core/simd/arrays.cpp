@@ -25,8 +25,24 @@ void softsign_kernel(const Real* grad, const Real* x, Index count, Real* out, St
 }
 FOVEA_INSTANCES(softsign_kernel)
 
+// Widening each float would take longer than reading it, so four squares are first summed as floats,
+// within 2.4e-7. The array has whole lines in each quarter.
+inline double sum_squares_in_fours(const float* x, Index quarter) {
+  Wide sum = Wide::zero();
+  for (Index i = 0; i < quarter; i += kLanes) {
+    Floats four = hn::Zero(kFloats);
+#pragma GCC unroll 4
+    for (Index stream = 0; stream < 4; ++stream) {
+      const Floats value = Whole::load(x + stream * quarter + i);
+      four = hn::MulAdd(value, value, four);
+    }
+    sum.add(Wide::of(four));
+  }
+  return sum.total();
+}
+
 template <class Real>
-double half_squares_kernel(const Real* x, Index count) {
+double half_squares_of(const Real* x, Index count) {
   constexpr bool kIsWidened = std::is_same_v<Real, float>;
   // No term is negative, so a few plain sums in a row lose next to nothing.
   constexpr Index kPlainRun = (kIsWidened ? 256 : 16) * kLineFloats;
@@ -50,6 +66,18 @@ double half_squares_kernel(const Real* x, Index count) {
                       [&](Index i, auto at) HWY_ATTR { add(rest, 4 * quarter + i, at); });
   total.add(Compensated::of(rest));
   return total.total() / (kIsWidened ? 2 : 1);
+}
+
+template <class Real>
+double half_squares_kernel(const Real* x, Index count) {
+  if constexpr (std::is_same_v<Real, float>) {
+    const Index quarter = quarter_in_lines(count);
+    const double most = count >= 1024 ? sum_squares_in_fours(x, quarter) : 0;
+    // Otherwise float32 has overflowed, or may have lost squares that count.
+    if (std::isfinite(most) && most > 1e-30 * static_cast<double>(count))
+      return most / 2 + half_squares_of(x + 4 * quarter, count - 4 * quarter);
+  }
+  return half_squares_of(x, count);
 }
 FOVEA_INSTANCES(half_squares_kernel)
 

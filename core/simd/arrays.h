@@ -11,7 +11,7 @@ namespace fovea::simd {
 template <class Real>
 void softsign(const Real* grad, const Real* x, Index count, Real* out, Stores stores);
 
-/// Accumulated in more digits than a `Real` has.
+/// Within a few roundings of a `Real`, at any length.
 template <class Real>
 double sum_of_half_squares(const Real* x, Index count);
 

@@ -170,6 +170,17 @@ class LargeShapesTest : public QObject {
     }
   }
 
+  void losses_whose_squares_leave_float32() {
+    // The first sum of squares overflows though its half does not, and the second's squares are denormal.
+    std::vector<float> values(4099, 0);
+    values[0] = 2e19F;
+    QCOMPARE(fault_in("l2_loss", {Tensor::from<float>({4099}, values)}, {}), "");
+    std::ranges::fill(values, 3.3e-21F);
+    const double wanted = 4099 * std::pow(double{values[0]}, 2) / 2;
+    QVERIFY(std::abs(l2_loss(Tensor::from<float>({4099}, values)).flat_at(0).to_double() / wanted - 1) <
+            1e-6);
+  }
+
   void float64_draws_and_losses() {
     QCOMPARE(fault_in("stateless_truncated_normal", {}, {{"shape", "70001"}, {"dtype", "float64"}}), "");
     QCOMPARE(
