@@ -55,6 +55,8 @@ class ResultWriter {
 
  private:
   HWY_NOINLINE void write_bytes(const Run& run, const float* sums) {
+    // Once a doubt has been left unsettled, all of the work is done again.
+    if (has_too_many_doubts()) return;
     const Index count = run.count;
     std::uint8_t* to = passes_.out.template data<std::uint8_t>() + run.first;
     const Floats sure = splat(0.5F - passes_.doubt);

@@ -193,6 +193,21 @@ class LargeImagesTest : public QObject {
     }
   }
 
+  // Giving up on float32 must hold, even if later rows have no ties.
+  void bytes_with_ties_in_some_rows_only() {
+    std::vector<float> squares;
+    for (int i = 0; i < 256 * 256 * 3; ++i)
+      squares.push_back(static_cast<float>((i / 768 / 3 + i % 768 / 9) % 2 * 255));
+    const Tensor board = cast(Tensor::from({1, 256, 256, 3}, squares), DType::uint8);
+    for (const char* method : {"cubic", "area"})
+      QCOMPARE(
+          fault_in("resize", {board}, {{"size", "100,100"}, {"convention", "opencv"}, {"method", method}}),
+          "");
+    QCOMPARE(fault_in("resize", {shades_of({2, 129, 1, 43})},
+                      {{"size", "15,10"}, {"method", "area"}, {"layout", "nhwc"}}),
+             "");
+  }
+
   void boxes_over_many_planes() {
     const Tensor boxes =
         Tensor::from<float>({3, 5}, {1, 2, 3, 8, 9, 1, -40, 0, 9, 30, 0, 0.2F, 0.1F, 1.3F, 0.9F});
