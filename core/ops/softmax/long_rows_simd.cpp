@@ -44,7 +44,7 @@ HWY_INLINE void sum_rows(const SoftmaxArrays<Stored>& arrays, Index count, Index
   using Real = RealOf<Stored>;
   using Sum = WideOf<Real>;
   constexpr Index kBlock = kTermsAtOnce * kLanesOf<Real>;
-  constexpr Index kAhead = 2048 / sizeof(Stored);
+  constexpr Index kAhead = 6144 / sizeof(Stored);
   HWY_ALIGN std::array<Real, kBlock> weights;
   auto upcoming = RowMaximum<Stored>::none();
   for_vectors<Real>(length, [&](Index i, auto at) HWY_ATTR { upcoming.see(arrays.logits + i, at); });
