@@ -195,9 +195,9 @@ class LargeImagesTest : public QObject {
 
   // Giving up on float32 must hold, even if later rows have no ties.
   void bytes_with_ties_in_some_rows_only() {
-    std::vector<float> squares;
-    for (int i = 0; i < 256 * 256 * 3; ++i)
-      squares.push_back(static_cast<float>((i / 768 / 3 + i % 768 / 9) % 2 * 255));
+    std::vector<float> squares(Index{256} * 256 * 3);
+    for (Index i = 0; i < std::ssize(squares); ++i)
+      squares[i] = (i / 768 / 3 + i % 768 / 9) % 2 == 0 ? 0 : 255;
     const Tensor board = cast(Tensor::from({1, 256, 256, 3}, squares), DType::uint8);
     for (const char* method : {"cubic", "area"})
       QCOMPARE(
