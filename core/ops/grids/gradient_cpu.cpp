@@ -4,6 +4,7 @@
 #include "core/ops/grids/kernels.h"
 #include "core/sampling/band_sums.h"
 #include "core/sampling/patch_sums.h"
+#include "core/tensor/operands.h"
 
 namespace fovea {
 
@@ -12,16 +13,10 @@ namespace {
 constexpr Index kPointsAtOnce = simd::SlopedTaps::kMostPixels;
 
 template <class Real>
-Tensor operands_as(const Tensor& tensor, const Context& context) {
-  return cast(cast(tensor, is_floating(tensor.dtype()) ? tensor.dtype() : DType::float32, context),
-              dtype_of<Real>(), context);
-}
-
-template <class Real>
 void gradient_for_images(const Call& call, TensorBuilder& out, const Context& context) {
   const GridPoints points(call);
   const GridPlan& plan = points.plan;
-  const Tensor grad = operands_as<Real>(call.inputs[kGridGrad], context);
+  const Tensor grad = operands_as(dtype_of<Real>(), call.inputs[kGridGrad], context);
   sum_in_bands(plan.in, kMaxIndex, out, context, [&](Index image, Range rows, double* sums) {
     simd::SlopedTaps taps;
     for (taps.patch = points.patches_of(image).start; taps.patch < points.patches_of(image).stop;
@@ -64,8 +59,8 @@ void gradient_for_places(const Call& call, TensorBuilder& out, const Context& co
       std::memset(out.bytes(chunk.start), 0, chunk.size() * size_of(out.dtype()));
     });
   }
-  const Tensor grad = operands_as<Real>(call.inputs[kGridGrad], context);
-  const Tensor images = operands_as<Real>(call.inputs[kGridImages], context);
+  const Tensor grad = operands_as(dtype_of<Real>(), call.inputs[kGridGrad], context);
+  const Tensor images = operands_as(dtype_of<Real>(), call.inputs[kGridImages], context);
   const auto reader = [](const Tensor& tensor) {
     return [&tensor](Index flat) { return tensor.data<Real>()[flat]; };
   };

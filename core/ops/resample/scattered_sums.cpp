@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include "core/sampling/band_sums.h"
-#include "core/tensor/values.h"
+#include "core/tensor/operands.h"
 
 namespace fovea {
 
@@ -66,7 +66,7 @@ template <class Real>
 void add_reals(const Tensor& given, const PeriodicGeometry& geometry, TensorBuilder& out,
                const Context& context) {
   constexpr Index kCachedSums = Index{1} << 16;
-  const Tensor values = cast(cast(given, calculated_type(given.dtype()), context), dtype_of<Real>(), context);
+  const Tensor values = operands_as(dtype_of<Real>(), given, context);
   const SourceTerms terms(geometry);
   const Index slice = geometry.axes[geometry.free].in;
   const Index positions = geometry.axes[geometry.free].out * geometry.phases;

@@ -6,6 +6,7 @@
 #include "core/ops/softmax/long_rows_simd.h"
 #include "core/ops/softmax/short_rows_simd.h"
 #include "core/simd/transpose.h"
+#include "core/tensor/operands.h"
 
 namespace fovea {
 
@@ -159,11 +160,8 @@ class SoftmaxWork {
 }  // namespace
 
 void softmax_cpu(SoftmaxKind kind, const Call& call, TensorBuilder& out, const Context& context) {
-  const auto in_result_type = [&](const Tensor& input) {
-    return cast(cast(input, calculated_type(input.dtype()), context), out.dtype(), context);
-  };
-  const Tensor logits = in_result_type(call.inputs[0]);
-  const Tensor grad = is_gradient(kind) ? in_result_type(call.inputs[1]) : logits;
+  const Tensor logits = operands_as(out.dtype(), call.inputs[0], context);
+  const Tensor grad = is_gradient(kind) ? operands_as(out.dtype(), call.inputs[1], context) : logits;
   SoftmaxWork(kind, {out.dtype(), logits.bytes(), grad.bytes(), out.bytes()}, row_geometry(call), context)
       .run();
 }
