@@ -119,13 +119,14 @@ class DirectCalls {
 
   py::object call(const py::tuple& inputs, const py::dict& keywords) {
     if (inputs.size() > op_.inputs.size() || !are_parameters(keywords)) return general_(inputs, keywords);
-    Arguments arguments = arguments_of(op_, keywords);
+
     std::vector<Tensor> tensors;
     tensors.reserve(op_.inputs.size());
     for (const py::handle input : inputs) {
       tensors.push_back(borrowed(input));
       if (!tensors.back()) return general_(inputs, keywords);
     }
+    Arguments arguments = arguments_of(op_, keywords);
     Tensor result = without_gil(take_context(arguments), [&](const Context& context) {
       return run(make_call(op_, std::move(tensors), arguments), context);
     });
