@@ -2,6 +2,7 @@
 #include "app/binding/released.h"
 #include "app/binding/values.h"
 #include "app/common/explanation_report.h"
+#include "core/analysis/benchmark.h"
 #include "core/analysis/gradient_check.h"
 #include "core/code/reference_page.h"
 #include "core/op/run.h"
@@ -47,6 +48,13 @@ py::tuple explain_op(const Op& op, const py::list& inputs, Arguments arguments, 
   }));
 }
 
+// For benchmarks: on a GPU, a clock in Python would mostly see the transfers.
+double median_ms(const Op& op, const py::list& inputs, Arguments arguments, double seconds) {
+  return with_call(op, inputs, arguments, [&](const Call& call, const Context& context) {
+    return time_repeatedly(backend_of(context).stopwatch(call, context), seconds, context).median_ms;
+  });
+}
+
 Lines differentiable_inputs(const Op& op) {
   const Op* gradient = gradient_op_of(op);
   return gradient && gradient != &op ? gradient->wrt : Lines();
@@ -85,6 +93,7 @@ void bind_ops(py::module_& module) {
       .def("arguments", arguments_of)
       .def("run", run_op)
       .def("gradient", run_gradient)
+      .def("median_ms", median_ms)
       .def("explain", explain_op);
 
   module.def("all_ops", all_ops, py::return_value_policy::reference);

@@ -25,6 +25,10 @@ FLOATS = [torch.float32, torch.float64, torch.float16, torch.bfloat16]
 IMAGES = [(1, 719, 1283, 3), (1, 1001, 1499, 1), (4099, 13, 11, 1), (1500, 17, 19, 3), (3, 57, 83, 67), (17, 131, 97, 3), (2, 29, 31, 515), (1, 21, 23, 3)]
 ROWS = [((1, 1000003), -1), ((50021, 37), -1), ((400009, 3), -1), ((1009, 1013), -1), ((1009, 1013), 0), ((100003, 7), 0), ((7, 331, 419), 1),
         ((30011, 11, 3), 1), ((3, 5), -1)]
+LENGTHS = [999, 100003, 3000017]
+BOX_COUNTS = [3, 200]
+DRAW_COUNTS = [1001, 1000003]
+LOGITS = [(1, 50257), (20011, 5), (61, 3001)]
 
 
 def values(shape, dtype):
@@ -54,7 +58,7 @@ def softmaxes(name, pick):
 
 
 def pointwise(name, pick):
-    x = values((pick([999, 100003, 3000017]),), pick(FLOATS))
+    x = values((pick(LENGTHS),), pick(FLOATS))
     if name == "softsign_grad":
         return (x,), *backward(lambda: x, lambda g: ops.softsign_grad(g, x), F.softsign, x)
     return (x,), lambda: getattr(ops, name)(x), (lambda: F.softsign(x)) if name == "softsign" else lambda: torch.dot(x, x) / 2
@@ -104,7 +108,7 @@ def grids(name, pick):
 
 def boxes(name, pick):
     x, planar, layout = images(pick, FLOATS[:3])
-    count, side, ratio = pick([3, 200]), pick([7, 28]), pick([0, 2])
+    count, side, ratio = pick(BOX_COUNTS), pick([7, 28]), pick([0, 2])
     corners = (torch.rand(count, 2, 2).sort(1)[0] * torch.tensor(planar.shape[:1:-1])).reshape(count, 4)
     rois = torch.cat([torch.randint(len(x), (count, 1)), corners], 1)
     given, wide = dict(size=side, sampling_ratio=ratio, aligned=True, layout=layout), torch.promote_types(x.dtype, torch.float32)
@@ -147,9 +151,9 @@ def glue(name, pick):
 
 
 def draws(name, pick):
-    count, dtype = pick([1001, 1000003]), pick(FLOATS[:3])
+    count, dtype = pick(DRAW_COUNTS), pick(FLOATS[:3])
     if name == "stateless_multinomial":
-        x, samples = values(pick([(1, 50257), (20011, 5), (61, 3001)]), dtype), pick([1, 33])
+        x, samples = values(pick(LOGITS), dtype), pick([1, 33])
         return (x, samples), lambda: ops.stateless_multinomial(x, num_samples=samples), lambda: torch.multinomial(x.softmax(-1), samples, True)
     generator = None if "truncated" in name or dtype == torch.float16 else pick(["tf", "torch", "numpy"])
     peer = {"uniform": torch.Tensor.uniform_, "normal": torch.Tensor.normal_}.get(name[17:], torch.nn.init.trunc_normal_)
@@ -199,16 +203,37 @@ def measure(family, name, seed):
     (x, *details), own, peer = family(name, random.Random(seed).choice)
     result = own()
     source, target = (torch.zeros((x.nbytes + result.nbytes) // 2, dtype=torch.uint8) for _ in range(2))
-    label = " ".join(map(str, [name, x.dtype, "×".join(map(str, x.shape)), *details])).replace("torch.", "")
-    return label, median_ms(own), median_ms(peer) if peer else None, median_ms(lambda: target.copy_(source))
+    return label_of(name, x, details), median_ms(own), median_ms(peer) if peer else None, median_ms(lambda: target.copy_(source))
+
+
+def label_of(name, x, details):
+    return " ".join(map(str, [name, x.dtype, "×".join(map(str, x.shape)), *details])).replace("torch.", "")
+
+
+def options():
+    parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--each", type=int, default=6, help="how many draws of each op")
+    parser.add_argument("prefixes", nargs="*", default=[""])
+    return parser
+
+
+def chosen_draws(args):
+    return [(family, name, "%s %d %d" % (name, args.seed, i)) for family, names in FAMILIES.items() for name in names.split()
+            if name.startswith(tuple(args.prefixes)) for i in range(args.each)]
+
+
+def print_table(rows):
+    print("%-78s %9s %9s %9s %9s" % ("work (ms)", "Fovea", "peer", "copy", "speed-up"))
+    for label, own, peer, copy in sorted(rows, key=lambda row: (row[2] is None, (row[2] or row[3]) / row[1])):
+        print("%-78s %9.3f %9.3f %9.3f %9.2f" % (label, own, peer or float("nan"), copy, (peer or copy) / own))
+    ratios = [peer / own for _, own, peer, _ in rows if peer] or [1]
+    print("geometric mean %.2fx; %d of %d lose" % (statistics.geometric_mean(ratios), sum(ratio < 1 for ratio in ratios), len(ratios)))
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--each", type=int, default=6, help="how many draws of each op")
+    parser = options()
     parser.add_argument("--threads", type=int, default=os.cpu_count())
-    parser.add_argument("prefixes", nargs="*", default=[""])
     args = parser.parse_args()
     if "MALLOC_MMAP_MAX_" not in os.environ:
         # As in race.py, the peers are not charged for page faults. Fovea takes its thread count from the cores that it may use.
@@ -216,13 +241,7 @@ def main():
         os.execve(sys.executable, [sys.executable, *sys.argv], dict(os.environ, KMP_BLOCKTIME="5", MALLOC_MMAP_MAX_="0", MALLOC_TRIM_THRESHOLD_=str(1 << 34)))
     torch.set_num_threads(args.threads)
     cv2.setNumThreads(args.threads)
-    rows = [measure(family, name, "%s %d %d" % (name, args.seed, i)) for family, names in FAMILIES.items() for name in names.split()
-            if name.startswith(tuple(args.prefixes)) for i in range(args.each)]
-    print("%-78s %9s %9s %9s %9s" % ("work (ms)", "Fovea", "peer", "copy", "speed-up"))
-    for label, own, peer, copy in sorted(rows, key=lambda row: (row[2] is None, (row[2] or row[3]) / row[1])):
-        print("%-78s %9.3f %9.3f %9.3f %9.2f" % (label, own, peer or float("nan"), copy, (peer or copy) / own))
-    ratios = [peer / own for _, own, peer, _ in rows if peer] or [1]
-    print("geometric mean %.2fx; %d of %d lose" % (statistics.geometric_mean(ratios), sum(ratio < 1 for ratio in ratios), len(ratios)))
+    print_table([measure(*draw) for draw in chosen_draws(args)])
 
 
 if __name__ == "__main__":
