@@ -30,6 +30,17 @@ class LargeShapesTest : public QObject {
     }
   }
 
+  void an_infinite_gradient_outlasts_an_exponential_that_underflows() {
+    for (const Dims& dims :
+         std::vector<Dims>{{70, 3, 1}, {70, 37, 1}, {2, 1013, 1}, {1, 9, 53}, {1, 70001, 1}, {1, 10003, 7}}) {
+      const Tensor x = normals_of(dims, DType::float32);
+      const Tensor logits = with_values_at(x, {0, 1}, -300);
+      for (const char* op : {"softmax_grad", "log_softmax_grad"})
+        QCOMPARE(fault_in(op, {logits, with_values_at(x, {dims[2], dims[2] + 1}, INFINITY)}, {{"axis", "1"}}),
+                 "");
+    }
+  }
+
   void softmax_of_integers_and_of_two_types() {
     const Tensor x = normals_of({5, 300}, DType::float32);
     QCOMPARE(fault_in("softmax", {cast(x, DType::int32)}, {}), "");

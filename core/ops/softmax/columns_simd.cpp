@@ -27,7 +27,7 @@ HWY_NOINLINE void strip_of(const SoftmaxArrays<Stored> given, Index width, Index
   const bool is_packed = length <= kLongestHeld && stride > width;
   // Otherwise the exponentials are worked out twice.
   const bool holds = is_packed || (Kind != SoftmaxKind::log_softmax && std::is_same_v<Stored, Real>);
-  const SoftmaxArrays<Stored> arrays{given.logits, given.grad, given.out,
+  const SoftmaxArrays<Stored> arrays{given.logits, given.grad, given.out, given.met_infinity,
                                      given.streams && (is_packed || !holds)};
   Scratch<Real> packed(is_packed ? length * kWidestStrip : 0);
   Real* held = is_packed ? packed.data() : reinterpret_cast<Real*>(arrays.out);

@@ -38,17 +38,19 @@ RowTotals<double> row_totals(SoftmaxKind kind, const Call& call, Run row) {
   return totals;
 }
 
+void write_row_plainly(SoftmaxKind kind, const Call& call, Run row, TensorBuilder& out) {
+  const RowTotals<double> totals = row_totals(kind, call, row);
+  for (Index i = 0; i < row.count; ++i) {
+    const double grad = is_gradient(kind) ? operand(call.inputs[1], row[i]) : 0;
+    write_value(out, row[i], totals.result(kind, operand(call.inputs[0], row[i]), grad));
+  }
+}
+
 void softmax_reference(SoftmaxKind kind, const Call& call, TensorBuilder& out, const Context& context) {
   const RowGeometry rows = row_geometry(call);
   context.for_chunks(rows.rows(), items_per_chunk(rows.length), [&](Range chunk) {
-    for (Index row = chunk.start; row < chunk.stop; ++row) {
-      const Run run{rows.row_start(row), rows.length, rows.inner};
-      const RowTotals<double> totals = row_totals(kind, call, run);
-      for (Index i = 0; i < run.count; ++i) {
-        const double grad = is_gradient(kind) ? operand(call.inputs[1], run[i]) : 0;
-        write_value(out, run[i], totals.result(kind, operand(call.inputs[0], run[i]), grad));
-      }
-    }
+    for (Index row = chunk.start; row < chunk.stop; ++row)
+      write_row_plainly(kind, call, {rows.row_start(row), rows.length, rows.inner}, out);
   });
 }
 

@@ -15,6 +15,8 @@ RowGeometry row_geometry(const Signature& signature);
 /// In float64.
 RowTotals<double> row_totals(SoftmaxKind kind, const Call& call, Run row);
 
+void write_row_plainly(SoftmaxKind kind, const Call& call, Run row, TensorBuilder& out);
+
 void softmax_reference(SoftmaxKind kind, const Call& call, TensorBuilder& out, const Context& context);
 void softmax_cpu(SoftmaxKind kind, const Call& call, TensorBuilder& out, const Context& context);
 

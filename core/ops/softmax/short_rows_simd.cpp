@@ -169,8 +169,8 @@ void all_packed_rows_of(const SoftmaxArrays<Stored>& arrays, RowGeometry rows) {
   Scratch<Stored> logits = padded(arrays.logits);
   const Scratch<Stored> grad = is_gradient(Kind) ? padded(arrays.grad) : Scratch<Stored>();
   packed_rows_of<Kind, Stored>(
-      {logits.data(), is_gradient(Kind) ? grad.data() : logits.data(), logits.data()}, padded_rows,
-      rows.length);
+      {logits.data(), is_gradient(Kind) ? grad.data() : logits.data(), logits.data(), arrays.met_infinity},
+      padded_rows, rows.length);
   std::copy_n(logits.begin(), left, arrays.out + first);
 }
 
@@ -184,7 +184,7 @@ void turned_rows_of(const SoftmaxArrays<Stored>& arrays, RowGeometry rows) {
       std::min(ceil_div(rows.outer, kTogether), std::max<Index>(1, 512 / slab / kTogether)) * kTogether;
   const Index size = slabs * slab;
   Scratch<Stored> room(3 * size);
-  const SoftmaxArrays<Stored> turned{room.data(), room.data() + size, room.data()};
+  const SoftmaxArrays<Stored> turned{room.data(), room.data() + size, room.data(), arrays.met_infinity};
   Stored* padded = room.data() + 2 * size;
   for (Index first = 0; first < rows.outer; first += slabs) {
     const Index count = std::min(slabs, rows.outer - first) * slab;

@@ -20,13 +20,16 @@ struct SoftmaxArrays {
   const Stored* logits;
   const Stored* grad;
   Stored* out;
+  std::atomic<bool>* met_infinity = nullptr;
   bool streams = false;
 
   static SoftmaxArrays of(const SoftmaxMemory& memory) {
     return {reinterpret_cast<const Stored*>(memory.logits), reinterpret_cast<const Stored*>(memory.grad),
-            reinterpret_cast<Stored*>(memory.out), memory.stores == Stores::streamed};
+            reinterpret_cast<Stored*>(memory.out), memory.met_infinity, memory.stores == Stores::streamed};
   }
-  SoftmaxArrays from(Index first) const { return {logits + first, grad + first, out + first, streams}; }
+  SoftmaxArrays from(Index first) const {
+    return {logits + first, grad + first, out + first, met_infinity, streams};
+  }
 
   /// The exponentials leave memory idle unless what comes next is fetched meanwhile.
   template <SoftmaxKind Kind>
@@ -59,6 +62,10 @@ struct Finish {
     if constexpr (Kind == SoftmaxKind::softmax_grad) result *= load_stored(at, arrays.grad + i) - pulled;
     if constexpr (Kind == SoftmaxKind::log_softmax_grad)
       result = hn::NegMulAdd(result, pulled, load_stored(at, arrays.grad + i));
+    // Highway's scalar target narrows infinity to the largest float.
+    if (is_gradient(Kind) &&
+        HWY_UNLIKELY(!hn::AllTrue(kTagOf<Real>, hn::Abs(pulled) < splat<Real>(hwy::HighestValue<Real>()))))
+      arrays.met_infinity->store(true, std::memory_order_relaxed);
     if (std::is_same_v<Access, Whole> && arrays.streams)
       return store_rounded(Streamed{}, result, arrays.out + i);
     store_rounded(at, result, arrays.out + i);

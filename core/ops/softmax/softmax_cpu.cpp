@@ -1,3 +1,4 @@
+#include <atomic>
 #include <cmath>
 #include <span>
 #include "core/base/accurate_sum.h"
@@ -84,7 +85,7 @@ class SoftmaxWork {
     std::byte* grad = is_gradient(kind_) ? logits + size : logits;
     simd::transpose_elements(bytes, slab.logits, inner, length, inner, logits, length);
     if (is_gradient(kind_)) simd::transpose_elements(bytes, slab.grad, inner, length, inner, grad, length);
-    work(Memory{slab.dtype, logits, grad, room.data()});
+    work(Memory{slab.dtype, logits, grad, room.data(), slab.met_infinity});
     if (writes) simd::transpose_elements(bytes, room.data(), length, inner, length, slab.out, inner);
   }
 
@@ -157,13 +158,31 @@ class SoftmaxWork {
   const Context& context_;
 };
 
+// An infinite gradient times an exponential that underflows is NaN, and in float32 they underflow too soon.
+void redo_rows_with_infinities(SoftmaxKind kind, const Call& call, TensorBuilder& out,
+                               const Context& context) {
+  const RowGeometry rows = row_geometry(call);
+  context.for_chunks(rows.rows(), items_per_chunk(rows.length), [&](Range chunk) {
+    std::vector<double> grad(rows.length);
+    for (Index row = chunk.start; row < chunk.stop; ++row) {
+      const Run run{rows.row_start(row), rows.length, rows.inner};
+      read_values(call.inputs[1], run, grad.data());
+      if (std::ranges::any_of(grad, [](double value) { return std::isinf(value); }))
+        write_row_plainly(kind, call, run, out);
+    }
+  });
+}
+
 }  // namespace
 
 void softmax_cpu(SoftmaxKind kind, const Call& call, TensorBuilder& out, const Context& context) {
   const Tensor logits = operands_as(out.dtype(), call.inputs[0], context);
   const Tensor grad = is_gradient(kind) ? operands_as(out.dtype(), call.inputs[1], context) : logits;
-  SoftmaxWork(kind, {out.dtype(), logits.bytes(), grad.bytes(), out.bytes()}, row_geometry(call), context)
+  std::atomic<bool> met_infinity = false;
+  SoftmaxWork(kind, {out.dtype(), logits.bytes(), grad.bytes(), out.bytes(), &met_infinity},
+              row_geometry(call), context)
       .run();
+  if (met_infinity) redo_rows_with_infinities(kind, call, out, context);
 }
 
 }  // namespace fovea

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include "core/element/dtype.h"
 #include "core/ops/softmax/softmax_math.h"
 #include "core/simd/stores.h"
@@ -12,11 +13,12 @@ struct SoftmaxMemory {
   const std::byte* logits;
   const std::byte* grad;
   std::byte* out;
-  Stores stores = Stores::cached;  ///< Streamed ones need whole cache lines.
+  std::atomic<bool>* met_infinity;  ///< Set once a row's sum of gradients is not finite.
+  Stores stores = Stores::cached;   ///< Streamed ones need whole cache lines.
 
   SoftmaxMemory from(Index first) const {
     const Index bytes = first * size_of(dtype);
-    return {dtype, logits + bytes, grad + bytes, out + bytes, stores};
+    return {dtype, logits + bytes, grad + bytes, out + bytes, met_infinity, stores};
   }
 };
 
