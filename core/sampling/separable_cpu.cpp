@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include "core/base/short_copy.h"
+#include "core/sampling/halving_simd.h"
 #include "core/sampling/passes_simd.h"
 #include "core/simd/transpose.h"
 #include "core/tensor/values.h"
@@ -128,6 +129,8 @@ void resample_quickly(const Separable& plan, const Tensor& in, TensorBuilder& ou
   if (has_many_tiny_planes(plan)) return resample_side_by_side(plan, in, out, context);
   pass_prefix(plan, in, out);
   if (plan.arithmetic == TapArithmetic::copy) return copy_nearest(plan, in, out, context);
+  if (const auto rounding = simd::halving_of(plan, in.dtype(), out.dtype()))
+    return simd::halve(plan, *rounding, in, out, context);
   if (plan.arithmetic == TapArithmetic::fixed)
     return void(sum_in_tiles<std::int32_t>(plan, in, out, context));
   const bool tries_float32 = plan.suits_float32(out.dtype() == DType::uint8 ? DType::float32 : out.dtype());

@@ -31,6 +31,21 @@ class LargeImagesTest : public QObject {
     }
   }
 
+  void bytes_halved_with_each_library_s_rounding() {
+    for (const Index channels : {1, 2, 3, 4}) {
+      for (const auto& [convention, method] : {std::pair("opencv", "linear"),
+                                               {"opencv", "area"},
+                                               {"torch", "linear"},
+                                               {"torch", "area"},
+                                               {"pillow", "area"}}) {
+        QCOMPARE(
+            fault_in("resize", {shades_of({2, 6, 262, channels})},
+                     {{"size", "3,131"}, {"convention", convention}, {"method", method}, {"layout", "nhwc"}}),
+            "");
+      }
+    }
+  }
+
   void planes_sampled_at_their_edges_and_beside_a_nan() {
     for (const DType dtype : {DType::float32, DType::float64}) {
       for (const Dims& dims : std::vector<Dims>{{2, 3, 9, 11}, {2, 1, 1, 2}, {2, 2, 5, 1}}) {
