@@ -5,7 +5,7 @@
 
 namespace fovea::simd {
 
-/// How the mean of 2×2 bytes is rounded.
+/// How the mean of 2×2 elements is rounded.
 enum class Halving { half_up, half_to_even, half_up_each_way };
 
 /// Nothing unless each output is such a mean.

@@ -31,8 +31,14 @@ class LargeImagesTest : public QObject {
     }
   }
 
-  void bytes_halved_with_each_library_s_rounding() {
+  void images_halved_with_each_library_s_rounding() {
     for (const Index channels : {1, 2, 3, 4}) {
+      for (const DType dtype : {DType::float32, DType::float64}) {
+        const Tensor images = with_values_at(normals_of({2, 6, 78, channels}, dtype), {70, 90}, 3e38);
+        QCOMPARE(
+            fault_in("resize", {with_values_at(images, {5, 6}, NAN)}, {{"size", "3,39"}, {"layout", "nhwc"}}),
+            "");
+      }
       for (const auto& [convention, method] : {std::pair("opencv", "linear"),
                                                {"opencv", "area"},
                                                {"torch", "linear"},
