@@ -46,7 +46,7 @@ def backward(own, grad_op, forward, *inputs):
     """Only the backward pass is timed, for the last input."""
     tracked = inputs[-1].detach().requires_grad_()
     result = forward(*inputs[:-1], tracked)
-    grad, own_grad = torch.ones_like(result), torch.ones_like(own())
+    grad, own_grad = torch.randn_like(result), torch.randn_like(own())
     return lambda: grad_op(own_grad), lambda: torch.autograd.grad(result, tracked, grad, retain_graph=True)
 
 

@@ -59,13 +59,18 @@ def is_near(got, want):
     """Rough, since `fovea bench --check` and the tests hold each op to its own tolerance."""
     if not want.is_floating_point():
         return (got != want).float().mean() < 1e-3
-    return (got.double() - want.double()).abs().max() <= max(1e-4, 2 * torch.finfo(want.dtype).eps) * want.abs().max()
+    slack = max(2e-5, 2 * torch.finfo(want.dtype).eps) * float(want.nan_to_num(0, 0, 0).abs().max())
+    return torch.allclose(got.double(), want.double(), 0, slack)
 
 
 def measure(family, name, seed):
     torch.manual_seed(0)
     (x, *details), own, peer = family(name, random.Random(seed).choice)
     result = own()
+    try:
+        peer and peer()
+    except NotImplementedError:  # PyTorch resizes no uint8 on a GPU.
+        peer = None
     label = untuned.label_of(name, x, details) + ("" if is_near(untuned.ops.on_card(), result) else " DIFFERS")
     source, target = (torch.empty((x.nbytes + result.nbytes) // 2, dtype=torch.uint8) for _ in range(2))
     return label, untuned.ops.median_ms(), median_ms(peer) if peer else None, median_ms(lambda: target.copy_(source))
