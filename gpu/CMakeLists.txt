@@ -27,7 +27,7 @@ foreach(letters a-g h-z)
   file(CONFIGURE OUTPUT kernels_${letters}.cu CONTENT "${lines}")
   list(APPEND batches ${CMAKE_CURRENT_BINARY_DIR}/kernels_${letters}.cu)
 endforeach()
-add_library(fovea_gpu STATIC ${batches} ${host_sources} runtime/cuda_device.cpp)
+add_library(fovea_gpu STATIC ${batches} ${host_sources} runtime/cuda_device.cpp runtime/cuda_transfers.cpp)
 target_link_libraries(fovea_gpu PUBLIC fovea_core PRIVATE CUDA::cudart_static)
 set_target_properties(fovea_gpu PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None UNITY_BUILD OFF)
 # As on the host, nothing may fuse a multiplication and an addition unless the code asks for it.

@@ -138,11 +138,7 @@ void empty_device_pool() {
   check_cuda(cudaMemPoolTrimTo(memory_pool(), 0), "releasing memory");
 }
 
-void upload(std::byte* to, const std::byte* from, Index bytes) {
-  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, cudaStreamPerThread), "uploading");
-  // Another thread's stream may read the copy next.
-  check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "uploading");
-}
+void finish_queued_work() { check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "computing"); }
 
 void download(std::byte* to, const std::byte* from, Index bytes) {
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, cudaStreamPerThread), "computing");

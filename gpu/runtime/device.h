@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "core/base/context.h"
 #include "core/tensor/tensor.h"
 
 // All that the kernels' host code asks of a device. `cuda_device.cpp` answers with the CUDA runtime, and the
@@ -30,9 +31,9 @@ DeviceMemory device_allocate(Index bytes);
 /// Hands all that the pool holds unused back to the driver.
 void empty_device_pool();
 
-void upload(std::byte* to, const std::byte* from, Index bytes);
-/// Waits for all queued work.
-void download(std::byte* to, const std::byte* from, Index bytes);
+/// Both wait for all queued work, and for the copy.
+void upload(std::byte* to, const std::byte* from, Index bytes, const Context& context = {});
+void download(std::byte* to, const std::byte* from, Index bytes, const Context& context = {});
 void finish_queued_work();
 void copy_on_device(std::byte* to, const std::byte* from, Index bytes);
 

@@ -206,13 +206,18 @@ DeviceMemory device_allocate(Index bytes) {
 
 void empty_device_pool() { sim::traffic().pooled_bytes = 0; }
 
-void upload(std::byte* to, const std::byte* from, Index bytes) {
+void clear_on_device(std::byte* memory, Index bytes) {
+  std::fill_n(sim::marks_of(memory, bytes), bytes, 1);
+  std::memset(memory, 0, bytes);
+}
+
+void upload(std::byte* to, const std::byte* from, Index bytes, const Context& /*context*/) {
   std::fill_n(sim::marks_of(to, bytes), bytes, 1);
   std::memcpy(to, from, bytes);
   sim::traffic().uploaded_bytes += bytes;
 }
 
-void download(std::byte* to, const std::byte* from, Index bytes) {
+void download(std::byte* to, const std::byte* from, Index bytes, const Context& /*context*/) {
   if (sim::settings().times_out) throw DeviceLost("the launch timed out");
   const std::uint8_t* marks = sim::marks_of(from, bytes);
   if (std::find(marks, marks + bytes, 0) != marks + bytes)
