@@ -19,7 +19,7 @@ struct CountFailuresKernel : PlainKernel {
       for (Index i = block.index() * kThreads + t; i < count; i += block.count() * kThreads)
         failed[t] |= test(i) ? 0 : 1;
     });
-    block.reduce<kThreads>(failed, Plus());
+    block.reduce(kThreads, failed, Plus());
     block.each([&](int t) {
       if (t == 0) store(failures + block.index(), failed[t]);
     });

@@ -37,7 +37,7 @@ struct ScaleSharesKernel : PlainKernel {
         for (Index key = thread; key < keys; key += kThreads)
           sum[thread] += attention.with_identity(layer, place.quotient, place.remainder, key);
       });
-      block.reduce<kThreads>(sum, Plus());
+      block.reduce(kThreads, sum, Plus());
       block.each([&](int thread) {
         if (thread == 0) store(scaled + i, load(shares + i) == 0 ? 0 : load(shares + i) / sum[thread]);
       });
@@ -71,7 +71,7 @@ struct SpreadSharesKernel : PlainKernel {
       Local<double> sum;
       block.each(
           [&](int t) { sum[t] = first + t / kGroup < count ? part_of(first + t / kGroup, t % kGroup) : 0; });
-      block.reduce<kGroup>(sum, Plus());
+      block.reduce(kGroup, sum, Plus());
       block.each([&](int t) {
         if (t % kGroup == 0 && first + t / kGroup < count) store(next + first + t / kGroup, sum[t]);
       });

@@ -69,7 +69,7 @@ struct PartMaxKernel : PlainKernel {
         for (Index i = span.start + t; i < span.stop; i += kThreads)
           max[t] = LargerLogit()(max[t], parts.logits.at<Real>(i));
       });
-      block.reduce<kThreads>(max, Larger());
+      block.reduce(kThreads, max, Larger());
       block.each([&](int t) {
         if (t == 0) store(maxima + part, static_cast<double>(max[t]));
       });
@@ -238,7 +238,7 @@ struct GumbelKernel : PlainKernel {
       block.each([&](int t) {
         best[t] = first + t / Group < count ? best_of(first + t / Group, t % Group) : Candidate{0, 0};
       });
-      block.reduce<Group>(best, LastBest());
+      block.reduce(Group, best, LastBest());
       block.each([&](int t) {
         if (t % Group == 0 && first + t / Group < count) d.put(first + t / Group, best[t].drawn);
       });

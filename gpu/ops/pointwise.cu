@@ -59,7 +59,7 @@ struct SquaresKernel : PlainKernel {
     for (Index piece = block.index(); piece * kLossPiece < size; piece += block.count()) {
       Local<double> sum;
       block.each([&](int thread) { sum[thread] = share_of(piece, thread); });
-      block.reduce<kThreads>(sum, Plus());
+      block.reduce(kThreads, sum, Plus());
       block.each([&](int thread) {
         if (thread == 0) store(piece_sums + piece, sum[thread]);
       });
@@ -78,7 +78,7 @@ struct TotalKernel : PlainKernel {
       sum[thread] = 0;
       for (Index i = thread; i < count; i += kThreads) sum[thread] += load(terms + i);
     });
-    block.reduce<kThreads>(sum, Plus());
+    block.reduce(kThreads, sum, Plus());
     block.each([&](int thread) {
       if (thread == 0) out.put(0, sum[thread]);
     });

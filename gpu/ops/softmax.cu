@@ -61,14 +61,14 @@ struct HeldRowKernel {
                              max[t]);
         });
       });
-      block.template reduce<Group>(max, Larger());
+      block.reduce(Group, max, Larger());
       block.each([&](int t) {
         for_quads(item, t, [&](int k, Index, Index) {
           FOVEA_UNROLL
           for (int i = 0; i < 4; ++i) sum[t] += std::exp(x[t][k][i] - max[t]);
         });
       });
-      block.template reduce<Group>(sum, Plus());
+      block.reduce(Group, sum, Plus());
       if (is_gradient(p.kind)) {
         block.each([&](int t) {
           for_quads(item, t, [&](int k, Index first, Index count) {
@@ -77,7 +77,7 @@ struct HeldRowKernel {
             for (int i = 0; i < 4; ++i) pulled[t] += p.pull<Real>({max[t], sum[t], 0}, x[t][k][i], g[i]);
           });
         });
-        block.template reduce<Group>(pulled, Plus());
+        block.reduce(Group, pulled, Plus());
       }
       block.each([&](int t) {
         const RowTotals<Real> totals{max[t], sum[t], pulled[t]};

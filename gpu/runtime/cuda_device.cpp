@@ -115,6 +115,8 @@ void check_cuda(cudaError_t status, const char* doing) {
 std::string device_name() { return "cuda"; }
 const DeviceFacts& device_facts() { return card().facts; }
 Index most_blocks() { return card().multiprocessors * kBlocksPerMultiprocessor; }
+// Low enough that two of them can be added.
+Index most_narrow_offset() { return Index{1} << 30; }
 
 DeviceMemory device_allocate(Index bytes) {
   check_cuda(failed_release.exchange(cudaSuccess), "releasing memory");
@@ -140,12 +142,9 @@ void empty_device_pool() {
 
 void finish_queued_work() { check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "computing"); }
 
-void download(std::byte* to, const std::byte* from, Index bytes) {
-  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, cudaStreamPerThread), "computing");
-  finish_queued_work();
+void clear_on_device(std::byte* memory, Index bytes) {
+  check_cuda(cudaMemsetAsync(memory, 0, bytes, cudaStreamPerThread), "clearing memory");
 }
-
-void finish_queued_work() { check_cuda(cudaStreamSynchronize(cudaStreamPerThread), "computing"); }
 
 void copy_on_device(std::byte* to, const std::byte* from, Index bytes) {
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, cudaStreamPerThread), "copying");

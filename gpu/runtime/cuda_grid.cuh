@@ -3,9 +3,8 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-#include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
-#include <cub/warp/warp_reduce.cuh>
+#include <cub/util_ptx.cuh>
 
 #include "core/base/basics.h"
 #include "gpu/runtime/cuda_check.h"
@@ -16,6 +15,8 @@
 #define FOVEA_RARE __device__ __noinline__ inline
 #define FOVEA_LAMBDA __device__
 #define FOVEA_UNROLL _Pragma("unroll")
+#define FOVEA_UNROLL_TWICE _Pragma("unroll 2")
+#define FOVEA_ROLLED _Pragma("unroll 1")
 
 namespace fovea::gpu {
 
@@ -29,6 +30,11 @@ FOVEA_DEVICE void store(T* to, const T& value) {
   *to = value;
 }
 
+FOVEA_DEVICE void add_to(std::uint64_t* sum, std::uint64_t term) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(sum), term);
+}
+FOVEA_DEVICE void raise_to(std::uint32_t* most, std::uint32_t value) { atomicMax(most, value); }
+
 FOVEA_DEVICE float widen_half(std::uint16_t bits) { return __half2float(__ushort_as_half(bits)); }
 FOVEA_DEVICE float widen_bfloat(std::uint16_t bits) { return __bfloat162float(__ushort_as_bfloat16(bits)); }
 FOVEA_DEVICE std::uint16_t narrow_half(float value) { return __half_as_ushort(__float2half_rn(value)); }
@@ -36,6 +42,8 @@ FOVEA_DEVICE std::uint16_t narrow_bfloat(float value) {
   return __bfloat16_as_ushort(__float2bfloat16_rn(value));
 }
 FOVEA_DEVICE std::uint64_t high_product(std::uint64_t a, std::uint64_t b) { return __umul64hi(a, b); }
+FOVEA_DEVICE std::uint32_t high_product(std::uint32_t a, std::uint32_t b) { return __umulhi(a, b); }
+FOVEA_DEVICE float inverse_root(float value) { return rsqrtf(value); }
 
 template <int Threads>
 class ThreadBlock {
@@ -56,25 +64,23 @@ class ThreadBlock {
 
   FOVEA_DEVICE void barrier() { __syncthreads(); }
 
-  template <int Group, class T, class Combine>
-  FOVEA_DEVICE void reduce(Local<T>& local, Combine combine) {
-    if constexpr (Group <= 32) {
-      using Reduce = cub::WarpReduce<T, Group>;
-      __shared__ typename Reduce::TempStorage storage[Threads / Group];
-      const T total = Reduce(storage[threadIdx.x / Group]).Reduce(local.value, combine);
-      const unsigned group_lanes = (0xffffffffU >> (32 - Group)) << (threadIdx.x % 32 / Group * Group);
-      local.value = cub::ShuffleIndex<Group>(total, 0, group_lanes);
-    } else {
-      static_assert(Group == Threads);
-      using Reduce = cub::BlockReduce<T, Threads>;
-      __shared__ typename Reduce::TempStorage storage;
-      __shared__ T shared_total;
-      const T total = Reduce(storage).Reduce(local.value, combine);
-      if (threadIdx.x == 0) shared_total = total;
-      __syncthreads();
-      local.value = shared_total;
-      __syncthreads();
-    }
+  template <class T, class Combine>
+  FOVEA_DEVICE void reduce(int group, Local<T>& local, Combine combine) {
+    const int lane = threadIdx.x % 32;
+    const auto within_warp = [&](int lanes) {
+      FOVEA_UNROLL
+      for (int gap = 1; gap < 32 && gap < lanes; gap *= 2)
+        local.value = combine(local.value, cub::ShuffleIndex<32>(local.value, lane ^ gap, 0xffffffffU));
+    };
+    within_warp(group);
+    if (group <= 32) return;
+    __shared__ T of_warps[Threads / 32];
+    if (lane == 0) of_warps[threadIdx.x / 32] = local.value;
+    __syncthreads();
+    const int last = group / 32 - 1;
+    local.value = of_warps[(threadIdx.x / 32 & ~last) + (lane & last)];
+    __syncthreads();
+    within_warp(group / 32);
   }
 
   FOVEA_DEVICE double exclusive_sum(Local<double>& local) {

@@ -23,6 +23,8 @@ const DeviceFacts& device_facts();
 
 /// Enough blocks to fill the device; kernels loop over the rest of their work.
 Index most_blocks();
+/// Up to here, kernels keep offsets in 32 bits, in which a GPU multiplies several times as fast.
+Index most_narrow_offset();
 
 using DeviceMemory = std::shared_ptr<std::byte>;
 
@@ -35,6 +37,7 @@ void empty_device_pool();
 void upload(std::byte* to, const std::byte* from, Index bytes, const Context& context = {});
 void download(std::byte* to, const std::byte* from, Index bytes, const Context& context = {});
 void finish_queued_work();
+void clear_on_device(std::byte* memory, Index bytes);
 void copy_on_device(std::byte* to, const std::byte* from, Index bytes);
 
 /// The device's own time, in milliseconds, for the work that `enqueue` queues.
@@ -46,6 +49,11 @@ struct DeviceArray {
 
   static DeviceArray of(Index count) {
     return {device_allocate(multiply_dims(count, sizeof(T), "device memory"))};
+  }
+  static DeviceArray zeros(Index count) {
+    DeviceArray array = of(count);
+    clear_on_device(array.memory.get(), count * Index{sizeof(T)});
+    return array;
   }
   T* data() const { return reinterpret_cast<T*>(memory.get()); }
 };

@@ -7,9 +7,11 @@
 //   block.each(step)              runs step(thread) on every thread
 //   block.barrier()               goes between an `each` that writes shared memory and one that reads it
 //   Local<T>                      one T a thread, kept from one `each` to the next
-//   block.reduce<Group>(l, f)     leaves every thread with the total of its group of adjacent threads
+//   block.reduce(group, l, f)     leaves every thread with the total of its group of adjacent threads
 //   block.exclusive_sum(l)        leaves every thread with the sum of those before it, and gives the total
-// All global and shared memory goes through `load` and `store`, where the simulation checks it.
+// A group is a power of two. All global and shared memory goes through `load` and `store`, where the
+// simulation checks it. The only atomics are `add_to` and `raise_to`, on integers, so their order cannot
+// show.
 
 #ifdef __CUDACC__
 #include "gpu/runtime/cuda_grid.cuh"
@@ -43,6 +45,7 @@ void launch(const Kernel& kernel, Index items) {
   if (items > 0) launch_grid(kernel, std::min(items, most_blocks()));
 }
 
+// It has no loop, out of which the compiler would lift values into registers that more threads could use.
 template <class Step>
 struct ForEachKernel : PlainKernel {
   Index count;
@@ -50,7 +53,7 @@ struct ForEachKernel : PlainKernel {
 
   FOVEA_DEVICE void operator()(Team& block, Shared& /*shared*/) const {
     block.each([&](int thread) {
-      for (Index i = block.index() * kThreads + thread; i < count; i += block.count() * kThreads) step(i);
+      if (const Index i = block.index() * kThreads + thread; i < count) step(i);
     });
   }
 };
@@ -58,7 +61,7 @@ struct ForEachKernel : PlainKernel {
 /// Runs `step(i)` for each i below `count`, with adjacent threads on adjacent i.
 template <class Step>
 void launch_each(Index count, Step step) {
-  launch(ForEachKernel<Step>{{}, count, step}, ceil_div(count, kBlockThreads));
+  if (count > 0) launch_grid(ForEachKernel<Step>{{}, count, step}, ceil_div(count, kBlockThreads));
 }
 
 struct Plus {

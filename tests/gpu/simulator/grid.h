@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include <bit>
+#include <cmath>
 #include "tests/gpu/simulator/simulator.h"
 
 // The kernels' grid on the host; `gpu/runtime/grid.h` says what each part promises.
@@ -13,6 +15,8 @@
 #define FOVEA_RARE inline
 #define FOVEA_LAMBDA
 #define FOVEA_UNROLL
+#define FOVEA_UNROLL_TWICE
+#define FOVEA_ROLLED
 
 namespace fovea::gpu {
 
@@ -30,6 +34,16 @@ void store(T* to, const T& value) {
   std::memcpy(static_cast<void*>(to), &value, sizeof value);
 }
 
+inline void add_to(std::uint64_t* sum, std::uint64_t term) {
+  sim::check_update(sum, sizeof *sum);
+  *sum += term;
+}
+
+inline void raise_to(std::uint32_t* most, std::uint32_t value) {
+  sim::check_update(most, sizeof *most);
+  *most = std::max(*most, value);
+}
+
 inline float widen_half(std::uint16_t bits) { return Eigen::numext::bit_cast<Eigen::half>(bits); }
 inline float widen_bfloat(std::uint16_t bits) { return Eigen::numext::bit_cast<Eigen::bfloat16>(bits); }
 inline std::uint16_t narrow_half(float value) {
@@ -43,6 +57,10 @@ inline std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
   __extension__ using Wide = unsigned __int128;
   return static_cast<std::uint64_t>(Wide{a} * b >> 64);
 }
+
+inline std::uint32_t high_product(std::uint32_t a, std::uint32_t b) { return std::uint64_t{a} * b >> 32; }
+
+inline float inverse_root(float value) { return 1 / std::sqrt(value); }
 
 /// Bytes that read as NaN or as -1, for memory that nothing has written yet.
 inline void poison(void* memory, std::size_t bytes) { std::memset(memory, 0xff, bytes); }
@@ -78,15 +96,16 @@ class ThreadBlock {
   void barrier() { sim::pass_barrier(); }
 
   /// Pairwise, as the hardware does.
-  template <int Group, class T, class Combine>
-  void reduce(Local<T>& local, Combine combine) {
-    static_assert(Group == Threads || 32 % Group == 0);
+  template <class T, class Combine>
+  void reduce(int group, Local<T>& local, Combine combine) {
+    if (group > Threads || !std::has_single_bit(static_cast<unsigned>(group)))
+      sim::report("a group is not a power of two within the block");
     sim::require_whole_block();
     auto& values = local.values;
-    for (int gap = 1; gap < Group; gap *= 2) {
+    for (int gap = 1; gap < group; gap *= 2) {
       for (int t = 0; t < Threads; t += 2 * gap) values[t] = combine(values[t], values[t + gap]);
     }
-    for (int t = 0; t < Threads; ++t) values[t] = values[t - t % Group];
+    for (int t = 0; t < Threads; ++t) values[t] = values[t - t % group];
   }
 
   double exclusive_sum(Local<double>& local) {

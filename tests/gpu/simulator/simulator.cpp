@@ -133,6 +133,14 @@ void check_write(const void* address, Index bytes, Index alignment) {
   }
 }
 
+void check_update(const void* address, Index bytes) {
+  check_access(address, bytes);
+  std::uint8_t* marks = marks_of(address, bytes);
+  for (Index i = 0; i < bytes; ++i) {
+    if (std::exchange(marks[i], launch_mark()) == 0) report("memory is updated before it is written");
+  }
+}
+
 std::vector<Index> start_launch(Index blocks) {
   if (blocks < 1 || blocks > std::numeric_limits<int>::max()) report("the grid's size is impossible");
   // The mark of 254 launches ago is about to come round again.
@@ -187,6 +195,7 @@ const DeviceFacts& device_facts() {
 }
 
 Index most_blocks() { return sim::settings().most_blocks; }
+Index most_narrow_offset() { return sim::settings().most_narrow_offset; }
 
 DeviceMemory device_allocate(Index bytes) {
   if (bytes > sim::settings().memory_bytes - sim::traffic().held_bytes)

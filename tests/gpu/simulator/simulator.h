@@ -19,6 +19,7 @@ class Fault : public std::logic_error {
 struct Settings {
   /// Few, so that kernels must loop over their work.
   Index most_blocks = 3;
+  Index most_narrow_offset = Index{1} << 30;
   Index memory_bytes = kMaxIndex;
   bool times_out = false;  ///< As under a display's watchdog.
   /// If not 0, only this many blocks at the end of each grid run, and unwritten memory reads as 0. That lets
@@ -46,6 +47,8 @@ int& running_thread();
 /// In range, aligned, written before it is read, written once only, and free of races.
 void check_read(const void* address, Index bytes, Index alignment);
 void check_write(const void* address, Index bytes, Index alignment);
+/// An atomic update, which any number of threads may make of a value that was there before.
+void check_update(const void* address, Index bytes);
 
 /// Gives the blocks in the order to run them.
 std::vector<Index> start_launch(Index blocks);
