@@ -1,12 +1,14 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <type_traits>
 
 #include "core/element/rounding.h"
 #include "gpu/runtime/grid.h"
 
-// Elements whose type is chosen at run time. Every thread takes the same branch, so that costs little, and
-// each kernel is compiled once rather than once an element type.
+// Reading and writing elements. Where their type is chosen at run time, every thread takes the same branch,
+// and the kernel is compiled once rather than once an element type.
 namespace fovea::gpu {
 
 /// Values that move in one access of up to 16 bytes.
@@ -31,6 +33,16 @@ FOVEA_DEVICE void store_pack(T* to, const Pack<T, Count>& pack) {
   store(reinterpret_cast<Pack<T, Count>*>(to), pack);
 }
 
+/// Stores as much of the pack as `count` allows.
+template <class T, int Count, class Offset>
+FOVEA_DEVICE void store_up_to(T* to, Offset count, const Pack<T, Count>& pack) {
+  if (count >= Count) return store_pack(to, pack);
+  FOVEA_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    if (i < count) store(to + i, pack[i]);
+  }
+}
+
 /// Calls `visit` with an unsigned integer as wide as the element type.
 template <class Visit>
 void visit_width(Index bytes, Visit visit) {
@@ -39,10 +51,41 @@ void visit_width(Index bytes, Visit visit) {
   return bytes == 4 ? visit(std::uint32_t{}) : visit(std::uint64_t{});
 }
 
-/// A tensor of a floating type.
-class Floats {
+/// The same for units that may span several elements, up to the widest access.
+template <class Visit>
+void visit_unit(Index bytes, Visit visit) {
+  bytes == 16 ? visit(Quad<std::uint32_t>{}) : visit_width(bytes, visit);
+}
+
+/// float16 or bfloat16, which differ too little to compile a kernel for each.
+using HalfBits = std::uint16_t;
+
+FOVEA_DEVICE HalfBits narrow_to(DType dtype, float value) {
+  return dtype == DType::float16 ? narrow_half(value) : narrow_bfloat(value);
+}
+
+template <class Stored>
+constexpr bool is_stored_as(DType dtype) {
+  if constexpr (std::is_same_v<Stored, HalfBits>) return dtype == DType::float16 || dtype == DType::bfloat16;
+  return dtype == dtype_of<Stored>();
+}
+
+/// The type to calculate with such elements in.
+template <class Stored>
+using RealFor = std::conditional_t<sizeof(Stored) == 8, double, float>;
+
+/// Calls `visit` with a value of the type that stores this floating type.
+template <class Visit>
+void visit_floats(DType dtype, Visit visit) {
+  if (dtype == DType::float32) return visit(float{});
+  return dtype == DType::float64 ? visit(double{}) : visit(HalfBits{});
+}
+
+/// A tensor of floats or uint8 that is stored as this type; with `void`, of any floating type.
+template <class Stored>
+class Values {
  public:
-  explicit Floats(const DeviceTensor& tensor) : data_(tensor.memory.get()), dtype_(tensor.dtype) {}
+  explicit Values(const DeviceTensor& tensor) : data_(tensor.memory.get()), dtype_(tensor.dtype) {}
 
   FOVEA_HD bool exists() const { return data_ != nullptr; }
 
@@ -75,48 +118,63 @@ class Floats {
     }
   }
 
- private:
-  template <class To, class From, int Count, class Convert>
-  static FOVEA_DEVICE Pack<To, Count> converted(const Pack<From, Count>& pack, Convert convert) {
-    Pack<To, Count> result;
-    FOVEA_UNROLL
-    for (int i = 0; i < Count; ++i) result[i] = static_cast<To>(convert(pack[i]));
-    return result;
+  template <class Real, class T>
+  FOVEA_DEVICE Real widened(T stored) const {
+    if constexpr (std::is_same_v<T, HalfBits>)
+      return dtype_ == DType::float16 ? widen_half(stored) : widen_bfloat(stored);
+    return static_cast<Real>(stored);
   }
 
-  template <class T>
-  FOVEA_DEVICE T* place(Index i) const {
-    return reinterpret_cast<T*>(data_) + i;
-  }
-
-  template <class Real, int Count>
-  FOVEA_DEVICE Pack<Real, Count> read(Index i) const {
-    const auto same = [](auto value) { return value; };
-    if (dtype_ == DType::float32) return converted<Real>(load_pack<float, Count>(place<float>(i)), same);
-    // A float64 tensor always makes float64 the working type.
-    if (sizeof(Real) == 8 && dtype_ == DType::float64)
-      return converted<Real>(load_pack<double, Count>(place<double>(i)), same);
-    return converted<Real>(load_pack<std::uint16_t, Count>(place<std::uint16_t>(i)),
-                           [this](std::uint16_t bits) {
-                             return dtype_ == DType::float16 ? widen_half(bits) : widen_bfloat(bits);
-                           });
+  /// As they are stored, so that nothing has to wait for them yet.
+  template <int Count, class T = Stored>
+  FOVEA_DEVICE Pack<T, Count> fetch(Index i) const {
+    return load_pack<T, Count>(reinterpret_cast<const T*>(data_) + i);
   }
 
   template <class Real, int Count>
   FOVEA_DEVICE void write(Index i, const Pack<Real, Count>& values) const {
-    const auto same = [](auto value) { return value; };
-    if (dtype_ == DType::float32) return store_pack(place<float>(i), converted<float>(values, same));
-    if (sizeof(Real) == 8 && dtype_ == DType::float64)
-      return store_pack(place<double>(i), converted<double>(values, same));
-    store_pack(place<std::uint16_t>(i), converted<std::uint16_t>(values, [this](Real value) {
-                 return dtype_ == DType::float16 ? narrow_half(static_cast<float>(value))
-                                                 : narrow_bfloat(static_cast<float>(value));
-               }));
+    with_storage<Real>([&]<class T>(T) {
+      Pack<T, Count> stored;
+      FOVEA_UNROLL
+      for (int k = 0; k < Count; ++k) stored[k] = narrowed<T>(values[k]);
+      store_pack(reinterpret_cast<T*>(data_) + i, stored);
+    });
+  }
+
+ private:
+  template <class Real, class Use>
+  FOVEA_DEVICE void with_storage(Use use) const {
+    if constexpr (std::is_void_v<Stored>) {
+      if (dtype_ == DType::float32) return use(float{});
+      // A float64 tensor always makes float64 the working type.
+      sizeof(Real) == 8 && dtype_ == DType::float64 ? use(double{}) : use(HalfBits{});
+    } else {
+      use(Stored{});
+    }
+  }
+
+  template <class T, class Real>
+  FOVEA_DEVICE T narrowed(Real value) const {
+    if constexpr (std::is_same_v<T, HalfBits>) return narrow_to(dtype_, static_cast<float>(value));
+    return static_cast<T>(value);
+  }
+
+  template <class Real, int Count>
+  FOVEA_DEVICE Pack<Real, Count> read(Index i) const {
+    Pack<Real, Count> values;
+    with_storage<Real>([&]<class T>(T) {
+      const Pack<T, Count> stored = fetch<Count, T>(i);
+      FOVEA_UNROLL
+      for (int k = 0; k < Count; ++k) values[k] = widened<Real>(stored[k]);
+    });
+    return values;
   }
 
   std::byte* data_;
   DType dtype_;
 };
+
+using Floats = Values<void>;
 
 /// A tensor of any type, to be read.
 class Elements {
@@ -127,6 +185,7 @@ class Elements {
   /// As float, this is the operand that a calculating op takes for an integer.
   template <class Real>
   FOVEA_DEVICE Real at(Index i) const {
+    if (dtype_ == DType::float32) return floats_.at<Real>(i);
     switch (dtype_) {
       case DType::boolean:
       case DType::uint8: return integer<Real, std::uint8_t>(i);
@@ -156,24 +215,18 @@ class Elements {
   DType dtype_;
 };
 
-/// The bits of `value` as an element of this type, in the low end of the result.
-FOVEA_RARE std::uint64_t element_bits(DType dtype, double value) {
-  switch (dtype) {
-    case DType::boolean: return round_to_integer<bool>(value) ? 1 : 0;
-    case DType::int8: return static_cast<std::uint8_t>(round_to_integer<std::int8_t>(value));
-    case DType::uint8: return round_to_integer<std::uint8_t>(value);
-    case DType::int16: return round_to_integer<std::int16_t>(value);
-    case DType::uint16: return round_to_integer<std::uint16_t>(value);
-    case DType::int32: return round_to_integer<std::int32_t>(value);
-    case DType::uint32: return round_to_integer<std::uint32_t>(value);
-    case DType::int64: return round_to_integer<std::int64_t>(value);
-    case DType::uint64: return round_to_integer<std::uint64_t>(value);
-    case DType::float16: return narrow_half(static_cast<float>(value));
-    case DType::bfloat16: return narrow_bfloat(static_cast<float>(value));
-    case DType::float32: return std::bit_cast<std::uint32_t>(static_cast<float>(value));
-    case DType::float64: break;
+/// The bits of `value` as an element of this type, which is as wide as `Unit`.
+template <class Unit, class Real>
+FOVEA_DEVICE Unit element_bits(DType dtype, Real value) {
+  using Signed = std::make_signed_t<Unit>;
+  if (is_floating(dtype)) {
+    if constexpr (sizeof(Unit) == 2) return narrow_to(dtype, static_cast<float>(value));
+    if constexpr (sizeof(Unit) > 2) return std::bit_cast<Unit>(static_cast<RealFor<Unit>>(value));
   }
-  return std::bit_cast<std::uint64_t>(value);
+  if (sizeof(Unit) == 1 && dtype == DType::boolean) return round_to_integer<bool>(value) ? 1 : 0;
+  constexpr DType kSigned = dtype_of<Signed>();
+  return dtype == kSigned ? static_cast<Unit>(round_to_integer<Signed>(value))
+                          : round_to_integer<Unit>(value);
 }
 
 }  // namespace fovea::gpu

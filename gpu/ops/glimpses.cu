@@ -35,7 +35,7 @@ struct GlimpseCopy {
     if (const Index source = source_of(at, 1); source >= 0) return load(in + source);
     return level.geometry.noise == Noise::zero
                ? 0
-               : static_cast<Unit>(element_bits(dtype, level.fill(rows.pixel(at))));
+               : static_cast<Unit>(element_bits<Unit>(dtype, level.fill(rows.pixel(at))));
   }
 
   FOVEA_DEVICE void operator()(Index pack_number) const {

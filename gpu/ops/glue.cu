@@ -25,7 +25,7 @@ void cast_to(const DeviceTensor& input, DType to, bool toward_zero, Unit* out) {
     if (wide && is_wide_integer(to))
       return store(out + i, static_cast<Unit>(cast_wide(load(wide + i), from, to)));
     const double value = wide ? wide_value(load(wide + i), from, to) : in.at<double>(i);
-    store(out + i, static_cast<Unit>(element_bits(to, cast_value(value, to, toward_zero))));
+    store(out + i, static_cast<Unit>(element_bits<Unit>(to, cast_value(value, to, toward_zero))));
   });
 }
 

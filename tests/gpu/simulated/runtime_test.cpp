@@ -3,6 +3,7 @@
 #include "core/base/philox.h"
 #include "core/ops/registry.h"
 #include "core/suites/suite_run.h"
+#include "core/tensor/values.h"
 #include "gpu/cuda_backend.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/divisor.h"
@@ -44,9 +45,9 @@ class SimulatedRuntimeTest : public QObject {
     for (const Spec& spec : specs) {
       const gpu::DeviceTensor& input =
           inputs.emplace_back(gpu::DeviceTensor::of(spec.dtype, element_count(spec.shape.dims())));
-      const std::uint64_t three = gpu::element_bits(spec.dtype, 3);
-      gpu::upload(input.memory.get() + (input.size - 1) * size_of(spec.dtype),
-                  reinterpret_cast<const std::byte*>(&three), size_of(spec.dtype));
+      const Tensor three = cast(Tensor::from<float>({1}, {3}), spec.dtype);
+      gpu::upload(input.memory.get() + (input.size - 1) * size_of(spec.dtype), three.bytes(),
+                  size_of(spec.dtype));
     }
     const gpu::DeviceTensor out = gpu::launch_op({signature}, inputs, {});
     std::array<std::byte, 8> last{};
@@ -86,6 +87,11 @@ class SimulatedRuntimeTest : public QObject {
       const Index divisor = any_size();
       const Index dividend = any_size();
       RC_ASSERT(gpu::Divisor(divisor).divide(dividend).quotient == dividend / divisor);
+      const auto narrow = [](Index value) {
+        return static_cast<int>(value >> 32 == 0 ? value / 2 : value >> 32);
+      };
+      const int small = std::max(1, narrow(divisor));
+      RC_ASSERT(gpu::DivisorOf<int>(small).divide(narrow(dividend)).quotient == narrow(dividend) / small);
     });
   }
 
