@@ -14,7 +14,7 @@ struct AxisRule {
   Index low_radix = 1;
   Index low_stride = 0;
 
-  FOVEA_HD Index offset(Index position) const {
+  Index offset(Index position) const {
     const Index upper = position / low_radix;
     return upper / middle_radix * high_stride + upper % middle_radix * middle_stride +
            position % low_radix * low_stride;
@@ -28,7 +28,7 @@ struct IndexMap {
 
   Index first = 0;
 
-  FOVEA_HD Index source(Index flat) const {
+  Index source(Index flat) const {
     Index sum = first;
     for (int axis = rank - 1; axis >= 0; --axis) {
       sum += axes[axis].offset(flat % axes[axis].extent);

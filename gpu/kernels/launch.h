@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "core/op/op.h"
-#include "core/tensor/index_map.h"
 #include "gpu/runtime/device.h"
 
 namespace fovea::gpu {
@@ -37,11 +36,5 @@ struct Launcher {
 
 /// By the name of the op. Each gpu/ops/NAME.cu gives its own from a function NAME_launchers().
 using Launchers = std::map<std::string, Launcher>;
-
-/// out[i] = in[map.source(i)].
-void gather_on_device(const IndexMap& map, const DeviceTensor& in, const DeviceTensor& out);
-
-/// The tensor itself if it is floating or null; otherwise as float32.
-DeviceTensor as_floating(const DeviceTensor& tensor);
 
 }  // namespace fovea::gpu

@@ -72,7 +72,7 @@ TilePlan plan_whole_tiles(const Transposition& t, const Dims& tile) {
 }  // namespace
 
 std::optional<Transposition> transposition_of(const IndexMap& map, Index element_bytes) {
-  Transposition t{.unit_bytes = element_bytes};
+  Transposition t{.unit_bytes = element_bytes, .in_base = map.first};
   Index out_stride = 1;
   const auto add = [&](Index extent, Index in_stride) {
     if (extent == 1) return;
@@ -92,10 +92,11 @@ std::optional<Transposition> transposition_of(const IndexMap& map, Index element
   }
   // Elements that are neighbours on both sides move as one wider unit.
   while (t.unit_bytes < kWidestAccess && !t.digits.empty() && t.digits[0].in_stride == 1 &&
-         t.digits[0].extent % 2 == 0 &&
+         t.digits[0].extent % 2 == 0 && t.in_base % 2 == 0 &&
          std::all_of(t.digits.begin() + 1, t.digits.end(),
                      [](const Digit& digit) { return digit.in_stride % 2 == 0; })) {
     t.unit_bytes *= 2;
+    t.in_base /= 2;
     t.digits[0].extent /= 2;
     std::for_each(t.digits.begin() + 1, t.digits.end(), [](Digit& digit) {
       digit = {digit.extent, digit.in_stride / 2, digit.out_stride / 2};

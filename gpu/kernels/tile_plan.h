@@ -8,6 +8,9 @@
 // Host code that cuts a rearrangement into tiles which are contiguous where they are read and written.
 namespace fovea::gpu {
 
+/// An axis has up to two digits at rank 8, and three only at rank 4.
+inline constexpr int kMostDigits = 2 * kMaxRank;
+
 /// One digit of a position, with what it adds on each side.
 struct Digit {
   Index extent;

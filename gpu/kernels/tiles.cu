@@ -1,49 +1,59 @@
-#include "core/offers/moves.h"
-#include "core/ops/resample/periodic.h"
-#include "core/ops/resample/periodic_shapes.h"
+#include <algorithm>
+#include <array>
+#include <vector>
+
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/divisor.h"
-#include "gpu/kernels/launch.h"
-#include "gpu/kernels/tile_plan.h"
+#include "gpu/kernels/tiles.h"
 
 namespace fovea::gpu {
 namespace {
 
+template <class Offset>
 struct Place {
-  Index in = 0;
-  Index out = 0;
-  Index slot = 0;
+  Offset in = 0;
+  Offset out = 0;
+  int slot = 0;
 };
 
-// Takes a position apart digit by digit. An axis has up to two digits at rank 8, and three only at rank 4.
+// Takes a position apart digit by digit.
+template <class Offset>
 class DigitList {
  public:
   explicit DigitList(const std::vector<Digit>& digits) : count_(static_cast<int>(digits.size())) {
-    for (int i = 0; i < count_; ++i)
-      entries_.at(i) = {Divisor(digits[i].extent),
-                        {digits[i].in_stride, digits[i].out_stride, digits[i].slot_stride}};
+    for (int i = 0; i < count_; ++i) {
+      entries_.at(i) = {DivisorOf<int>(digits[i].extent),
+                        {static_cast<Offset>(digits[i].in_stride), static_cast<Offset>(digits[i].out_stride),
+                         static_cast<int>(digits[i].slot_stride)}};
+    }
   }
 
-  FOVEA_DEVICE Place place(Index position) const {
-    Place sum;
+  // Several at once, so that each digit is looked up once.
+  template <int Count>
+  FOVEA_DEVICE std::array<Place<Offset>, Count> places(Pack<int, Count> positions) const {
+    std::array<Place<Offset>, Count> sums;
+    FOVEA_ROLLED
     for (int i = 0; i < count_; ++i) {
-      const Division digit = entries_[i].extent.divide(position);
-      const Place& stride = entries_[i].stride;
-      sum = {sum.in + digit.remainder * stride.in, sum.out + digit.remainder * stride.out,
-             sum.slot + digit.remainder * stride.slot};
-      position = digit.quotient;
+      const Place<Offset>& stride = entries_[i].stride;
+      FOVEA_UNROLL
+      for (int k = 0; k < Count; ++k) {
+        const auto [rest, digit] = entries_[i].extent.divide(positions[k]);
+        sums[k] = {sums[k].in + digit * stride.in, sums[k].out + digit * stride.out,
+                   sums[k].slot + digit * stride.slot};
+        positions[k] = rest;
+      }
     }
-    return sum;
+    return sums;
   }
 
  private:
   struct Entry {
-    Divisor extent;
-    Place stride;
+    DivisorOf<int> extent;
+    Place<Offset> stride;
   };
 
   int count_;
-  std::array<Entry, std::size_t{2} * kMaxRank> entries_;
+  std::array<Entry, kMostDigits> entries_;
 };
 
 // Reads a tile in the input's order into shared memory, and writes it out in the output's. All tiles have one
@@ -59,21 +69,20 @@ struct TileKernel {
   };
 
   struct Offsets {
-    std::array<int, kPerThread / ReadPack> in;
-    std::array<int, kPerThread / WritePack> out;
-    std::array<int, kPerThread> slot;
+    std::array<Place<int>, kPerThread / ReadPack> reads;
+    std::array<Place<int>, kPerThread> writes;
   };
 
-  DigitList reads;
-  DigitList writes;
-  DigitList tiles;
+  DigitList<int> reads;
+  DigitList<int> writes;
+  DigitList<Index> tiles;
   int volume;
   Index tile_count;
   const Unit* in;
   Unit* out;
 
   // One spare unit after every 32 spreads strided accesses over the banks.
-  static FOVEA_DEVICE int skewed(int slot) { return slot + slot / 32; }
+  static FOVEA_DEVICE int skewed(int slot) { return slot + (slot >> 5); }
 
   // Calls `step(k, position)` for each pack of the tile that the thread moves.
   template <int Width, class Step>
@@ -84,24 +93,32 @@ struct TileKernel {
     }
   }
 
+  // Those of the first `Units` in each of the thread's packs.
+  template <int Width, int Units>
+  static FOVEA_DEVICE Pack<int, kPerThread / Width * Units> positions_of(int thread) {
+    Pack<int, kPerThread / Width * Units> positions;
+    FOVEA_UNROLL
+    for (int i = 0; i < kPerThread / Width * Units; ++i)
+      positions[i] = (i / Units * kThreads + thread) * Width + i % Units;
+    return positions;
+  }
+
   FOVEA_DEVICE void operator()(Team& block, Shared& shared) const {
     Local<Offsets> offsets;
     block.each([&](int t) {
-      for_packs<ReadPack>(
-          t, [&](int k, int position) { offsets[t].in[k] = static_cast<int>(reads.place(position).in); });
-      for_packs<WritePack>(t, [&](int k, int position) {
-        offsets[t].out[k] = static_cast<int>(writes.place(position).out);
-        FOVEA_UNROLL
-        for (int i = 0; i < WritePack; ++i)
-          offsets[t].slot[k * WritePack + i] = skewed(static_cast<int>(writes.place(position + i).slot));
-      });
+      offsets[t] = {reads.places(positions_of<ReadPack, 1>(t)),
+                    writes.places(positions_of<WritePack, WritePack>(t))};
+      FOVEA_UNROLL
+      for (int i = 0; i < kPerThread; ++i) offsets[t].writes[i].slot = skewed(offsets[t].writes[i].slot);
     });
     for (Index tile = block.index(); tile < tile_count; tile += block.count()) {
-      const Place corner = tiles.place(tile);
+      const Place<Index> corner = tiles.places<1>({{static_cast<int>(tile)}})[0];
       block.each([&](int t) {
         std::array<Pack<Unit, ReadPack>, kPerThread / ReadPack> packs;
-        for_packs<ReadPack>(
-            t, [&](int k, int) { packs[k] = load_pack<Unit, ReadPack>(in + corner.in + offsets[t].in[k]); });
+        for_packs<ReadPack>(t, [&](int k, int) {
+          packs[k] =
+              load_pack<Unit, ReadPack>(&(in + corner.in)[static_cast<unsigned>(offsets[t].reads[k].in)]);
+        });
         for_packs<ReadPack>(t, [&](int k, int position) {
           FOVEA_UNROLL
           for (int i = 0; i < ReadPack; ++i) store(&shared.units[skewed(position + i)], packs[k][i]);
@@ -113,8 +130,8 @@ struct TileKernel {
           Pack<Unit, WritePack> pack;
           FOVEA_UNROLL
           for (int i = 0; i < WritePack; ++i)
-            pack[i] = load(&shared.units[offsets[t].slot[k * WritePack + i]]);
-          store_pack(out + corner.out + offsets[t].out[k], pack);
+            pack[i] = load(&shared.units[offsets[t].writes[k * WritePack + i].slot]);
+          store_pack(&(out + corner.out)[static_cast<unsigned>(offsets[t].writes[k * WritePack].out)], pack);
         });
       });
       block.barrier();
@@ -128,98 +145,23 @@ void launch_tiles(const TilePlan& plan, const DeviceTensor& in, const DeviceTens
   constexpr Index kTilesPerBlock = 8;
   Index count = 1;
   for (const Digit& digit : plan.tiles) count *= digit.extent;
-  launch(
-      TileKernel<Unit, ReadPack, WritePack>{DigitList(plan.reads), DigitList(plan.writes),
-                                            DigitList(plan.tiles), static_cast<int>(plan.volume), count,
-                                            in.data<Unit>() + plan.in_base, out.data<Unit>() + plan.out_base},
-      ceil_div(count, kTilesPerBlock));
-}
-
-template <class Unit>
-void transpose_units(const Transposition& transposition, const DeviceTensor& in, const DeviceTensor& out) {
-  constexpr int kPack = 16 / sizeof(Unit);
-  for (const TilePlan& plan : plan_tiles(transposition)) {
-    const auto with_read_packs =
-        plan.packs_writes ? launch_tiles<Unit, kPack, kPack> : launch_tiles<Unit, kPack, 1>;
-    const auto without = plan.packs_writes ? launch_tiles<Unit, 1, kPack> : launch_tiles<Unit, 1, 1>;
-    (plan.packs_reads ? with_read_packs : without)(plan, in, out);
-  }
-}
-
-void transpose(const Transposition& transposition, const DeviceTensor& in, const DeviceTensor& out) {
-  if (transposition.unit_bytes == 16) return transpose_units<Quad<std::uint32_t>>(transposition, in, out);
-  visit_width(transposition.unit_bytes,
-              [&](auto unit) { transpose_units<decltype(unit)>(transposition, in, out); });
-}
-
-// A periodic resample's map, which has no middle digits, with its divisions prepared.
-struct RaggedMap {
-  IndexMap map;
-  std::array<Divisor, kMaxRank> extents;
-  std::array<Divisor, kMaxRank> periods;
-
-  explicit RaggedMap(const IndexMap& given) : map(given) {
-    for (int axis = 0; axis < map.rank; ++axis) {
-      extents[axis] = Divisor(map.axes[axis].extent);
-      periods[axis] = Divisor(map.axes[axis].low_radix);
-    }
-  }
-
-  FOVEA_DEVICE Index source(Index flat) const {
-    Index sum = map.first;
-    for (int axis = map.rank - 1; axis >= 0; --axis) {
-      const Division position = extents[axis].divide(flat);
-      const Division digits = periods[axis].divide(position.remainder);
-      sum += digits.quotient * map.axes[axis].high_stride + digits.remainder * map.axes[axis].low_stride;
-      flat = position.quotient;
-    }
-    return sum;
-  }
-};
-
-template <class Unit>
-void gather_ragged(const RaggedMap& map, const Unit* in, Unit* out, Index size) {
-  launch_each(size, [=] FOVEA_LAMBDA(Index flat) { store(out + flat, load(in + map.source(flat))); });
+  launch(TileKernel<Unit, ReadPack, WritePack>{DigitList<int>(plan.reads), DigitList<int>(plan.writes),
+                                               DigitList<Index>(plan.tiles), static_cast<int>(plan.volume),
+                                               count, in.data<Unit>() + plan.in_base,
+                                               out.data<Unit>() + plan.out_base},
+         std::max(ceil_div(count, kTilesPerBlock), std::min(count, most_blocks() / 8)));
 }
 
 }  // namespace
 
-void gather_on_device(const IndexMap& map, const DeviceTensor& in, const DeviceTensor& out) {
-  // Tiles go forward from the first element.
-  const std::optional<Transposition> transposition =
-      map.first == 0 ? transposition_of(map, size_of(in.dtype)) : std::nullopt;
-  if (transposition) return transpose(*transposition, in, out);
-  visit_width(size_of(in.dtype), [&]<class Unit>(Unit) {
-    gather_ragged(RaggedMap(map), in.data<Unit>(), out.data<Unit>(), out.size);
+void move_tiles(const TilePlan& plan, Index unit_bytes, const DeviceTensor& in, const DeviceTensor& out) {
+  visit_unit(unit_bytes, [&]<class Unit>(Unit) {
+    constexpr int kPack = 16 / sizeof(Unit);
+    const auto with_read_packs =
+        plan.packs_writes ? launch_tiles<Unit, kPack, kPack> : launch_tiles<Unit, kPack, 1>;
+    const auto without = plan.packs_writes ? launch_tiles<Unit, 1, kPack> : launch_tiles<Unit, 1, 1>;
+    (plan.packs_reads ? with_read_packs : without)(plan, in, out);
   });
-}
-
-void launch_move(const Launch& call) {
-  gather_on_device(call.signature.op->offer<MovesOffer>()->source_index(call.signature), call.inputs[0],
-                   call.out);
-}
-
-void launch_periodic_resample_grad(const Launch& call) {
-  const PeriodicGeometry geometry = periodic_geometry(call.signature);
-  const DeviceTensor floating = as_floating(call.inputs[1]);
-  if (is_lossless(geometry))
-    return transpose(inverted(transposition_of(geometry.map(), size_of(floating.dtype)).value()), floating,
-                     call.out);
-  // Each element collects its own readers, so no two threads add to one place.
-  const Floats grad(floating);
-  const Floats out(call.out);
-  launch_each(call.out.size, [=] FOVEA_LAMBDA(Index flat) {
-    double sum = 0;
-    geometry.for_readers(flat, [&](Index reader) { sum += grad.at<double>(reader); });
-    out.put(flat, sum);
-  });
-}
-
-Launchers moves_launchers() {
-  return {{"periodic_resample", launch_move},
-          {"periodic_resample_grad", launch_periodic_resample_grad},
-          {"depth_to_space", launch_move},
-          {"space_to_depth", launch_move}};
 }
 
 }  // namespace fovea::gpu

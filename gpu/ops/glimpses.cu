@@ -1,5 +1,6 @@
 #include "core/ops/glimpse/windows.h"
 #include "gpu/kernels/access.h"
+#include "gpu/kernels/convert.h"
 #include "gpu/kernels/glimpse_fill.h"
 #include "gpu/kernels/host_fill.h"
 

@@ -1,31 +1,60 @@
+#include <cmath>
+#include <vector>
 #include "core/ops/glue/glue.h"
 #include "core/ops/glue/plans.h"
 #include "core/ops/glue/rearranging.h"
 #include "gpu/kernels/access.h"
+#include "gpu/kernels/convert.h"
 #include "gpu/kernels/divisor.h"
+#include "gpu/kernels/gather.h"
 #include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
+
 namespace {
 
-template <class Unit>
-void pad_with(const Padding& padding, Unit value, const Unit* in, Unit* out, Index size) {
-  launch_each(size, [=] FOVEA_LAMBDA(Index flat) {
-    const Index source = padding.source(flat);
-    store(out + flat, source < 0 ? value : load(in + source));
+struct alignas(16) ChannelLine {
+  double slope;
+  double intercept;
+};
+
+// Each channel's two divisions as one multiplication; nothing where that would cancel too many digits.
+std::vector<ChannelLine> lines_of(const Normalization& norm) {
+  std::vector<ChannelLine> lines;
+  for (const ChannelNorm& channel : norm.channels) {
+    lines.push_back({1 / norm.divisor / channel.deviation, -channel.mean / channel.deviation});
+    if (!std::isnormal(1 / norm.divisor) || !std::isnormal(lines.back().slope) ||
+        !(std::abs(lines.back().intercept) < 1e6))
+      return {};
+  }
+  return lines;
+}
+
+template <class Stored>
+void normalize_quads(const Launch& call, Index run_length, const std::vector<ChannelLine>& lines) {
+  const DeviceArray<ChannelLine> table = uploaded(lines);
+  launch_each(ceil_div(call.out.size, 4), [in = Values<Stored>(call.inputs[0]), out = Floats(call.out),
+                                           size = call.out.size, run = DivisorOf<int>(run_length),
+                                           count = DivisorOf<int>(std::ssize(lines)),
+                                           channels = table.data()] FOVEA_LAMBDA(Index quad) {
+    const int first = 4 * static_cast<int>(quad);
+    Quad<float> values = in.template quad<float>(first, size - first);
+    FOVEA_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const ChannelLine line = load(channels + count.divide(run.divide(first + i).quotient).remainder);
+      values[i] = static_cast<float>(std::fma(double{values[i]}, line.slope, line.intercept));
+    }
+    out.put_quad(first, size - first, values);
   });
 }
 
-template <class Unit>
-void cast_to(const DeviceTensor& input, DType to, bool toward_zero, Unit* out) {
-  const Elements in(input);
-  const DType from = input.dtype;
-  const auto* wide = is_wide_integer(from) ? input.data<std::uint64_t>() : nullptr;
-  launch_each(input.size, [=] FOVEA_LAMBDA(Index i) {
-    if (wide && is_wide_integer(to))
-      return store(out + i, static_cast<Unit>(cast_wide(load(wide + i), from, to)));
-    const double value = wide ? wide_value(load(wide + i), from, to) : in.at<double>(i);
-    store(out + i, static_cast<Unit>(element_bits<Unit>(to, cast_value(value, to, toward_zero))));
+void normalize_plainly(const Launch& call, const Normalization& norm) {
+  const DeviceArray<ChannelNorm> table = uploaded(norm.channels);
+  launch_each(call.out.size, [in = Elements(call.inputs[0]), out = Floats(call.out), divisor = norm.divisor,
+                              run = Divisor(norm.run), count = Divisor(std::ssize(norm.channels)),
+                              channels = table.data()] FOVEA_LAMBDA(Index i) {
+    out.put(i, normalized(in.operand(i), divisor,
+                          load(channels + count.divide(run.divide(i).quotient).remainder)));
   });
 }
 
@@ -44,32 +73,24 @@ void launch_reshape(const Launch& call) {
 }
 
 void launch_pad(const Launch& call) {
-  visit_width(size_of(call.out.dtype), [&]<class Unit>(Unit) {
-    pad_with(padding_of(call.signature), static_cast<Unit>(padding_bits(call.signature)),
-             call.inputs[0].data<Unit>(), call.out.data<Unit>(), call.out.size);
-  });
+  pad_on_device(padding_of(call.signature), padding_bits(call.signature), call.inputs[0], call.out);
 }
 
 void launch_cast(const Launch& call) {
-  const bool toward_zero = call.signature.options<CastOptions>().rounding == CastRounding::toward_zero;
-  visit_width(size_of(call.out.dtype), [&]<class Unit>(Unit) {
-    cast_to(call.inputs[0], call.out.dtype, toward_zero, call.out.data<Unit>());
-  });
+  cast_on_device(call.inputs[0], call.out,
+                 call.signature.options<CastOptions>().rounding == CastRounding::toward_zero);
 }
 
 void launch_normalize(const Launch& call) {
   const Normalization norm = normalization_of(call.signature);
-  const DeviceArray<ChannelNorm> table = uploaded(norm.channels);
-  const ChannelNorm* channels = table.data();
-  const Divisor run(norm.run);
-  const Divisor count(std::ssize(norm.channels));
-  const double divisor = norm.divisor;
-  const Elements in(call.inputs[0]);
-  const Floats out(call.out);
-  launch_each(call.out.size, [=] FOVEA_LAMBDA(Index i) {
-    out.put(i, normalized(in.operand(i), divisor,
-                          load(channels + count.divide(run.divide(i).quotient).remainder)));
-  });
+  const DType dtype = call.inputs[0].dtype;
+  const std::vector<ChannelLine> lines = lines_of(norm);
+  if (!lines.empty() && call.out.dtype != DType::float64 && call.out.size <= most_narrow_offset()) {
+    if (is_stored_as<float>(dtype)) return normalize_quads<float>(call, norm.run, lines);
+    if (is_stored_as<HalfBits>(dtype)) return normalize_quads<HalfBits>(call, norm.run, lines);
+    if (is_stored_as<std::uint8_t>(dtype)) return normalize_quads<std::uint8_t>(call, norm.run, lines);
+  }
+  normalize_plainly(call, norm);
 }
 
 Launchers glue_launchers() {

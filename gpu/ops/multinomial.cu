@@ -2,6 +2,7 @@
 #include "core/ops/random/random.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/all_of.h"
+#include "gpu/kernels/convert.h"
 #include "gpu/kernels/divisor.h"
 #include "gpu/kernels/launch.h"
 

@@ -1,5 +1,6 @@
 #include "core/ops/pointwise/pointwise_math.h"
 #include "gpu/kernels/access.h"
+#include "gpu/kernels/convert.h"
 #include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
@@ -86,15 +87,6 @@ struct TotalKernel : PlainKernel {
 };
 
 }  // namespace
-
-DeviceTensor as_floating(const DeviceTensor& tensor) {
-  if (!tensor.memory || is_floating(tensor.dtype)) return tensor;
-  DeviceTensor converted = DeviceTensor::of(DType::float32, tensor.size);
-  const Elements from(tensor);
-  auto* to = converted.data<float>();
-  launch_each(tensor.size, [=] FOVEA_LAMBDA(Index i) { store(to + i, from.at<float>(i)); });
-  return converted;
-}
 
 void launch_softsign(const Launch& call) {
   const DeviceTensor features = as_floating(call.inputs.back());

@@ -1,5 +1,6 @@
 #include "core/ops/softmax/kernels.h"
 #include "gpu/kernels/access.h"
+#include "gpu/kernels/convert.h"
 #include "gpu/kernels/divisor.h"
 #include "gpu/kernels/launch.h"
 

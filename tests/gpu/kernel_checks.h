@@ -38,7 +38,9 @@ class KernelChecks : public QObject {
   }
 
   void tiles_cover_large_and_ragged_shuffles_data() {
-    add_op_rows([](const Op& op) { return op.family == "resampling"; });
+    add_op_rows([](const Op& op) {
+      return op.family == "resampling" || op.name == "transpose" || op.name == "slice";
+    });
   }
   void tiles_cover_large_and_ragged_shuffles() {
     FOVEA_PROPERTY(40, [&op = op_of_row()] {

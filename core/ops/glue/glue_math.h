@@ -20,7 +20,7 @@ struct Padding {
   Axis axes[kMaxRank];  // NOLINT(modernize-avoid-c-arrays): device code cannot call std::array
 
   /// -1 in the padding.
-  FOVEA_HD Index source(Index flat) const {
+  Index source(Index flat) const {
     Index sum = 0;
     Index stride = 1;
     for (int axis = rank - 1; axis >= 0; --axis) {
@@ -51,9 +51,10 @@ FOVEA_HD double sticky_double(std::uint64_t whole) {
 }
 
 /// The number that, stored in the usual way, is `value` cast to this type.
-FOVEA_HD double cast_value(double value, DType to, bool toward_zero) {
+template <class Real>
+FOVEA_HD Real cast_value(Real value, DType to, bool toward_zero) {
   if (to == DType::boolean) return value != 0 && !std::isnan(value) ? 1 : 0;
-  if (to == DType::float16 || to == DType::bfloat16) return sticky_float(value);
+  if (sizeof(Real) == 8 && (to == DType::float16 || to == DType::bfloat16)) return sticky_float(value);
   return toward_zero && !is_floating(to) ? std::trunc(value) : value;
 }
 
