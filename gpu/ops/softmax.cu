@@ -1,213 +1,264 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
 #include "core/ops/softmax/kernels.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/convert.h"
-#include "gpu/kernels/divisor.h"
+#include "gpu/kernels/interleaving.h"
 #include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
+
+// A group of threads holds a row in its registers, so that the logits are read once. A row that is too long
+// for that, or long and strided, is read twice: to measure its parts, and then to finish them.
 namespace {
 
-struct SoftmaxProblem {
-  SoftmaxKind kind;
-  RowGeometry rows;
-  Divisor inner;
-  Floats logits;
-  Floats grad;
-  Floats out;
-
-  template <class Real>
-  FOVEA_DEVICE Real pull(const RowTotals<Real>& totals, Real x, Real g) const {
-    return kind == SoftmaxKind::softmax_grad ? g * totals.probability(x) : g;
-  }
-};
-
-// A group of threads holds a whole row in registers, so that the logits are read once. Groups within a warp
-// serve short rows, and a whole block serves long ones.
-template <class Real, int Group, int Quads>
-struct HeldRowKernel {
-  static constexpr int kThreads = std::max(Group, kBlockThreads);
-  static constexpr int kRowsPerBlock = kThreads / Group;
-  static constexpr Index kLongestRow = Index{4} * Quads * Group;
-  struct Shared {};
-
-  SoftmaxProblem p;
-
-  // Calls `step(k, first, count)` for each quad of the row that the thread holds.
-  template <class Step>
-  FOVEA_DEVICE void for_quads(Index item, int thread, Step step) const {
-    const Index row = item * kRowsPerBlock + thread / Group;
-    FOVEA_UNROLL
-    for (int k = 0; k < Quads; ++k) {
-      const int position = 4 * (k * Group + thread % Group);
-      if (row < p.rows.outer && position < p.rows.length)
-        step(k, row * p.rows.length + position, p.rows.length - position);
-    }
-  }
-
-  FOVEA_DEVICE void operator()(ThreadBlock<kThreads>& block, Shared& /*shared*/) const {
-    constexpr Real kLowest = -std::numeric_limits<Real>::infinity();
-    for (Index item = block.index(); item * kRowsPerBlock < p.rows.outer; item += block.count()) {
-      LocalOf<kThreads, std::array<Quad<Real>, Quads>> x;
-      LocalOf<kThreads, Real> max;
-      LocalOf<kThreads, Real> sum;
-      LocalOf<kThreads, Real> pulled;
-      block.each([&](int t) {
-        max[t] = kLowest;
-        sum[t] = pulled[t] = 0;
-        for_quads(item, t, [&](int k, Index first, Index count) {
-          x[t][k] = p.logits.quad<Real>(first, count, kLowest);
-        });
-        for_quads(item, t, [&](int k, Index, Index) {
-          max[t] = std::fmax(std::fmax(std::fmax(x[t][k][0], x[t][k][1]), std::fmax(x[t][k][2], x[t][k][3])),
-                             max[t]);
-        });
-      });
-      block.reduce(Group, max, Larger());
-      block.each([&](int t) {
-        for_quads(item, t, [&](int k, Index, Index) {
-          FOVEA_UNROLL
-          for (int i = 0; i < 4; ++i) sum[t] += std::exp(x[t][k][i] - max[t]);
-        });
-      });
-      block.reduce(Group, sum, Plus());
-      if (is_gradient(p.kind)) {
-        block.each([&](int t) {
-          for_quads(item, t, [&](int k, Index first, Index count) {
-            const Quad<Real> g = p.grad.quad<Real>(first, count);
-            FOVEA_UNROLL
-            for (int i = 0; i < 4; ++i) pulled[t] += p.pull<Real>({max[t], sum[t], 0}, x[t][k][i], g[i]);
-          });
-        });
-        block.reduce(Group, pulled, Plus());
-      }
-      block.each([&](int t) {
-        const RowTotals<Real> totals{max[t], sum[t], pulled[t]};
-        for_quads(item, t, [&](int k, Index first, Index count) {
-          Quad<Real> result = p.grad.quad<Real>(first, is_gradient(p.kind) ? count : 0);
-          FOVEA_UNROLL
-          for (int i = 0; i < 4; ++i) result[i] = totals.result(p.kind, x[t][k][i], result[i]);
-          p.out.put_quad(first, count, result);
-        });
-      });
-    }
-  }
-};
-
-// Rows that are strided, or too long to hold, are cut into parts that one thread each sums, and so on upward.
-// Part k of P takes elements k, k + P and so on, so that adjacent threads read adjacent values.
-constexpr Index kTermsOfPart = 32;
+enum class Stage { whole, measure, finish };
 
 template <class Real>
-struct PartTotals {
-  Real max;
-  Real sum;
+struct alignas(sizeof(Real) == 4 ? 16 : 8) PartTotals {
+  Real max;       ///< Finite for a part of nothing but -inf, so that it weighs 0.
+  Real sum;       ///< Of exp(x - max).
   double pulled;  ///< Its terms can cancel. For softmax_grad, it is not yet divided by the sum.
 };
 
-// `totals_at(flat)` reads one of [outer, length, inner], and gives [outer, parts, inner].
-template <class Real, class Pull, class TotalsAt>
-DeviceArray<PartTotals<Real>> sum_parts(SoftmaxKind kind, RowGeometry rows, TotalsAt totals_at) {
-  const Divisor step(ceil_div(rows.length, kTermsOfPart) * rows.inner);
-  auto parts = DeviceArray<PartTotals<Real>>::of(rows.outer * step.value());
-  launch_each(rows.outer * step.value(), [=, out = parts.data()] FOVEA_LAMBDA(Index i) {
-    const Division place = step.divide(i);
-    const Index start = place.quotient * rows.length * rows.inner;
-    const Range own{start + place.remainder, start + rows.length * rows.inner};
-    // Finite, so that a part of nothing but -inf weighs 0.
-    Real max = std::numeric_limits<Real>::lowest();
-    for (Index at = own.start; at < own.stop; at += step.value()) max = std::fmax(max, totals_at.max(at));
-    Real sum = 0;
-    Pull pulled = 0;
-    Pull lost = 0;
-    for (Index at = own.start; at < own.stop; at += step.value()) {
-      const Real share = std::exp(totals_at.max(at) - max);
-      sum += totals_at.sum(at) * share;
-      if (!is_gradient(kind)) continue;
-      const Pull term = totals_at.pulled(at) * (kind == SoftmaxKind::softmax_grad ? share : 1);
-      const Pull next = pulled + term;
-      lost += std::abs(pulled) >= std::abs(term) ? (pulled - next) + term : (term - next) + pulled;
-      pulled = next;
+// An infinite gradient times an exponential is NaN only where that is 0 in float64 too.
+template <bool IsGradient, class Real>
+FOVEA_DEVICE Real weight_of(Real shifted) {
+  const Real weight = std::exp(shifted);
+  if (!IsGradient || sizeof(Real) == 8) return weight;
+  return shifted > kLeastExponent ? std::fmax(weight, std::numeric_limits<Real>::denorm_min()) : weight;
+}
+
+template <class Stored, bool IsGradient>
+struct SoftmaxTensors {
+  using Real = RealFor<Stored>;
+
+  bool is_log;
+  Values<Stored> logits;
+  Values<Stored> grad;
+  Values<Stored> out;
+
+  // A block of 1024 threads has 64 registers for each.
+  static constexpr int held_by_one_of(int threads) {
+    return std::min<int>(threads == kBlockThreads ? 16 : 32, 32 / (sizeof(Real) / 4) / (IsGradient ? 2 : 1));
+  }
+};
+
+template <class Stored, bool IsGradient, int Width, int Threads>
+struct RowsKernel {
+  using Real = RealFor<Stored>;
+  using Share = Interleaving::Share;
+  static constexpr int kThreads = Threads;
+  static constexpr int kHeld = SoftmaxTensors<Stored, IsGradient>::held_by_one_of(Threads);
+  struct Shared {};
+
+  struct Held {
+    Share share;
+    Pack<Real, kHeld> x;
+    Pack<Real, kHeld> g;
+  };
+
+  SoftmaxTensors<Stored, IsGradient> tensors;
+  Interleaving shares;
+  Divisor inner;
+  int group;
+  Stage stage;
+  PartTotals<Real>* totals;  ///< Written for each part, or read for each row.
+
+  // Calls `step(i)` for each held element, in fours, as far as any thread has one.
+  template <class Step>
+  FOVEA_DEVICE void for_held(Step step) const {
+    FOVEA_UNROLL
+    for (int first = 0; first < kHeld; first += 4) {
+      if (first >= shares.most_packs() * Width) return;
+      FOVEA_UNROLL
+      for (int i = first; i < first + 4; ++i) step(i);
     }
-    store(out + i, {max, sum, std::isfinite(pulled) ? double{pulled} + lost : pulled});
-  });
-  return parts;
-}
+  }
 
-template <class Real>
-struct FromLogits {
-  Floats logits;
-  Floats grad;
+  // All loads come before any use, so that they overlap. What a thread lacks weighs nothing.
+  FOVEA_DEVICE void fetch(Held& held) const {
+    std::array<Pack<Stored, Width>, kHeld / Width> x{};
+    std::array<Pack<Stored, Width>, kHeld / Width> g{};
+    for_held([&](int i) {
+      if (i % Width != 0 || i / Width >= held.share.count) return;
+      const Index at = held.share.first + i / Width * shares.step();
+      x[i / Width] = tensors.logits.template fetch<Width>(at);
+      if (IsGradient) g[i / Width] = tensors.grad.template fetch<Width>(at);
+    });
+    for_held([&](int i) {
+      held.x[i] = i / Width < held.share.count
+                      ? tensors.logits.template widened<Real>(x[i / Width][i % Width])
+                      : -std::numeric_limits<Real>::infinity();
+      held.g[i] = tensors.grad.template widened<Real>(g[i / Width][i % Width]);
+    });
+  }
 
-  FOVEA_DEVICE Real max(Index at) const { return logits.at<Real>(at); }
-  FOVEA_DEVICE Real sum(Index /*at*/) const { return 1; }
-  FOVEA_DEVICE Real pulled(Index at) const { return grad.at<Real>(at); }
-};
+  // Leaves what the results are made from: the exponentials, or for log_softmax the shifted logits.
+  FOVEA_DEVICE void weigh(Held& held, Real max, Real& sum, double& pulled) const {
+    Real pull = 0;
+    sum = 0;
+    for_held([&](int i) {
+      const Real shifted = held.x[i] - max;
+      const Real weight = weight_of<IsGradient>(shifted);
+      held.x[i] = tensors.is_log && !IsGradient ? shifted : weight;
+      sum += weight;
+      if (IsGradient) pull = std::fma(held.g[i], tensors.is_log ? 1 : weight, pull);
+    });
+    pulled = pull;
+  }
 
-template <class Real>
-struct FromParts {
-  const PartTotals<Real>* parts;
-
-  FOVEA_DEVICE Real max(Index at) const { return load(parts + at).max; }
-  FOVEA_DEVICE Real sum(Index at) const { return load(parts + at).sum; }
-  FOVEA_DEVICE double pulled(Index at) const { return load(parts + at).pulled; }
-};
-
-template <class Real>
-void softmax_by_parts(const SoftmaxProblem& p) {
-  auto parts = sum_parts<Real, Real>(p.kind, p.rows, FromLogits<Real>{p.logits, p.grad});
-  for (Index length = ceil_div(p.rows.length, kTermsOfPart); length > 1;
-       length = ceil_div(length, kTermsOfPart))
-    parts =
-        sum_parts<Real, double>(p.kind, {p.rows.outer, length, p.rows.inner}, FromParts<Real>{parts.data()});
-  const auto totals = DeviceArray<RowTotals<Real>>::of(p.rows.rows());
-  launch_each(
-      p.rows.rows(), [kind = p.kind, from = parts.data(), to = totals.data()] FOVEA_LAMBDA(Index row) {
-        const PartTotals<Real> whole = load(from + row);
-        const Real sum = whole.sum > 0 ? whole.sum : std::numeric_limits<Real>::quiet_NaN();
-        store(to + row, {whole.max, sum,
-                         static_cast<Real>(whole.pulled) / (kind == SoftmaxKind::softmax_grad ? sum : 1)});
+  FOVEA_DEVICE void write(Held& held, Real sum, double pulled) const {
+    const Real total = sum > 0 ? sum : std::numeric_limits<Real>::quiet_NaN();
+    const Real scale = 1 / total;
+    const auto pull = static_cast<Real>(pulled);
+    if (IsGradient) {
+      const Real mean = tensors.is_log ? 0 : pull / total;
+      for_held([&](int i) {
+        held.x[i] =
+            tensors.is_log ? held.g[i] - held.x[i] * pull * scale : held.x[i] * (held.g[i] - mean) * scale;
       });
-  launch_each(p.rows.rows() * p.rows.length,
-              [p, length = Divisor(p.rows.length), from = totals.data()] FOVEA_LAMBDA(Index flat) {
-                const Division line = p.inner.divide(flat);
-                const RowTotals<Real> row =
-                    load(from + length.divide(line.quotient).quotient * p.rows.inner + line.remainder);
-                p.out.put(flat, row.result(p.kind, p.logits.at<Real>(flat),
-                                           is_gradient(p.kind) ? p.grad.at<Real>(flat) : 0));
-              });
-}
+    } else if (tensors.is_log) {
+      const Real log = std::log(total);
+      for_held([&](int i) { held.x[i] -= log; });
+    } else {
+      for_held([&](int i) { held.x[i] *= scale; });
+    }
+    for_held([&](int i) {
+      if (i % Width != 0 || i / Width >= held.share.count) return;
+      Pack<Real, Width> pack;
+      FOVEA_UNROLL
+      for (int k = 0; k < Width; ++k) pack[k] = held.x[i + k];
+      tensors.out.write(held.share.first + i / Width * shares.step(), pack);
+    });
+  }
 
-template <class Kernel>
-bool launch_if_held(const SoftmaxProblem& problem) {
-  if (problem.rows.inner > 1 || problem.rows.length > Kernel::kLongestRow) return false;
-  launch(Kernel{problem}, ceil_div(problem.rows.outer, Kernel::kRowsPerBlock));
-  return true;
-}
+  FOVEA_DEVICE void finish(Held& held) const {
+    if (held.share.count == 0) return;
+    const PartTotals<Real> row =
+        load(totals + held.share.outer * inner.value() + inner.divide(held.share.number).remainder);
+    PartTotals<Real> own;
+    weigh(held, row.max, own.sum, own.pulled);
+    write(held, row.sum, row.pulled);
+  }
 
+  FOVEA_DEVICE void operator()(ThreadBlock<Threads>& block, Shared& /*shared*/) const {
+    // What was measured last is still in the cache.
+    const Index first_thread =
+        (stage == Stage::finish ? block.count() - 1 - block.index() : block.index()) * Threads;
+    LocalOf<Threads, Held> held;
+    block.each([&](int t) {
+      held[t].share = shares.share_of(first_thread + t);
+      fetch(held[t]);
+      if (stage == Stage::finish) finish(held[t]);
+    });
+    if (stage == Stage::finish) return;
+    LocalOf<Threads, Real> max;
+    LocalOf<Threads, Real> sum;
+    LocalOf<Threads, double> pulled;
+    block.each([&](int t) {
+      max[t] = std::numeric_limits<Real>::lowest();
+      for_held([&](int i) { max[t] = std::fmax(max[t], held[t].x[i]); });
+    });
+    block.reduce(group, max, Larger());
+    block.each([&](int t) { weigh(held[t], max[t], sum[t], pulled[t]); });
+    block.reduce(group, sum, Plus());
+    if (IsGradient) block.reduce(group, pulled, Plus());
+    block.each([&](int t) {
+      if (stage == Stage::whole) return write(held[t], sum[t], pulled[t]);
+      // A part is a block's, or else one thread's.
+      if ((t & (group - 1)) == 0 && first_thread + t < shares.threads())
+        store(totals + (group == 1 ? first_thread + t : block.index()), {max[t], sum[t], pulled[t]});
+    });
+  }
+};
+
+// From [outer, length, inner] parts to one for each row.
 template <class Real>
-void softmax_in(const SoftmaxProblem& problem) {
-  if (launch_if_held<HeldRowKernel<Real, 4, 1>>(problem) ||
-      launch_if_held<HeldRowKernel<Real, kWarpThreads, 1>>(problem) ||
-      launch_if_held<HeldRowKernel<Real, kWarpThreads, 4>>(problem) ||
-      launch_if_held<HeldRowKernel<Real, kBlockThreads, 4>>(problem)) {
-    return;
+DeviceArray<PartTotals<Real>> joined_parts(DeviceArray<PartTotals<Real>> parts, RowGeometry rows,
+                                           bool weighs_pull) {
+  constexpr int kTerms = 64 / sizeof(Real);
+  if (rows.length == 1) return parts;
+  const Index lanes = ceil_div(rows.length, kTerms);
+  const Interleaving shares(rows.outer, rows.length, rows.inner, lanes);
+  const auto joined = DeviceArray<PartTotals<Real>>::of(shares.threads());
+  launch_each(shares.threads(), [=, from = parts.data(), to = joined.data()] FOVEA_LAMBDA(Index thread) {
+    const Interleaving::Share share = shares.share_of(thread);
+    PartTotals<Real> all{std::numeric_limits<Real>::lowest(), 0, 0};
+    std::array<PartTotals<Real>, kTerms> terms;
+    FOVEA_UNROLL
+    for (int i = 0; i < kTerms; ++i)
+      terms[i] = i < share.count ? load(from + share.first + i * shares.step()) : all;
+    FOVEA_UNROLL
+    for (int i = 0; i < kTerms; ++i) all.max = std::fmax(all.max, terms[i].max);
+    FOVEA_UNROLL
+    for (int i = 0; i < kTerms; ++i) {
+      const Real weight = weight_of<true>(terms[i].max - all.max);
+      all.sum += terms[i].sum * weight;
+      all.pulled += terms[i].pulled * (weighs_pull ? weight : 1);
+    }
+    store(to + thread, all);
+  });
+  return joined_parts(joined, {rows.outer, lanes, rows.inner}, weighs_pull);
+}
+
+template <int Width, int Threads, class Stored, bool IsGradient>
+void launch_rows(const SoftmaxTensors<Stored, IsGradient>& tensors, const RowGeometry& rows, Index group) {
+  using Kernel = RowsKernel<Stored, IsGradient, Width, Threads>;
+  const Index parts = ceil_div(rows.length, group * Kernel::kHeld);
+  const Interleaving shares(rows.outer, rows.length, rows.inner, parts * group, Width);
+  const auto run = [&](Stage stage, PartTotals<RealFor<Stored>>* totals) {
+    launch_grid(Kernel{tensors, shares, Divisor(rows.inner), static_cast<int>(group), stage, totals},
+                ceil_div(shares.threads(), Threads));
+  };
+  if (parts == 1) return run(Stage::whole, nullptr);
+  const auto measured = DeviceArray<PartTotals<RealFor<Stored>>>::of(rows.rows() * parts);
+  run(Stage::measure, measured.data());
+  run(Stage::finish,
+      joined_parts(measured, {rows.outer, parts, rows.inner}, IsGradient && !tensors.is_log).data());
+}
+
+template <int Width, class Tensors>
+void softmax_in_packs(const Tensors& tensors, const RowGeometry& rows) {
+  constexpr int kLargeBlock = 1024;
+  // Within a warp, fewer elements for each thread keep its reads nearer to its neighbours'.
+  constexpr Index kHeldInAWarp = 8;
+  const auto group_for = [&](Index held) {
+    return static_cast<Index>(std::bit_ceil<std::uint64_t>(ceil_div(rows.length, held)));
+  };
+  if (rows.inner > 1) return launch_rows<Width, kBlockThreads>(tensors, rows, 1);
+  const Index group = std::max(group_for(Tensors::held_by_one_of(kBlockThreads)),
+                               std::min<Index>(group_for(kHeldInAWarp), Index{kWarpThreads}));
+  if constexpr (sizeof(typename Tensors::Real) == 4) {
+    const Index large_group = group_for(Tensors::held_by_one_of(kLargeBlock));
+    if (group > kBlockThreads && large_group <= kLargeBlock)
+      return launch_rows<Width, kLargeBlock>(tensors, rows, large_group);
   }
-  if constexpr (sizeof(Real) == 4) {
-    if (launch_if_held<HeldRowKernel<Real, 1024, 8>>(problem)) return;
-  }
-  softmax_by_parts<Real>(problem);
+  launch_rows<Width, kBlockThreads>(tensors, rows, std::min<Index>(group, Index{kBlockThreads}));
+}
+
+template <class Stored, bool IsGradient>
+void softmax_of(const Launch& call, bool is_log) {
+  const RowGeometry rows = row_geometry(call.signature);
+  const DeviceTensor logits = as_operands(call.out.dtype, call.inputs[0]);
+  const DeviceTensor grad = IsGradient ? as_operands(call.out.dtype, call.inputs[1]) : logits;
+  const SoftmaxTensors<Stored, IsGradient> tensors{is_log, Values<Stored>(logits), Values<Stored>(grad),
+                                                   Values<Stored>(call.out)};
+  constexpr int kWidth = sizeof(Stored) == 8 ? 2 : 4;
+  rows.inner == 1 && rows.length % kWidth == 0 ? softmax_in_packs<kWidth>(tensors, rows)
+                                               : softmax_in_packs<1>(tensors, rows);
 }
 
 }  // namespace
 
 void launch_softmax(const Launch& call) {
   const SoftmaxKind kind = softmax_kind(*call.signature.op);
-  const RowGeometry rows = row_geometry(call.signature);
-  const DeviceTensor logits = as_floating(call.inputs[0]);
-  const DeviceTensor grad = is_gradient(kind) ? as_floating(call.inputs[1]) : DeviceTensor();
-  const SoftmaxProblem problem{kind,           rows,         Divisor(rows.inner),
-                               Floats(logits), Floats(grad), Floats(call.out)};
-  call.out.dtype == DType::float64 ? softmax_in<double>(problem) : softmax_in<float>(problem);
+  const bool is_log = kind == SoftmaxKind::log_softmax || kind == SoftmaxKind::log_softmax_grad;
+  visit_floats(call.out.dtype, [&]<class Stored>(Stored) {
+    is_gradient(kind) ? softmax_of<Stored, true>(call, is_log) : softmax_of<Stored, false>(call, is_log);
+  });
 }
 
 Launchers softmax_launchers() {

@@ -5,6 +5,8 @@
 #include "core/suites/suite.h"
 #include "core/tensor/values.h"
 #include "gpu/cuda_backend.h"
+#include "gpu/runtime/device.h"
+#include "tests/support/large_cases.h"
 #include "tests/support/properties.h"
 
 namespace fovea::test {
@@ -22,6 +24,10 @@ class KernelChecks : public QObject {
     const std::string fault = shortfall(got, want, tolerance_of(call));
     return fault.empty() && !differences(run(call, on_device()), got).isEmpty() ? "a second run differs"
                                                                                 : fault;
+  }
+
+  static std::string fault_of(const char* op, const std::vector<Tensor>& inputs, const Arguments& arguments) {
+    return fault_of(make_call(op_named(op), inputs, arguments));
   }
 
  private slots:
@@ -49,7 +55,8 @@ class KernelChecks : public QObject {
   }
 
   void each_softmax_kernel_takes_its_shortest_and_longest_rows() {
-    for (const Index length : {16, 17, 128, 129, 512, 513, 4096, 4097, 32768, 32769}) {
+    for (const Index length :
+         {8, 9, 16, 17, 256, 257, 512, 513, 4096, 4097, 8192, 16384, 16385, 32768, 32769, 70000}) {
       for (const DType dtype : {DType::float32, DType::float64}) {
         for (const Dims& dims : {Dims{3, length, 1}, Dims{1, length, 2}}) {
           const Tensor logits = cast(make_pattern({PatternKind::random, dims}), dtype);
@@ -65,6 +72,15 @@ class KernelChecks : public QObject {
       std::vector<float> logits(40001, 1);
       std::fill_n(logits.begin(), masked, -INFINITY);
       QCOMPARE(fault_of(make_call(op_named("softmax"), {Tensor::from({1, 40001}, logits)}, {})), "");
+    }
+  }
+
+  void an_infinite_gradient_outlasts_an_exponential_that_underflows() {
+    for (const Index length : {5, 40001}) {
+      const Tensor logits = with_values_at(normals_of({1, length}, DType::float32), {1, 3}, -300);
+      const Tensor grad = with_values_at(normals_of({1, length}, DType::float32), {1, 2}, INFINITY);
+      for (const char* op : {"softmax_grad", "log_softmax_grad"})
+        QCOMPARE(fault_of(op, {logits, grad}, {}), "");
     }
   }
 

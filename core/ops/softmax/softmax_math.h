@@ -12,6 +12,9 @@ FOVEA_HD constexpr bool is_gradient(SoftmaxKind kind) {
   return kind == SoftmaxKind::softmax_grad || kind == SoftmaxKind::log_softmax_grad;
 }
 
+/// Below this, exp is 0 even in float64.
+inline constexpr float kLeastExponent = -745;
+
 /// A tensor read as [outer, length, inner], with a row for each outer and inner position.
 struct RowGeometry {
   Index outer = 1;
