@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include <array>
 #include "core/base/basics.h"
 
 // TensorFlow's stateless stream and the draws made from it, shared by every backend and the explanations.
@@ -66,6 +67,18 @@ FOVEA_HD Real rounded_log(Real x) {
   return static_cast<Real>(std::log(static_cast<Wide>(x)));
 }
 
+/// nvcc, unlike the host's compilers, would reduce the angle once for each.
+template <class Real>
+FOVEA_HD std::array<Real, 2> sine_and_cosine(Real angle) {
+  std::array<Real, 2> both{};
+#ifdef __CUDA_ARCH__
+  sincos(angle, &both[0], &both[1]);
+#else
+  both = {std::sin(angle), std::cos(angle)};
+#endif
+  return both;
+}
+
 inline constexpr double kTwoPi = 6.283185307179586476925;
 inline constexpr double kLeastUniform = 1e-7;
 
@@ -82,6 +95,11 @@ struct NormalPair {
   FOVEA_HD Real operator[](Index which) const {
     const Wide t = angle;
     return radius * static_cast<Real>(which == 0 ? std::sin(t) : std::cos(t));
+  }
+
+  FOVEA_HD std::array<Real, 2> both() const {
+    const auto [sine, cosine] = sine_and_cosine<Wide>(angle);
+    return {radius * static_cast<Real>(sine), radius * static_cast<Real>(cosine)};
   }
 };
 
@@ -112,7 +130,7 @@ FOVEA_HD void draw_truncated_group(const Stream& stream, Index group, Observer&&
   for (Index number = group * kBlocksPerGroup<Real>; kept < kPerBlock<Real>; ++number) {
     const Block block = stream_block(stream, number);
     for (int first = 0; first < kPerBlock<Real> && kept < kPerBlock<Real>; first += 2) {
-      const auto pair = normal_pair_in<Real, Wide>(block, first);
+      const auto pair = normal_pair_in<Real, Wide>(block, first).both();
       for (int which = 0; which < 2 && kept < kPerBlock<Real>; ++which) {
         const Real value = pair[which];
         see(number, value, std::abs(value) < kTruncationBound ? kept++ : -1);

@@ -3,6 +3,7 @@
 #include "core/ops/random/generator_fills.h"
 #include "core/ops/random/random.h"
 #include "gpu/kernels/access.h"
+#include "gpu/kernels/divisor.h"
 #include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
@@ -62,28 +63,31 @@ void fill_as_jax(const Launch& call, const DrawPlan& plan) {
 }
 
 // One thread stands for one round of a thread of PyTorch's, whichever card this is.
+template <bool IsNormal>
 void fill_as_card(const Launch& call, const DrawPlan& plan) {
-  const Index threads = plan.threads();
-  launch_each(ceil_div(plan.count, 4 * threads) * threads,
-              [plan, threads, out = call.out.data<float>()] FOVEA_LAMBDA(Index i) {
-                const auto round = static_cast<Index>(low_word(i) / low_word(threads));
-                const Block words = card_words(plan.seed, round, i - round * threads);
-                FOVEA_UNROLL
-                for (int lane = 0; lane < 4; ++lane) {
-                  if (const Index element = i + (3 * round + lane) * threads; element < plan.count)
-                    store(out + element, card_value<float>(words, lane, plan.is_normal));
-                }
-              });
+  launch_each(
+      ceil_div(plan.count, 4 * plan.threads()) * plan.threads(),
+      [plan, threads = Divisor(plan.threads()), out = call.out.data<float>()] FOVEA_LAMBDA(Index i) {
+        const auto [round, thread] = threads.divide(i);
+        const Block words = card_words(plan.seed, round, thread);
+        const std::array pairs = {card_pair<float>(words, 0, IsNormal), card_pair<float>(words, 2, IsNormal)};
+        Index element = 4 * (i - thread) + thread;
+        FOVEA_UNROLL
+        for (int lane = 0; lane < 4; ++lane, element += threads.value()) {
+          if (element < plan.count) store(out + element, pairs[lane / 2][lane % 2]);
+        }
+      });
 }
 
 void launch_generator(const Launch& call, const DrawPlan& plan) {
-  if (plan.generator == Generator::torch_cuda) return fill_as_card(call, plan);
+  if (plan.generator == Generator::torch_cuda)
+    return plan.is_normal ? fill_as_card<true>(call, plan) : fill_as_card<false>(call, plan);
   if (plan.generator == Generator::jax)
     return plan.is_wide ? fill_as_jax<double>(call, plan) : fill_as_jax<float>(call, plan);
   // The others are sequential by nature.
   TensorBuilder drawn(call.signature.output, "shape");
   draw_in_bulk(plan, drawn, call.context);
-  upload(call.out.memory.get(), drawn.bytes(), plan.count * size_of(call.out.dtype));
+  upload(call.out.memory.get(), drawn.bytes(), plan.count * size_of(call.out.dtype), call.context);
 }
 
 template <Distribution Kind>

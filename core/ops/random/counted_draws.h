@@ -49,12 +49,20 @@ FOVEA_HD float card_uniform(std::uint32_t word) { return static_cast<float>(word
 
 FOVEA_HD float below_one(float uniform) { return uniform == 1 ? 0 : uniform; }
 
+/// The values of an even lane and the next.
+template <class Real>
+FOVEA_HD std::array<Real, 2> card_pair(const Block& words, int lane, bool is_normal) {
+  const float first = card_uniform(words.v[lane]);
+  const float second = card_uniform(words.v[lane + 1]);
+  if (!is_normal) return {below_one(first), below_one(second)};
+  const Real radius = std::sqrt(-2 * std::log(Real{first}));
+  const auto [sine, cosine] = sine_and_cosine(static_cast<Real>(kTwoPi) * second);
+  return {radius * sine, radius * cosine};
+}
+
 template <class Real>
 FOVEA_HD Real card_value(const Block& words, int lane, bool is_normal) {
-  if (!is_normal) return below_one(card_uniform(words.v[lane]));
-  const Real radius = std::sqrt(-2 * std::log(Real{card_uniform(words.v[lane & 2])}));
-  const Real angle = static_cast<Real>(kTwoPi) * card_uniform(words.v[lane | 1]);
-  return radius * (lane % 2 == 0 ? std::sin(angle) : std::cos(angle));
+  return card_pair<Real>(words, lane & 2, is_normal)[lane % 2];
 }
 
 }  // namespace fovea

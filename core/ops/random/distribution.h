@@ -13,7 +13,7 @@ FOVEA_HD void draw_group(Distribution distribution, const Stream& stream, Index 
   const Block block = stream_block(stream, group);
   for (int slot = 0; slot < kPerBlock<Real>; slot += 2) {
     if (distribution == Distribution::normal) {
-      const NormalPair<Real> pair = normal_pair_in<Real>(block, slot);
+      const auto pair = normal_pair_in<Real>(block, slot).both();
       out[slot] = pair[0];
       out[slot + 1] = pair[1];
     } else {
