@@ -84,6 +84,12 @@ class KernelChecks : public QObject {
     }
   }
 
+  void a_rollout_spans_several_strips_of_keys() {
+    const Tensor weights = softmax(normals_of({3, 2, 2, 37, 37}, DType::float32), {.axis = -1});
+    for (const char* heads : {"mean", "max"})
+      QCOMPARE(fault_of("attention_map", {weights}, {{"rollout", "true"}, {"heads", heads}}), "");
+  }
+
   void a_loss_keeps_squares_that_float_cannot_hold() {
     for (const float value : {2e19F, 1e-21F})
       QCOMPARE(fault_of(make_call(
