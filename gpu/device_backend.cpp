@@ -12,14 +12,14 @@ namespace {
 // The device's copies of host tensors. A copy lasts as long as its tensor, unless the room is needed.
 class Residents {
  public:
-  DeviceTensor copy_of(const Tensor& tensor) {
+  DeviceTensor copy_of(const Tensor& tensor, const Context& context) {
     if (!tensor) return {};
     {
       const std::scoped_lock lock(mutex_);
       if (const auto found = copies_.find(tensor.id()); found != copies_.end()) return found->second.copy;
     }
     DeviceTensor copy = DeviceTensor::of(tensor.dtype(), tensor.size());
-    upload(copy.memory.get(), tensor.bytes(), tensor.byte_size());
+    upload(copy.memory.get(), tensor.bytes(), tensor.byte_size(), context);
     return keep(tensor, copy);
   }
 
@@ -66,14 +66,12 @@ class DeviceBackend final : public Backend {
     return breakdown_;
   }
 
-  bool finds_sound(const Call& call) const override {
-    // The host reads fewer values sooner than the device could answer.
-    constexpr Index kLeastScreened = 16384;
+  bool finds_sound(const Call& call, const Context& context) const override {
     const Screen screen = launcher_of(*call.op).screen;
-    if (!screen.finds_sound || call.inputs[screen.input].size() < kLeastScreened) return false;
+    if (!screen.suits(call.inputs[screen.input].size())) return false;
     has_spare_memory_ = true;
     try {
-      return screen.finds_sound(call, residents_.copy_of(call.inputs[screen.input]));
+      return screen.finds_sound(call, residents_.copy_of(call.inputs[screen.input], context));
     } catch (const OutOfDeviceMemory&) {
       return false;
     } catch (const DeviceLost& error) {
@@ -83,14 +81,14 @@ class DeviceBackend final : public Backend {
   }
 
   Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const override {
-    context.check();
-    has_spare_memory_ = true;
-    try {
-      return compute_with_room(call, out, context);
-    } catch (const DeviceLost& error) {
-      break_down(error);
-      refuse("backend", "{}", breakdown());
-    }
+    Tensor output;
+    with_room(call, context, [&] { output = compute_once(call, out, context); });
+    return output;
+  }
+
+  void run_in_lent_memory(const Call& call, const LentMemory& lent, const Context& context) const override {
+    require_available(*this);
+    with_room(call, context, [&] { run_once(call, lent, context); });
   }
 
   void release_spare_memory() const override {
@@ -103,7 +101,7 @@ class DeviceBackend final : public Backend {
   }
 
   Stopwatch stopwatch(const Call& call, const Context& context) const override {
-    return [call, inputs = resident_inputs(call), uncached = Context{.threads = context.threads}] {
+    return [call, inputs = resident_inputs(call, context), uncached = Context{.threads = context.threads}] {
       return time_on_device([&] { launch_op(call, inputs, uncached); });
     };
   }
@@ -122,10 +120,13 @@ class DeviceBackend final : public Backend {
   }
 
  private:
-  std::vector<DeviceTensor> resident_inputs(const Call& call) const {
+  DeviceTensor resident_input(const Call& call, std::size_t i, const Context& context) const {
+    return call.op->inputs[i].shape_only ? DeviceTensor() : residents_.copy_of(call.inputs[i], context);
+  }
+
+  std::vector<DeviceTensor> resident_inputs(const Call& call, const Context& context) const {
     std::vector<DeviceTensor> inputs;
-    for (std::size_t i = 0; i < call.inputs.size(); ++i)
-      inputs.push_back(call.op->inputs[i].shape_only ? DeviceTensor() : residents_.copy_of(call.inputs[i]));
+    for (std::size_t i = 0; i < call.inputs.size(); ++i) inputs.push_back(resident_input(call, i, context));
     return inputs;
   }
 
@@ -135,27 +136,52 @@ class DeviceBackend final : public Backend {
       breakdown_ = fmt::format("{}. Fovea must be restarted to use the GPU again", error.what());
   }
 
-  Tensor compute_with_room(const Call& call, TensorBuilder& out, const Context& context) const {
+  void with_room(const Call& call, const Context& context, const std::function<void()>& work) const {
+    context.check();
+    has_spare_memory_ = true;
     residents_.drop(false);
-    try {
-      return compute_once(call, out, context);
-    } catch (const OutOfDeviceMemory&) {
-      residents_.drop(true);
+    for (const bool is_last_try : {false, true}) {
+      try {
+        return work();
+      } catch (const OutOfDeviceMemory& error) {
+        residents_.drop(true);
+        if (is_last_try) refuse(size_culprit(*call.op), "{}", error.what());
+      } catch (const DeviceLost& error) {
+        break_down(error);
+        refuse("backend", "{}", breakdown());
+      }
     }
-    try {
-      return compute_once(call, out, context);
-    } catch (const OutOfDeviceMemory& error) {
-      residents_.drop(true);
-      refuse(size_culprit(*call.op), "{}", error.what());
+  }
+
+  void run_once(Call call, const LentMemory& lent, const Context& context) const {
+    const auto borrowed = [](std::byte* address) { return DeviceMemory(address, [](std::byte*) {}); };
+    std::vector<DeviceTensor> inputs;
+    for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+      Tensor& input = call.inputs[i];
+      if (const auto found = input ? lent.inputs.find(input.id()) : lent.inputs.end();
+          found != lent.inputs.end()) {
+        inputs.push_back({input.dtype(), input.size(), borrowed(found->second)});
+        input = {};
+      } else {
+        inputs.push_back(resident_input(call, i, context));
+      }
     }
+    const Screen screen = launcher_of(*call.op).screen;
+    if (call.op->check_values &&
+        !(screen.suits(inputs[screen.input].size) && screen.finds_sound(call, inputs[screen.input]))) {
+      call.inputs[screen.input] = input_on_host(call, inputs, screen.input, context);
+      call.op->check_values(call, context);
+    }
+    launch_op(call, inputs, context, borrowed(lent.output));
+    finish_queued_work();
   }
 
   Tensor compute_once(const Call& call, TensorBuilder& out, const Context& context) const {
     // Held until the work is done, since another thread may drop the copies, and would free them in its own
     // stream.
-    const std::vector<DeviceTensor> inputs = resident_inputs(call);
+    const std::vector<DeviceTensor> inputs = resident_inputs(call, context);
     const DeviceTensor result = launch_op(call, inputs, context);
-    download(out.bytes(), result.memory.get(), out.size() * size_of(out.dtype()));
+    download(out.bytes(), result.memory.get(), out.size() * size_of(out.dtype()), context);
     Tensor output = out.finish();
     residents_.keep(output, result);
     // The pool may have been emptied meanwhile.

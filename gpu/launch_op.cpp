@@ -28,10 +28,20 @@ const Launcher& launcher_of(const Op& op) {
   return launcher->second;
 }
 
-DeviceTensor launch_op(const Call& signature, const std::vector<DeviceTensor>& inputs,
-                       const Context& context) {
+Tensor input_on_host(const Call& call, const std::vector<DeviceTensor>& inputs, int input,
+                     const Context& context) {
+  if (call.inputs[input]) return call.inputs[input];
+  TensorBuilder copy(call.spec(input), call.op->inputs[input].name);
+  download(copy.bytes(), inputs[input].memory.get(), copy.size() * size_of(copy.dtype()), context);
+  return copy.finish();
+}
+
+DeviceTensor launch_op(const Call& signature, const std::vector<DeviceTensor>& inputs, const Context& context,
+                       DeviceMemory memory) {
   const Launcher& launcher = launcher_of(*signature.op);
-  DeviceTensor out = DeviceTensor::of(signature.output.dtype, element_count(signature.output.shape.dims()));
+  const DType dtype = signature.output.dtype;
+  const Index size = element_count(signature.output.shape.dims());
+  DeviceTensor out = memory ? DeviceTensor{dtype, size, std::move(memory)} : DeviceTensor::of(dtype, size);
   if (out.size > 0) launcher.queue({signature, inputs, out, context});
   return out;
 }

@@ -43,6 +43,11 @@ Backend::Stopwatch by_the_clock(const std::function<void()>& work) {
 
 }  // namespace
 
+void Backend::run_in_lent_memory(const Call& /*call*/, const LentMemory& /*lent*/,
+                                 const Context& /*context*/) const {
+  refuse("backend", "{} has no device of its own", name());
+}
+
 Backend::Stopwatch Backend::stopwatch(const Call& call, const Context& context) const {
   return by_the_clock(
       [call, uncached = Context{.backend = this, .threads = context.threads}] { run(call, uncached); });

@@ -2,11 +2,19 @@
 
 #include <string>
 
+#include <map>
 #include "core/base/context.h"
 #include "core/op/call.h"
 #include "core/op/param.h"
 
 namespace fovea {
+
+/// Memory on a backend's own device that another library owns, and has finished with. It is aligned to 16
+/// bytes.
+struct LentMemory {
+  std::map<std::uint64_t, std::byte*> inputs;  ///< By the id of the tensor that stands for each in a call.
+  std::byte* output = nullptr;
+};
 
 /// Computes calls that are already validated.
 class Backend {
@@ -23,9 +31,12 @@ class Backend {
 
   /// Whether its own look at the inputs shows that they pass the op's check of their values, which is then
   /// left out.
-  virtual bool finds_sound(const Call& /*call*/) const { return false; }
+  virtual bool finds_sound(const Call& /*call*/, const Context& /*context*/) const { return false; }
   /// Finishes `out`, which is not empty.
   virtual Tensor compute(const Call& call, TensorBuilder& out, const Context& context) const = 0;
+
+  /// As `run`, checks included, with the result left there.
+  virtual void run_in_lent_memory(const Call& call, const LentMemory& lent, const Context& context) const;
 
   /// Why it has stopped working for good; empty while it has not. Unlike the above, it wakes no driver.
   virtual std::string breakdown() const { return {}; }

@@ -109,7 +109,7 @@ Call make_call_after(const Spec& first, const Op& op, std::vector<Tensor> inputs
 Tensor run(const Call& call, const Context& context) {
   const Backend& backend = backend_of(context);
   require_available(backend);
-  if (call.op->check_values && !backend.finds_sound(call)) call.op->check_values(call, context);
+  if (call.op->check_values && !backend.finds_sound(call, context)) call.op->check_values(call, context);
   TensorBuilder out(call.output, size_culprit(*call.op));
   try {
     Tensor output = out.size() == 0 ? out.finish() : backend.compute(call, out, context);

@@ -6,9 +6,11 @@
 
 namespace fovea::gpu {
 
-HostFill host_fill(const GlimpseGeometry& geometry, const Call& call, const Context& context) {
-  const std::vector<Window> windows = all_windows(geometry, call.inputs[kOffsets], context);
-  const FillRanges ranges = fill_ranges(call.inputs[kImages], geometry, windows, context);
+HostFill host_fill(const GlimpseGeometry& geometry, const Launch& call) {
+  const Context& context = call.context;
+  const auto on_host = [&](int input) { return input_on_host(call.signature, call.inputs, input, context); };
+  const std::vector<Window> windows = all_windows(geometry, on_host(kOffsets), context);
+  const FillRanges ranges = fill_ranges(on_host(kImages), geometry, windows, context);
   if (!ranges) return {};
   const Fill fill(geometry, ranges);
   const ImageGeometry& shape = geometry.glimpses;

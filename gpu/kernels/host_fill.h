@@ -16,6 +16,6 @@ inline bool needs_host_fill(const GlimpseGeometry& geometry, DType dtype) {
   return geometry.noise == Noise::gaussian && !is_floating(dtype) && size_of(dtype) >= 4;
 }
 
-HostFill host_fill(const GlimpseGeometry& geometry, const Call& call, const Context& context);
+HostFill host_fill(const GlimpseGeometry& geometry, const Launch& call);
 
 }  // namespace fovea::gpu

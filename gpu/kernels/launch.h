@@ -20,10 +20,18 @@ struct Launch {
   }
 };
 
-/// Tells whether an input surely passes the op's check of its values. It waits for the device.
+/// The call's own tensor, or for one that is only on the device a copy.
+Tensor input_on_host(const Call& call, const std::vector<DeviceTensor>& inputs, int input,
+                     const Context& context);
+
+/// The input whose values the op checks.
 struct Screen {
   int input = 0;
+  /// Tells whether they surely pass, after waiting for the device. Null where the host is quick enough.
   bool (*finds_sound)(const Signature&, const DeviceTensor&) = nullptr;
+
+  /// The host reads few values sooner than the device could answer.
+  bool suits(Index size) const { return finds_sound && size >= 16384; }
 };
 
 struct Launcher {

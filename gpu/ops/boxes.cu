@@ -123,10 +123,10 @@ void launch_boxes_grad(const Launch& call) {
 }
 
 Launchers boxes_launchers() {
-  return {{"crop_and_resize", launch_boxes},
-          {"roi_align", launch_boxes},
-          {"crop_and_resize_grad", launch_boxes_grad},
-          {"roi_align_grad", launch_boxes_grad}};
+  return {{"crop_and_resize", {launch_boxes, {kBoxes}}},
+          {"roi_align", {launch_boxes, {kBoxes}}},
+          {"crop_and_resize_grad", {launch_boxes_grad, {kBoxes}}},
+          {"roi_align_grad", {launch_boxes_grad, {kBoxes}}}};
 }
 
 }  // namespace fovea::gpu

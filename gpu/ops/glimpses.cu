@@ -161,7 +161,7 @@ void launch_extract_glimpse(const Launch& call) {
   const auto windows = device_windows(geometry, call.input("offsets"));
   const HostFill fill =
       needs_host_fill(geometry, images.dtype)
-          ? host_fill(geometry, call.signature, call.context)
+          ? host_fill(geometry, call)
           : HostFill{device_fill_ranges(geometry, images, windows.data(), call.context.cache != nullptr)};
   visit_width(size_of(images.dtype), [&]<class Unit>(Unit) {
     launch_each(ceil_div(call.out.size, GlimpseCopy<Unit>::kPack),
@@ -204,9 +204,9 @@ void launch_extract_glimpse_grad(const Launch& call) {
 }
 
 Launchers glimpses_launchers() {
-  return {{"extract_glimpse", launch_extract_glimpse},
-          {"extract_glimpse_grad", launch_extract_glimpse_grad},
-          {"retina", launch_retina}};
+  return {{"extract_glimpse", {launch_extract_glimpse, {1}}},
+          {"extract_glimpse_grad", {launch_extract_glimpse_grad, {1}}},
+          {"retina", {launch_retina, {1}}}};
 }
 
 }  // namespace fovea::gpu

@@ -160,7 +160,7 @@ class KernelChecks : public QObject {
                        {ramp({1, 2, 2, 1}), with({1, 100, 90, 2}, {17999, 18000}, value)}, {});
     };
     for (const Call& call : {draw({6001, 12001}, -INFINITY), sample(INFINITY)}) {
-      QVERIFY(cuda_backend().finds_sound(call));
+      QVERIFY(cuda_backend().finds_sound(call, {}));
       QCOMPARE(fault_of(call), "");
     }
     const Context device{.backend = &cuda_backend()};
