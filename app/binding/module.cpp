@@ -13,5 +13,6 @@ PYBIND11_MODULE(_core, module) {
   bind_values(module);
   bind_ops(module);
   bind_direct_calls(module);
+  bind_lent_calls(module);
   bind_comparisons(module);
 }

@@ -28,6 +28,7 @@ py::tuple python_report(const Report& report);
 void bind_values(py::module_& module);
 void bind_ops(py::module_& module);
 void bind_direct_calls(py::module_& module);
+void bind_lent_calls(py::module_& module);
 void bind_comparisons(py::module_& module);
 
 }  // namespace fovea::binding
