@@ -1,6 +1,7 @@
 #include "core/ops/glimpse/fill.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/glimpse_fill.h"
+#include "gpu/kernels/interleaving.h"
 #include "gpu/runtime/measurements.h"
 
 // Each image's statistics in one pass over it: threads keep sums, and blocks merge them in a fixed order.
@@ -16,8 +17,7 @@ struct Moments {
 };
 
 // In halves and through hypot, so that no float64 image can overflow it.
-FOVEA_RARE Moments merged(const Moments& a, const Moments& b) {
-  if (a.count == 0 || b.count == 0) return a.count == 0 ? b : a;
+FOVEA_RARE Moments merged_with_care(Moments a, Moments b) {
   const double share_a = a.count / (a.count + b.count);
   const double share_b = b.count / (a.count + b.count);
   const double half_gap = b.mean / 2 - a.mean / 2;
@@ -26,6 +26,20 @@ FOVEA_RARE Moments merged(const Moments& a, const Moments& b) {
   return {a.count + b.count, std::fmin(a.lo, b.lo), std::fmax(a.hi, b.hi),
           2 * (a.mean / 2 + share_b * half_gap),
           2 * std::hypot(half_within, std::sqrt(share_a * share_b) * half_gap)};
+}
+
+FOVEA_DEVICE Moments merged(const Moments& a, const Moments& b) {
+  if (a.count == 0 || b.count == 0) return a.count == 0 ? b : a;
+  const double lo = std::fmin(a.lo, b.lo);
+  const double hi = std::fmax(a.hi, b.hi);
+  if (lo != hi && !(hi - lo > 1e-100 && hi - lo < 1e100)) return merged_with_care(a, b);
+  const double each = 1 / (a.count + b.count);
+  const double share_a = a.count * each;
+  const double share_b = b.count * each;
+  const double gap = b.mean - a.mean;
+  return {
+      a.count + b.count, lo, hi, a.mean + share_b * gap,
+      std::sqrt(share_a * a.sigma * a.sigma + share_b * b.sigma * b.sigma + share_a * share_b * gap * gap)};
 }
 
 // Sums about the first value keep sigma accurate under a far larger mean. They are scaled by a power of two,
@@ -96,108 +110,98 @@ class FloatMoments {
   double squares_ = 0;
 };
 
-struct FromFloat32 {
-  const float* values;
-  FOVEA_DEVICE float operator()(Index i) const { return load(values + i); }
-};
-
-struct FromAnyType {
-  Elements values;
-  FOVEA_DEVICE double operator()(Index i) const { return values.at<double>(i); }
-};
-
-struct FromMoments {
-  const Moments* parts;
-};
-
-// The source as [groups, positions, channels], cut into pieces of positions and strips of channels.
+// The source as [groups, positions, channels].
 struct Pieces {
   Index groups;
   Index positions;
   Index channels;
-  Divisor groups_per_image;
-  const bool* wanted;
-  int strip = static_cast<int>(std::min<Index>(channels, kBlockThreads));
-  int lanes = kBlockThreads / strip;  ///< Threads that share a channel.
-  Index length = Index{256} * lanes;
-  Divisor strips{ceil_div(channels, strip)};
-  Divisor per_group{ceil_div(positions, length)};
-
-  FOVEA_HD Index count() const { return groups * per_group.value() * strips.value(); }
 };
 
-// Writes [groups, pieces, channels].
-template <class Source>
-struct MomentsKernel {
-  static constexpr int kThreads = kBlockThreads;
-  struct Shared {
-    std::array<Moments, kThreads> moments;
-  };
+struct Merge {
+  FOVEA_DEVICE Moments operator()(const Moments& a, const Moments& b) const { return merged(a, b); }
+};
 
-  Pieces p;
-  Source source;
-  Moments* out;
+// A group of threads merges some of the pieces of one channel.
+struct MergeKernel : PlainKernel {
+  static constexpr Index kTerms = 4;
 
-  FOVEA_DEVICE Moments measure(Index first, Index step, Index stop) const {
-    if constexpr (std::is_same_v<Source, FromMoments>) {
-      Moments total{};
-      for (Index i = first; i < stop; i += step) total = merged(total, load(source.parts + i));
-      return total;
-    } else {
-      using Real = decltype(source(0));
-      std::conditional_t<sizeof(Real) == 4, FloatMoments, RunningMoments> running;
-      for (Index i = first; i < stop; i += 4 * step) {
-        Quad<Real> values;
-        FOVEA_UNROLL
-        for (int k = 0; k < 4; ++k)
-          values[k] = i + k * step < stop ? source(i + k * step) : std::numeric_limits<Real>::quiet_NaN();
-        FOVEA_UNROLL
-        for (int k = 0; k < 4; ++k) running.add(values[k]);
-      }
-      return running.moments();
-    }
+  Pieces pieces;
+  const Moments* from;
+  Moments* to;
+  int group_bits;
+  Divisor channels{pieces.channels};
+  Divisor parts{ceil_div(pieces.positions, kTerms << group_bits)};
+  Index count = pieces.groups * parts.value() * pieces.channels;
+
+  FOVEA_DEVICE Moments share_of(Index result, int lane) const {
+    const auto [line, channel] = channels.divide(result);
+    const auto [group, part] = parts.divide(line);
+    Moments total{};
+    for (Index at = (part << group_bits) + lane; at < pieces.positions; at += parts.value() << group_bits)
+      total = merged(total, load(from + (group * pieces.positions + at) * pieces.channels + channel));
+    return total;
   }
 
-  FOVEA_DEVICE void operator()(Team& block, Shared& shared) const {
-    for (Index item = block.index(); item < p.count(); item += block.count()) {
-      const Division strip = p.strips.divide(item);
-      const Division piece = p.per_group.divide(strip.quotient);
-      const Index group_start = piece.quotient * p.positions;
-      const Index left = strip.remainder * p.strip;
-      const Index stop = (group_start + std::min(p.positions, (piece.remainder + 1) * p.length)) * p.channels;
-      const Index image = p.groups_per_image.divide(piece.quotient).quotient;
+  FOVEA_DEVICE void operator()(Team& block, Shared& /*shared*/) const {
+    const int last_lane = (1 << group_bits) - 1;
+    for (Index first = block.index() * kThreads; first >> group_bits < count;
+         first += block.count() * kThreads) {
+      const auto result_of = [&](int t) { return (first + t) >> group_bits; };
+      Local<Moments> total;
       block.each([&](int t) {
-        const bool busy =
-            t / p.strip < p.lanes && left + t % p.strip < p.channels && (!p.wanted || load(p.wanted + image));
-        const Index first =
-            (group_start + piece.remainder * p.length + t / p.strip) * p.channels + left + t % p.strip;
-        store(&shared.moments[t], busy ? measure(first, p.lanes * p.channels, stop) : Moments{});
+        total[t] = result_of(t) < count ? share_of(result_of(t), t & last_lane) : Moments{};
       });
-      for (int lanes = p.lanes; lanes > 1; lanes = (lanes + 1) / 2) {
-        block.barrier();
-        block.each([&](int t) {
-          if (t < lanes / 2 * p.strip)
-            store(&shared.moments[t],
-                  merged(load(&shared.moments[t]), load(&shared.moments[t + (lanes + 1) / 2 * p.strip])));
-        });
-      }
+      block.reduce(last_lane + 1, total, Merge());
       block.each([&](int t) {
-        if (t < p.strip && left + t < p.channels)
-          store(out + strip.quotient * p.channels + left + t, load(&shared.moments[t]));
+        if ((t & last_lane) == 0 && result_of(t) < count) store(to + result_of(t), total[t]);
       });
-      block.barrier();
     }
   }
 };
 
-template <class Source>
-DeviceArray<Moments> measure_pieces(const Pieces& pieces, Source source) {
-  auto parts = DeviceArray<Moments>::of(pieces.groups * pieces.per_group.value() * pieces.channels);
-  launch(MomentsKernel<Source>{pieces, source, parts.data()}, pieces.count());
-  if (pieces.per_group.value() == 1) return parts;
-  return measure_pieces(Pieces{pieces.groups, pieces.per_group.value(), pieces.channels,
-                               pieces.groups_per_image, pieces.wanted},
-                        FromMoments{parts.data()});
+DeviceArray<Moments> merged_pieces(const DeviceArray<Moments>& moments, const Pieces& pieces) {
+  if (pieces.positions == 1) return moments;
+  const Index group = std::min<Index>(ceil_div(pieces.positions, MergeKernel::kTerms), Index{kBlockThreads});
+  MergeKernel kernel{{},
+                     pieces,
+                     moments.data(),
+                     nullptr,
+                     static_cast<int>(std::bit_width(static_cast<unsigned>(group - 1)))};
+  const auto fewer = DeviceArray<Moments>::of(kernel.count);
+  kernel.to = fewer.data();
+  launch(kernel, ceil_div(kernel.count << kernel.group_bits, kBlockThreads));
+  return merged_pieces(fewer, {pieces.groups, kernel.parts.value(), pieces.channels});
+}
+
+// Gives [groups, channels]. Its threads depend on the shape alone, and so does the rounding.
+template <class Real, class Source>
+DeviceArray<Moments> measure_pieces(Source source, const Pieces& pieces, Index groups_an_image,
+                                    const bool* wanted) {
+  constexpr int kAtOnce = 8;
+  constexpr Index kManyThreads = Index{1} << 18;
+  const Index terms = std::clamp<Index>(pieces.groups * pieces.positions * pieces.channels / kManyThreads,
+                                        2 * Index{kAtOnce}, 256);
+  const Index lanes = std::max<Index>(1, ceil_div(pieces.positions, terms));
+  const Interleaving shares(pieces.groups, pieces.positions, pieces.channels, lanes);
+  const auto moments = DeviceArray<Moments>::of(shares.threads());
+  launch_each(shares.threads(), [source, shares, wanted, images = Divisor(groups_an_image),
+                                 to = moments.data()] FOVEA_LAMBDA(Index thread) {
+    const Interleaving::Share share = shares.share_of(thread);
+    const int count = !wanted || load(wanted + images.divide(share.outer).quotient) ? share.count : 0;
+    std::conditional_t<sizeof(Real) == 4, FloatMoments, RunningMoments> running;
+    for (int first = 0; first < count; first += kAtOnce) {
+      Pack<Real, kAtOnce> values;
+      FOVEA_UNROLL
+      for (int i = 0; i < kAtOnce; ++i)
+        values[i] = source.template at<Real>(share.first + std::min(first + i, count - 1) * shares.step());
+      FOVEA_UNROLL
+      for (int i = 0; i < kAtOnce; ++i) {
+        if (first + i < count) running.add(values[i]);
+      }
+    }
+    store(to + thread, running.moments());
+  });
+  return merged_pieces(moments, {pieces.groups, lanes, pieces.channels});
 }
 
 DeviceArray<bool> images_with_fill(const GlimpseGeometry& geometry, const Window* windows) {
@@ -218,26 +222,29 @@ DeviceArray<bool> images_with_fill(const GlimpseGeometry& geometry, const Window
 DeviceArray<FillRange> measure_ranges(const GlimpseGeometry& geometry, const DeviceTensor& images,
                                       const bool* wanted) {
   const ImageGeometry& in = geometry.in;
-  const Index planes = in.channels_first ? in.channels : 1;
-  const Pieces pieces{in.images * planes, in.height * in.width, in.x_stride(), Divisor(planes), wanted};
-  const auto moment_array = images.dtype == DType::float32
-                                ? measure_pieces(pieces, FromFloat32{images.data<float>()})
-                                : measure_pieces(pieces, FromAnyType{Elements(images)});
-  auto range_array = DeviceArray<FillRange>::of(in.images * in.channels);
-  const Moments* moments = moment_array.data();
-  FillRange* ranges = range_array.data();
-  const Index channels = in.channels;
-  const bool across_channels = geometry.noise == Noise::uniform;
-  launch_each(in.images, [=] FOVEA_LAMBDA(Index image) {
-    Moments all{};
-    for (Index c = 0; across_channels && c < channels; ++c)
-      all = merged(all, load(moments + image * channels + c));
-    for (Index c = 0; c < channels; ++c) {
-      const Moments m = across_channels ? all : load(moments + image * channels + c);
-      store(ranges + image * channels + c, FillRange{m.lo, m.hi, m.mean, m.sigma});
-    }
+  // A uniform fill follows all of an image's channels together.
+  const bool is_joint = geometry.noise == Noise::uniform;
+  const Index planes = in.channels_first && !is_joint ? in.channels : 1;
+  const Pieces pieces = is_joint ? Pieces{in.images, in.image_size(), 1}
+                                 : Pieces{in.images * planes, in.height * in.width, in.x_stride()};
+  DeviceArray<Moments> moments;
+  const auto measure = [&]<class Stored>(Stored) {
+    moments = measure_pieces<RealFor<Stored>>(Values<Stored>(images), pieces, planes, wanted);
+  };
+  if (is_floating(images.dtype)) {
+    visit_floats(images.dtype, measure);
+  } else if (images.dtype == DType::uint8) {
+    measure(std::uint8_t{});
+  } else {
+    moments = measure_pieces<double>(Elements(images), pieces, planes, wanted);
+  }
+  auto ranges = DeviceArray<FillRange>::of(in.images * in.channels);
+  launch_each(in.images * in.channels, [sharers = Divisor(is_joint ? in.channels : 1), from = moments.data(),
+                                        to = ranges.data()] FOVEA_LAMBDA(Index i) {
+    const Moments own = load(from + sharers.divide(i).quotient);
+    store(to + i, FillRange{own.lo, own.hi, own.mean, own.sigma});
   });
-  return range_array;
+  return ranges;
 }
 
 }  // namespace

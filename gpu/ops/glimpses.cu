@@ -1,143 +1,183 @@
+#include <algorithm>
+#include <type_traits>
+#include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/windows.h"
 #include "gpu/kernels/access.h"
 #include "gpu/kernels/convert.h"
 #include "gpu/kernels/glimpse_fill.h"
 #include "gpu/kernels/host_fill.h"
+#include "gpu/kernels/image_rows.h"
+#include "gpu/kernels/readers.h"
 
 namespace fovea::gpu {
+
 namespace {
 
+// A window's first row, and its first element within a row.
+template <class Offset>
+struct Corner {
+  Offset top;
+  Offset left;
+
+  FOVEA_DEVICE Corner(const Window* window, Offset x_stride)
+      : top(static_cast<Offset>(load(&window->rows.start))),
+        left(static_cast<Offset>(load(&window->columns.start)) * x_stride) {}
+};
+
 // Each thread writes 16 bytes of the output.
-template <class Unit>
+template <class Unit, class Offset, bool HasFill>
 struct GlimpseCopy {
   static constexpr int kPack = 16 / sizeof(Unit);
+  using Spot = typename ImageRows<Offset>::Spot;
 
-  GlimpseLevel level;
-  ImageRows rows;
+  // Where a row of a glimpse lies in the input.
+  struct Source {
+    Offset row;
+    Offset left;
+    Offset length;  ///< 0 above and below the image.
+  };
+
+  GlimpseLevel<Offset> level;
   DType dtype;
   const Unit* in;
   Unit* out;
-  Index size;
+  Offset size;
+  ImageRows<Offset> images{level.geometry.in};
+  ImageRows<Offset> glimpses{level.geometry.glimpses};
 
-  // Where `count` elements of a row lie in the input; -1 unless all of them do.
-  FOVEA_DEVICE Index source_of(const ImageRows::Spot& at, Index count) const {
-    const ImageGeometry& image = level.geometry.in;
-    const Window window = load(level.windows + at.image);
-    const Window inside = window.cut_to(image);
-    const Index y = window.rows.start + at.y;
-    if (!inside.rows.contains(y) || inside.columns.size() == 0) return -1;
-    const Index along = window.columns.start * image.x_stride() + at.along;
-    if (along < 0 || along + count > inside.columns.stop * image.x_stride()) return -1;
-    return image.flat({level.image_of(at.image), y, 0, at.plane}) + along;
+  FOVEA_DEVICE Source source_of(const Spot& at) const {
+    const Corner corner(level.windows + at.image, images.x_stride);
+    if (!is_within(corner.top + at.y, images.height)) return {};
+    return {images.flat({level.image_of(at.image), corner.top + at.y, 0, at.plane}), corner.left,
+            images.y_stride};
   }
 
-  FOVEA_RARE Unit element(Index flat) const {
-    const ImageRows::Spot at = rows.spot(flat);
-    if (const Index source = source_of(at, 1); source >= 0) return load(in + source);
-    return level.geometry.noise == Noise::zero
-               ? 0
-               : static_cast<Unit>(element_bits<Unit>(dtype, level.fill(rows.pixel(at))));
+  FOVEA_DEVICE Unit fill_at(Offset flat) const {
+    const PixelOf<Offset> cell = glimpses.pixel(flat);
+    return element_bits<Unit>(dtype, level.fill(level.range_of(cell.image, cell.channel),
+                                                {cell.image, cell.y, cell.x, cell.channel}));
   }
 
-  FOVEA_DEVICE void operator()(Index pack_number) const {
-    const Index first = pack_number * kPack;
-    if (first + kPack > size) {
-      for (Index flat = first; flat < size; ++flat) store(out + flat, element(flat));
-      return;
+  FOVEA_DEVICE void copy_across_edges(Offset first, Spot at, Source source) const {
+    Pack<Unit, kPack> pack{};
+    unsigned outside = 0;
+    FOVEA_UNROLL
+    for (int i = 0; i < kPack; ++i, ++at.along) {
+      if (at.along == glimpses.y_stride) {
+        at = glimpses.spot(std::min(first + i, size - 1));
+        source = source_of(at);
+      }
+      const bool is_inside = is_within(source.left + at.along, source.length);
+      if (is_inside) pack[i] = load(in + source.row + (source.left + at.along));
+      outside |= is_inside ? 0 : 1U << i;
     }
-    const Index source = source_of(rows.spot(first), kPack);
-    if (source >= 0 && source % kPack == 0)
-      return store_pack(out + first, load_pack<Unit, kPack>(in + source));
+    if (!HasFill || outside == 0) return store_up_to(out + first, size - first, pack);
+    FOVEA_UNROLL
+    for (int i = 0; i < kPack; ++i) {
+      if ((outside >> i & 1) == 0 && first + i < size) store(out + first + i, pack[i]);
+    }
+    FOVEA_ROLLED
+    for (int i = 0; i < kPack && first + i < size; ++i) {
+      if ((outside >> i & 1) != 0) store(out + first + i, fill_at(first + i));
+    }
+  }
+
+  FOVEA_DEVICE void operator()(Index thread) const {
+    const Offset first = static_cast<Offset>(thread) * kPack;
+    const Spot at = glimpses.spot(first);
+    const Source source = source_of(at);
+    const Offset along = source.left + at.along;
+    if (at.along + kPack > glimpses.y_stride || along < 0 || along + kPack > source.length)
+      return copy_across_edges(first, at, source);
+    const Offset from = source.row + along;
+    if (from % kPack == 0) return store_pack(out + first, load_pack<Unit, kPack>(in + from));
     Pack<Unit, kPack> pack;
-    if (source >= 0) {
-      FOVEA_UNROLL
-      for (int i = 0; i < kPack; ++i) pack[i] = load(in + source + i);
-    } else {
-      FOVEA_UNROLL
-      for (int i = 0; i < kPack; ++i) pack[i] = element(first + i);
-    }
+    FOVEA_UNROLL
+    for (int i = 0; i < kPack; ++i) pack[i] = load(in + from + i);
     store_pack(out + first, pack);
   }
 };
 
 // Each thread averages the block behind one output cell of one level.
+template <class Reader, bool HasFill>
 struct RetinaAverage {
-  GlimpseLevel level;
-  Index number;
-  ImageRows cells;
-  ImageGeometry stacked;
-  Elements in;
+  using Offset = typename Reader::Offset;
+
+  GlimpseLevel<Offset> level;
+  int number;
+  ImageRows<Offset> cells;
+  Reader read;
   Floats out;
+  ImageRows<Offset> images{level.geometry.in};
 
   FOVEA_DEVICE void operator()(Index flat) const {
     const GlimpseGeometry& wide = level.geometry;
-    const Pixel cell = cells.pixel(cells.spot(flat));
-    const Index image = level.image_of(cell.image);
+    const PixelOf<Offset> cell = cells.pixel(static_cast<Offset>(flat));
+    const Offset image = level.image_of(cell.image);
+    const FillRange range = HasFill ? level.range_of(cell.image, cell.channel) : FillRange();
     const RetinaBlock block = average_block(
-        wide, load(level.windows + cell.image), number, cell,
+        wide, load(level.windows + cell.image), number, {cell.image, cell.y, cell.x, cell.channel},
         [&](Index y, Index x) {
-          return in.operand(wide.in.flat({image, y, x, cell.channel}));
+          return read(images.flat({image, static_cast<Offset>(y), static_cast<Offset>(x), cell.channel}));
         },
-        [&](Pixel outside) { return level.fill(outside); });
-    out.put(stacked.flat({cell.image * wide.scales + number, cell.y, cell.x, cell.channel}),
-            block.inside_share + block.fill_share);
+        [&](Pixel outside) { return HasFill ? level.fill(range, outside) : 0; });
+    out.put(
+        cells.flat({cell.image * static_cast<Offset>(wide.scales) + number, cell.y, cell.x, cell.channel}),
+        block.inside_share + block.fill_share);
   }
 };
 
-// A block takes a stretch of one input plane and goes through its image's glimpses in order, passing over the
-// windows that miss the stretch's rows. No two threads add to one element.
+// A thread takes one column of a few rows, and goes through its image's glimpses in order.
+template <class Reader>
 struct GlimpseGradKernel {
-  static constexpr int kThreads = kBlockThreads;
-  struct Shared {
-    std::array<bool, kThreads> crosses;
-  };
+  using Offset = typename Reader::Offset;
+  static constexpr int kRows = 4;
 
-  GlimpseGeometry geometry;
-  ImageRows rows;
-  Divisor stretches;  ///< In one plane.
+  ImageRows<Offset> images;
+  ImageRows<Offset> bands;
+  ImageRows<Offset> glimpses;
+  Offset per_image;
   const Window* windows;
-  Floats grad;
+  Reader grad;
   Floats out;
 
-  FOVEA_HD Index item_count() const { return geometry.in.images * rows.planes.value() * stretches.value(); }
-
-  FOVEA_DEVICE void operator()(Team& block, Shared& shared) const {
-    const Index plane_size = geometry.in.height * geometry.in.y_stride();
-    for (Index item = block.index(); item < item_count(); item += block.count()) {
-      const Division plane = stretches.divide(item);
-      const Index first = plane.quotient * plane_size + plane.remainder * kThreads;
-      const Index count = std::min<Index>(Index{kThreads}, plane_size - plane.remainder * kThreads);
-      const Range crossed{rows.spot(first).y, rows.spot(first + count - 1).y + 1};
-      const Range glimpses = geometry.glimpses_of(rows.spot(first).image);
-      Local<double> sum;
-      block.each([&](int t) { sum[t] = 0; });
-      for (Index batch = glimpses.start; batch < glimpses.stop; batch += kThreads) {
-        const Index in_batch = std::min<Index>(Index{kThreads}, glimpses.stop - batch);
-        block.each([&](int t) {
-          if (t >= in_batch) return;
-          const Range covered = load(windows + batch + t).rows;
-          store(&shared.crosses[t], covered.start < crossed.stop && covered.stop > crossed.start);
-        });
-        block.barrier();
-        block.each([&](int t) {
-          if (t >= count) return;
-          const Pixel target = rows.pixel(rows.spot(first + t));
-          for (Index i = 0; i < in_batch; ++i) {
-            if (!load(&shared.crosses[i])) continue;
-            const Window window = load(windows + batch + i);
-            if (!window.contains(target.y, target.x)) continue;
-            sum[t] += grad.at<double>(geometry.glimpses.flat(
-                {batch + i, target.y - window.rows.start, target.x - window.columns.start, target.channel}));
-          }
-        });
-        block.barrier();
-      }
-      block.each([&](int t) {
-        if (t < count) out.put(first + t, sum[t]);
-      });
+  FOVEA_DEVICE void operator()(Index thread) const {
+    const auto [image, plane, band, along] = bands.spot(static_cast<Offset>(thread));
+    Pack<double, kRows> sums{};
+    for (Offset glimpse = image * per_image; glimpse < (image + 1) * per_image; ++glimpse) {
+      const Corner corner(windows + glimpse, images.x_stride);
+      const Offset top = band * kRows - corner.top;
+      if (!is_within(along - corner.left, glimpses.y_stride) || top <= -kRows || top >= glimpses.height)
+        continue;
+      const Offset column = glimpses.flat({glimpse, 0, 0, plane}) + (along - corner.left);
+      Pack<double, kRows> terms;
+      FOVEA_UNROLL
+      for (int i = 0; i < kRows; ++i)
+        terms[i] = grad(column + std::clamp<Offset>(top + i, 0, glimpses.height - 1) * glimpses.y_stride);
+      FOVEA_UNROLL
+      for (int i = 0; i < kRows; ++i) sums[i] += is_within(top + i, glimpses.height) ? terms[i] : 0;
+    }
+    FOVEA_UNROLL
+    for (int i = 0; i < kRows; ++i) {
+      if (band * kRows + i < images.height)
+        out.put(images.flat({image, band * kRows + i, 0, plane}) + along, sums[i]);
     }
   }
 };
+
+template <class Visit>
+void visit_flag(bool flag, Visit visit) {
+  flag ? visit(std::true_type()) : visit(std::false_type());
+}
+
+Index reach_of_glimpses(const GlimpseGeometry& geometry) {
+  return std::max({reach_of(geometry.in), reach_of(geometry.stacked()), geometry.stacked().images});
+}
+
+FOVEA_DEVICE Range moved_near(Range range, Index extent) {
+  const Index start = std::clamp(range.start, -range.size(), extent);
+  return {start, start + range.size()};
+}
 
 }  // namespace
 
@@ -149,8 +189,11 @@ DeviceArray<Window> device_windows(const GlimpseGeometry& geometry, const Device
     const int y_slot = geometry.coordinates.y_slot();
     const float y = offset_as_float(pairs.at<double>(2 * glimpse + y_slot));
     const float x = offset_as_float(pairs.at<double>(2 * glimpse + 1 - y_slot));
-    for (Index level = 0; level < geometry.scales; ++level)
-      store(windows + level * geometry.glimpses.images + glimpse, geometry.level(level).window(y, x));
+    for (Index level = 0; level < geometry.scales; ++level) {
+      const Window window = geometry.level(level).window(y, x);
+      store(windows + level * geometry.glimpses.images + glimpse,
+            {moved_near(window.rows, geometry.in.height), moved_near(window.columns, geometry.in.width)});
+    }
   });
   return window_array;
 }
@@ -163,14 +206,16 @@ void launch_extract_glimpse(const Launch& call) {
       needs_host_fill(geometry, images.dtype)
           ? host_fill(geometry, call)
           : HostFill{device_fill_ranges(geometry, images, windows.data(), call.context.cache != nullptr)};
-  visit_width(size_of(images.dtype), [&]<class Unit>(Unit) {
-    launch_each(ceil_div(call.out.size, GlimpseCopy<Unit>::kPack),
-                GlimpseCopy<Unit>{{geometry, windows.data(), fill.ranges.data(), fill.draws.data()},
-                                  {geometry.glimpses},
-                                  images.dtype,
-                                  images.data<Unit>(),
-                                  call.out.data<Unit>(),
-                                  call.out.size});
+  visit_offsets(reach_of_glimpses(geometry), [&]<class Offset>(Offset) {
+    const GlimpseLevel<Offset> level{geometry, windows.data(), fill.ranges.data(), fill.draws.data()};
+    visit_width(size_of(images.dtype), [&]<class Unit>(Unit) {
+      visit_flag(geometry.noise != Noise::zero, [&](auto has_fill) {
+        using Kernel = GlimpseCopy<Unit, Offset, has_fill>;
+        launch_each(ceil_div(call.out.size, Kernel::kPack),
+                    Kernel{level, images.dtype, images.data<Unit>(), call.out.data<Unit>(),
+                           static_cast<Offset>(call.out.size)});
+      });
+    });
   });
 }
 
@@ -179,34 +224,42 @@ void launch_retina(const Launch& call) {
   const DeviceTensor& images = call.input("input");
   const auto windows = device_windows(geometry, call.input("offsets"));
   const auto ranges = device_fill_ranges(geometry, images, windows.data(), call.context.cache != nullptr);
-  for (Index number = 0; number < geometry.scales; ++number) {
-    const GlimpseLevel level{geometry.level(number), windows.data() + number * geometry.glimpses.images,
-                             ranges.data()};
-    launch_each(
-        call.out.size / geometry.scales,
-        RetinaAverage{
-            level, number, {geometry.glimpses}, geometry.stacked(), Elements(images), Floats(call.out)});
-  }
+  UsualReaders::visit(images, false, reach_of_glimpses(geometry), [&]<class Reader>(Reader read) {
+    using Offset = typename Reader::Offset;
+    for (int number = 0; number < geometry.scales; ++number) {
+      const GlimpseLevel<Offset> level{geometry.level(number),
+                                       windows.data() + number * geometry.glimpses.images, ranges.data()};
+      visit_flag(geometry.noise != Noise::zero, [&](auto has_fill) {
+        launch_each(call.out.size / geometry.scales,
+                    RetinaAverage<Reader, has_fill>{level, number, ImageRows<Offset>(geometry.glimpses), read,
+                                                    Floats(call.out)});
+      });
+    }
+  });
 }
 
 void launch_extract_glimpse_grad(const Launch& call) {
   const GlimpseGeometry geometry = glimpse_geometry(call.signature);
   const auto windows = device_windows(geometry, call.input("offsets"));
   const DeviceTensor grad = as_floating(call.input("grad"));
-  const GlimpseGradKernel kernel{
-      geometry,
-      {geometry.in},
-      Divisor(ceil_div(geometry.in.height * geometry.in.y_stride(), kBlockThreads)),
-      windows.data(),
-      Floats(grad),
-      Floats(call.out)};
-  launch(kernel, kernel.item_count());
+  DoubleReaders::visit(grad, true, reach_of_glimpses(geometry), [&]<class Reader>(Reader read) {
+    using Kernel = GlimpseGradKernel<Reader>;
+    using Rows = ImageRows<typename Reader::Offset>;
+    ImageGeometry bands = geometry.in;
+    bands.height = ceil_div(bands.height, Kernel::kRows);
+    const auto per_image =
+        static_cast<typename Reader::Offset>(grad.size == 0 ? 0 : geometry.glimpses_of(0).size());
+    launch_each(bands.images * bands.image_size(),
+                Kernel{Rows(geometry.in), Rows(bands), Rows(geometry.glimpses), per_image, windows.data(),
+                       read, Floats(call.out)});
+  });
 }
 
 Launchers glimpses_launchers() {
-  return {{"extract_glimpse", {launch_extract_glimpse, {1}}},
-          {"extract_glimpse_grad", {launch_extract_glimpse_grad, {1}}},
-          {"retina", {launch_retina, {1}}}};
+  const Screen screen{kOffsets};
+  return {{"extract_glimpse", {launch_extract_glimpse, screen}},
+          {"extract_glimpse_grad", {launch_extract_glimpse_grad, screen}},
+          {"retina", {launch_retina, screen}}};
 }
 
 }  // namespace fovea::gpu

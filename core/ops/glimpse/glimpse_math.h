@@ -146,15 +146,16 @@ FOVEA_HD RetinaBlock average_block(const GlimpseGeometry& wide, const Window& wi
   block.inside = block.cells.cut_to(wide.in);
   // Each term is weighted first, so that the sum cannot overflow.
   const double weight = block_weight(level);
-  const Window visited = wide.noise == Noise::zero ? block.inside : block.cells;
-  for (Index y = visited.rows.start; y < visited.rows.stop; ++y) {
-    for (Index x = visited.columns.start; x < visited.columns.stop; ++x) {
-      if (block.inside.contains(y, x)) {
-        block.inside_share += weight * image_at(y, x);
-      } else {
+  for (Index y = block.inside.rows.start; y < block.inside.rows.stop; ++y) {
+    for (Index x = block.inside.columns.start; x < block.inside.columns.stop; ++x)
+      block.inside_share += weight * image_at(y, x);
+  }
+  if (wide.noise == Noise::zero || block.cells.is_inside(wide.in)) return block;
+  for (Index y = top; y < top + side; ++y) {
+    for (Index x = left; x < left + side; ++x) {
+      if (!block.inside.contains(y, x))
         block.fill_share += weight * fill_at(Pixel{cell.image, y - window.rows.start,
                                                    x - window.columns.start, cell.channel});
-      }
     }
   }
   return block;
