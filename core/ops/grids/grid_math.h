@@ -14,23 +14,34 @@ constexpr int taps_of(SampleMethod method) {
 }
 
 /// A tap that falls among the zeros has weight and slope 0.
-struct GridTaps {
+template <class Number>
+struct GridTapsIn {
   int count = 0;
-  std::array<double, 4> sources{};
-  std::array<double, 4> weights{};
-  std::array<double, 4> slopes{};  ///< Of the weights, as the position rises.
+  std::array<Number, 4> sources{};
+  std::array<Number, 4> weights{};
+  std::array<Number, 4> slopes{};  ///< Of the weights, as the position rises.
 
   FOVEA_HD Index source(int tap) const { return static_cast<Index>(sources[tap]); }
 };
 
+using GridTaps = GridTapsIn<double>;
+
 /// One axis of the image.
-struct GridAxis {
-  double extent = 1;
+template <class Number>
+struct GridAxisIn {
+  Number extent = 1;
   SamplePadding padding = SamplePadding::zeros;
   bool align_corners = false;
 
-  FOVEA_HD double pixels_a_unit() const { return (align_corners ? extent - 1 : extent) / 2; }
-  FOVEA_HD double origin() const { return align_corners ? 0 : -0.5; }
+  /// For a GPU, where double is slow.
+  GridAxisIn<float> in_floats() const { return {static_cast<float>(extent), padding, align_corners}; }
+  /// Whether that finds the same taps for a position in float.
+  bool suits_floats(SampleMethod method) const {
+    return method != SampleMethod::cubic && padding != SamplePadding::reflection && extent <= 0x1p23;
+  }
+
+  FOVEA_HD Number pixels_a_unit() const { return (align_corners ? extent - 1 : extent) / 2; }
+  FOVEA_HD Number origin() const { return align_corners ? 0 : -0.5F; }
 
   /// In the grid's own type, as PyTorch has it.
   template <class Real>
@@ -39,48 +50,50 @@ struct GridAxis {
   }
 
   /// So far out, only whether it is outside still counts. This order takes infinity times 0 there too.
-  static FOVEA_HD double bounded(double at) { return std::min(std::max(-0x1p50, at), 0x1p50); }
+  static FOVEA_HD Number bounded(Number at) {
+    return std::min<Number>(std::max<Number>(-0x1p50F, at), 0x1p50F);
+  }
 
   /// How far `at` lies past the far edge, within one trip there and back.
-  FOVEA_HD double past_far_edge(double at) const {
-    const double period = std::max(4 * pixels_a_unit(), 1.0);
+  FOVEA_HD Number past_far_edge(Number at) const {
+    const Number period = std::max<Number>(4 * pixels_a_unit(), 1);
     return at - origin() - std::floor((at - origin()) / period) * period - period / 2;
   }
 
-  FOVEA_HD double reflected(double at) const {
+  FOVEA_HD Number reflected(Number at) const {
     return origin() + 2 * pixels_a_unit() - std::abs(past_far_edge(at));
   }
-  FOVEA_HD double clamped(double at) const { return std::min(std::max(at, 0.0), extent - 1); }
+  FOVEA_HD Number clamped(Number at) const { return std::min(std::max<Number>(at, 0), extent - 1); }
 
   template <SamplePadding Padding>
-  FOVEA_HD double padded(double at) const {
+  FOVEA_HD Number padded(Number at) const {
     return Padding == SamplePadding::zeros
                ? at
                : clamped(Padding == SamplePadding::reflection ? reflected(at) : at);
   }
 
   template <SamplePadding Padding>
-  FOVEA_HD double padded_slope(double at) const {
+  FOVEA_HD Number padded_slope(Number at) const {
     if (Padding == SamplePadding::zeros) return 1;
-    const double kept = padded<Padding>(at);
+    const Number kept = padded<Padding>(at);
     if (kept <= 0 || kept >= extent - 1) return 0;
     return Padding == SamplePadding::reflection && past_far_edge(at) > 0 ? -1 : 1;
   }
 
   template <SampleMethod Method, SamplePadding Padding>
-  FOVEA_HD GridTaps taps_at(double position) const {
-    const double at = bounded(position);
-    GridTaps taps{taps_of(Method)};
+  FOVEA_HD GridTapsIn<Number> taps_at(Number position) const {
+    const Number at = bounded(position);
+    GridTapsIn<Number> taps{taps_of(Method)};
     if constexpr (Method == SampleMethod::cubic) {
       // The one method that pads each tap, and not the position.
-      const double first = std::floor(at);
-      const double t = at - first;
+      const Number first = std::floor(at);
+      const Number t = at - first;
       taps.weights = {far_cubic(t + 1), near_cubic(t), near_cubic(1 - t), far_cubic(2 - t)};
       taps.slopes = {far_slope(t + 1), near_slope(t), -near_slope(1 - t), -far_slope(2 - t)};
       for (int i = 0; i < 4; ++i) taps.sources[i] = padded<Padding>(first + (i - 1));
     } else if constexpr (Method == SampleMethod::linear) {
-      const double kept = padded<Padding>(at);
-      const double first = std::floor(kept);
+      const Number kept = padded<Padding>(at);
+      const Number first = std::floor(kept);
       taps.sources = {first, first + 1};
       taps.weights = {1 - (kept - first), kept - first};
       taps.slopes = {-padded_slope<Padding>(at), padded_slope<Padding>(at)};
@@ -89,7 +102,7 @@ struct GridAxis {
       taps.weights[0] = 1;
     }
     for (int i = 0; i < taps_of(Method); ++i) {
-      const double inside = clamped(taps.sources[i]);
+      const Number inside = clamped(taps.sources[i]);
       taps.weights[i] = inside == taps.sources[i] ? taps.weights[i] : 0;
       taps.slopes[i] = inside == taps.sources[i] ? taps.slopes[i] : 0;
       taps.sources[i] = inside;
@@ -98,13 +111,13 @@ struct GridAxis {
   }
 
   template <SampleMethod Method>
-  FOVEA_HD GridTaps taps_at(double position) const {
+  FOVEA_HD GridTapsIn<Number> taps_at(Number position) const {
     if (padding == SamplePadding::zeros) return taps_at<Method, SamplePadding::zeros>(position);
     return padding == SamplePadding::border ? taps_at<Method, SamplePadding::border>(position)
                                             : taps_at<Method, SamplePadding::reflection>(position);
   }
 
-  FOVEA_HD GridTaps taps_at(SampleMethod method, double position) const {
+  FOVEA_HD GridTapsIn<Number> taps_at(SampleMethod method, Number position) const {
     if (method == SampleMethod::linear) return taps_at<SampleMethod::linear>(position);
     return method == SampleMethod::cubic ? taps_at<SampleMethod::cubic>(position)
                                          : taps_at<SampleMethod::nearest>(position);
@@ -116,6 +129,8 @@ struct GridAxis {
   static FOVEA_HD double near_slope(double x) { return (3.75 * x - 4.5) * x; }
   static FOVEA_HD double far_slope(double x) { return (7.5 - 2.25 * x) * x - 6; }
 };
+
+using GridAxis = GridAxisIn<double>;
 
 struct GridPosition {
   double x = 0;
