@@ -54,16 +54,21 @@ FOVEA_HD Real weighted_sum(Range taps, TapAt tap_at, ValueAt value_at) {
   return sum;
 }
 
+/// Takes one more tap in. It wraps around, since only the whole sum is sure to fit.
+FOVEA_HD std::int32_t fixed_step(const FixedPass& pass, std::int32_t sum, std::int32_t weight,
+                                 std::int32_t value) {
+  return static_cast<std::int32_t>(static_cast<std::uint32_t>(sum) +
+                                   static_cast<std::uint32_t>((weight * value) >> pass.tap_shift));
+}
+
 template <class TapAt, class ValueAt>
-FOVEA_HD std::int32_t fixed_total(const FixedPass& pass, Range taps, TapAt tap_at, ValueAt value_at) {
-  // Unsigned, since only the whole sum is sure to fit.
-  auto sum = static_cast<std::uint32_t>(pass.start);
+std::int32_t fixed_total(const FixedPass& pass, Range taps, TapAt tap_at, ValueAt value_at) {
+  std::int32_t sum = pass.start;
   for (Index i = taps.start; i < taps.stop; ++i) {
     const Tap tap = tap_at(i);
-    sum += static_cast<std::uint32_t>((static_cast<std::int32_t>(tap.weight) * value_at(tap.source)) >>
-                                      pass.tap_shift);
+    sum = fixed_step(pass, sum, static_cast<std::int32_t>(tap.weight), value_at(tap.source));
   }
-  return static_cast<std::int32_t>(sum);
+  return sum;
 }
 
 FOVEA_HD std::int32_t fixed_result(const FixedPass& pass, std::int32_t total) {

@@ -90,6 +90,22 @@ class KernelChecks : public QObject {
       QCOMPARE(fault_of("attention_map", {weights}, {{"rollout", "true"}, {"heads", heads}}), "");
   }
 
+  void wide_windows_are_resized_in_two_passes() {
+    for (const Dims& dims : {Dims{1, 70, 90, 3}, Dims{5, 90, 70, 1}}) {
+      for (const DType dtype : {DType::uint8, DType::int16, DType::float16, DType::float32, DType::float64}) {
+        QCOMPARE(fault_of("resize", {shades_of(dims, dtype)},
+                          {{"size", "5,7"}, {"method", "cubic"}, {"antialias", "true"}}),
+                 "");
+      }
+      QCOMPARE(fault_of("resize", {shades_of(dims)},
+                        {{"size", "3,4"}, {"method", "area"}, {"convention", "opencv"}}),
+               "");
+      QCOMPARE(fault_of("resize_grad", {ramp({dims[0], 3, 4, dims[3]}), normals_of(dims, DType::float32)},
+                        {{"size", fmt::format("{},{}", dims[1], dims[2])}}),
+               "");
+    }
+  }
+
   void a_loss_keeps_squares_that_float_cannot_hold() {
     for (const float value : {2e19F, 1e-21F})
       QCOMPARE(fault_of(make_call(
