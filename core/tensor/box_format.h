@@ -23,7 +23,7 @@ inline Lines box_column_names(BoxFormat format) {
 
 /// (x1, y1, x2, y2).
 template <class Real>
-std::array<Real, 4> box_corners(BoxFormat format, const std::array<Real, 4>& numbers) {
+constexpr std::array<Real, 4> box_corners(BoxFormat format, const std::array<Real, 4>& numbers) {
   const auto [a, b, c, d] = numbers;
   if (format == BoxFormat::yxyx) return {b, a, d, c};
   if (format == BoxFormat::xywh) return {a, b, a + c, b + d};

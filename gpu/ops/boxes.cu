@@ -1,132 +1,215 @@
+#include <algorithm>
+#include <array>
 #include "core/ops/boxes/box_samples.h"
-#include "core/sampling/tap_sums.h"
 #include "gpu/kernels/device_taps.h"
+#include "gpu/kernels/image_rows.h"
 #include "gpu/kernels/launch.h"
+#include "gpu/kernels/readers.h"
+#include "gpu/kernels/scatter.h"
 
-// One thread an output element. The host works out the taps, for as many boxes at a time as are worth a
-// launch.
 namespace fovea::gpu {
+
+// One kernel tables the taps of each bin of each box. In the next, a thread takes some channels of one pixel.
 namespace {
 
-constexpr Index kMostTapsALaunch = Index{1} << 21;
+// A box has its rows' bins, and then its columns'.
+struct DeviceBoxes {
+  BoxRule rule;
+  Elements numbers;
+  Index width;
+  Divisor bins{rule.out.height + rule.out.width};
+  Divisor boxes_an_image{rule.out.images / std::max<Index>(rule.in.images, 1)};
 
-void append_taps(AxisTaps& all, const AxisTaps& more) {
-  const Index before = std::ssize(all.taps);
-  all.taps.insert(all.taps.end(), more.taps.begin(), more.taps.end());
-  for (Index i = 1; i < std::ssize(more.starts); ++i) all.starts.push_back(before + more.starts[i]);
-}
+  explicit DeviceBoxes(const Launch& call)
+      : rule(box_rule(call.signature)),
+        numbers(call.inputs[kBoxes]),
+        width(call.signature.spec(kBoxes).shape.dims().back()) {}
 
-bool is_enough(const AxisTaps& taps) { return std::ssize(taps.taps) + taps.outputs() >= kMostTapsALaunch; }
+  FOVEA_DEVICE Index image_of(Index box) const {
+    return width == 5 ? static_cast<Index>(numbers.operand(box * width))
+                      : boxes_an_image.divide(box).quotient;
+  }
 
-// Each box has its rows' taps, and then its columns'.
-template <class Real>
-void sample_boxes(const Launch& call, const BoxRule& rule, Index first_box, const Dims& images,
-                  const AxisTaps& all) {
-  const UploadedTaps held(all);
-  const DeviceArray<Index> owners = uploaded(images);
-  const Elements in(call.inputs[kBoxImages]);
-  const Floats out(call.out);
-  launch_each(std::ssize(images) * rule.out.image_size(),
-              [in, out, taps = held.view(), image_of = owners.data(), from = rule.in, to = rule.out,
-               pixel_of = PixelFinder(rule.out), fill = rule.fill, first_box] FOVEA_LAMBDA(Index flat) {
-                const Pixel at = pixel_of(flat);
-                const Range rows = taps.of(at.image * (to.height + to.width) + at.y);
-                const Range columns = taps.of(at.image * (to.height + to.width) + to.height + at.x);
-                const Index image = load(image_of + at.image);
-                const auto row_at = [&](Index y) {
-                  return weighted_sum<Real>(columns, taps, [&](Index x) {
-                    return static_cast<Real>(in.operand(from.flat({image, y, x, at.channel})));
-                  });
-                };
-                out.put(first_box * to.image_size() + flat, rows.size() == 0 || columns.size() == 0
-                                                                ? static_cast<Real>(fill)
-                                                                : weighted_sum<Real>(rows, taps, row_at));
-              });
-}
-
-struct SpreadBox {
-  Index box;
-  Window window;
-  Index first_readers;  ///< Those of the window's rows, and then of its columns.
+  // Visits `(offset, weight)`; bins count through all boxes.
+  template <class Visit>
+  FOVEA_DEVICE void for_each_tap(Index number, Visit visit) const {
+    const auto [box, bin] = bins.divide(number);
+    std::array<float, 4> own;
+    FOVEA_UNROLL
+    for (int i = 0; i < 4; ++i) own[i] = static_cast<float>(numbers.operand((box + 1) * width - 4 + i));
+    const bool is_down = bin < rule.out.height;
+    const Index stride = is_down ? rule.in.y_stride() : rule.in.x_stride();
+    rule.axis(own, is_down)
+        .for_each_tap(is_down ? bin : bin - rule.out.height,
+                      [&](Index source, double weight) { visit(source * stride, weight); });
+  }
 };
 
-// Adds some boxes of one image, in their order, to the sums of those before, if there were any. Without
-// `sums` to keep, the result goes to the output.
-void spread_boxes(const Launch& call, const BoxRule& rule, const std::vector<SpreadBox>& boxes,
-                  const AxisTaps& readers, Index image, const double* before, double* sums) {
-  const UploadedTaps held(readers);
-  const DeviceArray<SpreadBox> listed = uploaded(boxes);
-  launch_each(rule.in.image_size(),
-              [grad = Elements(call.inputs[kBoxGrad]), taps = held.view(), list = listed.data(),
-               count = std::ssize(boxes), patches = rule.out, pixel_of = PixelFinder(rule.in), before, sums,
-               out = Floats(call.out), first = image * rule.in.image_size()] FOVEA_LAMBDA(Index flat) {
-                const Pixel at = pixel_of(flat);
-                double sum = before ? load(before + flat) : 0;
-                for (Index i = 0; i < count; ++i) {
-                  const SpreadBox box = load(list + i);
-                  if (!box.window.contains(at.y, at.x)) continue;
-                  const Range rows = taps.of(box.first_readers + at.y - box.window.rows.start);
-                  const Range columns =
-                      taps.of(box.first_readers + box.window.rows.size() + at.x - box.window.columns.start);
-                  for (Index k = rows.start; k < rows.stop; ++k) {
-                    const Tap row = taps(k);
-                    sum += row.weight * weighted_sum<double>(columns, taps, [&](Index x) {
-                             return grad.operand(patches.flat({box.box, row.source, x, at.channel}));
-                           });
-                  }
-                }
-                sums ? store(sums + flat, sum) : out.put(first + flat, sum);
+// It waits for the device where the boxes' sizes decide.
+Index most_taps_of_a_bin(const DeviceBoxes& boxes) {
+  constexpr Index kFewSamples = 8;
+  const Index samples = boxes.rule.roi ? boxes.rule.roi->sampling_ratio : 1;
+  if (samples > 0 && samples <= kFewSamples) return 2 * samples;
+  const auto held = DeviceArray<std::uint32_t>::zeros(1);
+  launch_each(boxes.rule.out.images * boxes.bins.value(),
+              [boxes, most = held.data()] FOVEA_LAMBDA(Index bin) {
+                std::uint32_t count = 0;
+                boxes.for_each_tap(bin, [&](Index, double) { ++count; });
+                raise_to(most, count);
               });
+  std::uint32_t most = 0;
+  download(reinterpret_cast<std::byte*>(&most), held.memory.get(), sizeof most);
+  return most;
 }
+
+// As many boxes as one table is allowed to hold.
+template <class Offset, class Weight>
+struct BoxBatch {
+  DeviceBoxes boxes;
+  Index first_box;
+  TapTable<Offset, Weight> table;
+  ChannelShares<Offset> shares;
+  ImageRows<Offset> in{boxes.rule.in};
+  ImageRows<Offset> out{boxes.rule.out};
+
+  struct Work {
+    PixelOf<Offset> cell;
+    TapList<Offset, Weight> rows;
+    TapList<Offset, Weight> columns;
+    Offset image;
+  };
+
+  FOVEA_DEVICE Work work_of(Index thread) const {
+    PixelOf<Offset> cell = shares.first_of(thread);
+    const Offset first_bin = cell.image * static_cast<Offset>(boxes.bins.value());
+    cell.image += static_cast<Offset>(first_box);
+    return {cell,
+            {table, first_bin + cell.y},
+            {table, first_bin + out.height + cell.x},
+            static_cast<Offset>(boxes.image_of(cell.image))};
+  }
+};
+
+template <class Offset, class Weight>
+void table_taps(const DeviceBoxes& boxes, Index first_box, TapTable<Offset, Weight> table) {
+  launch_each(table.outputs, [=] FOVEA_LAMBDA(Index thread) {
+    const auto bin = static_cast<Offset>(thread);
+    Offset count = 0;
+    boxes.for_each_tap(first_box * boxes.bins.value() + bin, [&](Index offset, double weight) {
+      store(table.place(bin, count++), {static_cast<Offset>(offset), static_cast<Weight>(weight)});
+    });
+    store(&table.entries[bin].offset, count);
+  });
+}
+
+Index table_entries_a_box(const DeviceBoxes& boxes, Index most_taps) {
+  return (most_taps + 1) * boxes.bins.value();
+}
+
+template <class Offset, class Weight, class Visit>
+void for_each_batch(const DeviceBoxes& boxes, Index most_taps, Index lanes, Visit visit) {
+  // The simulated grid, with its few blocks, gets to several batches sooner.
+  const Index most_entries = most_blocks() << 12;
+  const Index entries_a_box = table_entries_a_box(boxes, most_taps);
+  ImageGeometry patches = boxes.rule.out;
+  for (Index first = 0; first < boxes.rule.out.images; first += patches.images) {
+    patches.images = std::clamp<Index>(most_entries / entries_a_box, 1, boxes.rule.out.images - first);
+    const auto held = DeviceArray<DeviceTap<Offset, Weight>>::of(patches.images * entries_a_box);
+    const TapTable<Offset, Weight> table{held.data(),
+                                         static_cast<Offset>(patches.images * boxes.bins.value())};
+    table_taps(boxes, first, table);
+    visit(BoxBatch<Offset, Weight>{boxes, first, table, {patches, lanes}});
+  }
+}
+
+template <int Lanes, class Reader>
+struct BoxSamplesKernel {
+  using Offset = typename Reader::Offset;
+  using Real = typename Reader::Real;
+
+  BoxBatch<Offset, Real> batch;
+  RealSums<Reader> sums;
+  Real fill;
+  Floats out;
+
+  FOVEA_DEVICE void operator()(Index thread) const {
+    const auto [cell, rows, columns, image] = batch.work_of(thread);
+    const auto channel_of = [&, first = cell.channel](int lane) { return first + lane * batch.shares.step; };
+    Pack<Offset, Lanes> starts;
+    FOVEA_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane)
+      starts[lane] = batch.in.flat({image, 0, 0, std::min(channel_of(lane), batch.in.channels - 1)});
+    const Pack<Real, Lanes> results = sum_taps(sums, rows, columns, starts);
+    FOVEA_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) {
+      if (channel_of(lane) < batch.in.channels)
+        out.put(batch.out.flat({cell.image, cell.y, cell.x, channel_of(lane)}),
+                rows.count == 0 || columns.count == 0 ? fill : results[lane]);
+    }
+  }
+};
+
+template <int Lanes, class Reader>
+void sample_boxes(const DeviceBoxes& boxes, Index most_taps, Reader read, const DeviceTensor& out) {
+  using Real = typename Reader::Real;
+  for_each_batch<typename Reader::Offset, Real>(boxes, most_taps, Lanes, [&](const auto& batch) {
+    launch_each(batch.shares.count, BoxSamplesKernel<Lanes, Reader>{
+                                        batch, {read}, static_cast<Real>(boxes.rule.fill), Floats(out)});
+  });
+}
+
+struct BoxSpreadKernel {
+  BoxBatch<Index, double> batch;
+  Elements grad;
+  Scatter scatter;
+
+  FOVEA_DEVICE void operator()(Index thread) const {
+    const auto [cell, rows, columns, image] = batch.work_of(thread);
+    const double value = grad.operand(batch.out.flat(cell));
+    const Index start = batch.in.flat({image, 0, 0, cell.channel});
+    for (Index i = 0; i < rows.count; ++i) {
+      const auto row = rows[i];
+      for (Index j = 0; j < columns.count; ++j) {
+        const auto column = columns[j];
+        scatter.add<1>({{{start + row.offset + column.offset, row.weight * (column.weight * value)}}});
+      }
+    }
+  }
+};
 
 }  // namespace
 
 void launch_boxes(const Launch& call) {
   // The error of a sum grows with its length.
   constexpr Index kMostTapsInFloat32 = 128;
-  const Boxes boxes(call.signature);
-  const BoxRule& rule = boxes.rule();
-  for (Index box = 0; box < rule.out.images;) {
-    Dims images;
-    AxisTaps all;
-    for (; box < rule.out.images && !is_enough(all); ++box) {
-      images.push_back(boxes.image_of(box));
-      for (const BoxAxis& axis : boxes.axes(box)) append_taps(all, axis.taps());
-    }
-    const bool is_wide = call.out.dtype == DType::float64 || all.widest() > kMostTapsInFloat32;
-    (is_wide ? sample_boxes<double> : sample_boxes<float>)(call, rule, box - std::ssize(images), images, all);
-  }
+  const DeviceBoxes boxes(call);
+  const Index most_taps = most_taps_of_a_bin(boxes);
+  const bool needs_double = call.out.dtype == DType::float64 || most_taps > kMostTapsInFloat32;
+  const Index reach =
+      std::max({call.out.size, reach_of(boxes.rule.in), table_entries_a_box(boxes, most_taps)});
+  UsualReaders::visit(call.inputs[kBoxImages], needs_double, reach, [&]<class Reader>(Reader read) {
+    (fills_lanes(boxes.rule.in.channels) ? sample_boxes<kTapLanes, Reader>
+                                         : sample_boxes<1, Reader>)(boxes, most_taps, read, call.out);
+  });
 }
 
 void launch_boxes_grad(const Launch& call) {
-  const Boxes boxes(call.signature);
-  const BoxRule& rule = boxes.rule();
-  for (Index image = 0; const Dims& own : boxes.by_image()) {
-    DeviceArray<double> before;
-    auto box = own.begin();
-    do {
-      std::vector<SpreadBox> listed;
-      AxisTaps readers;
-      for (; box != own.end() && !is_enough(readers); ++box) {
-        const auto [down, across] = boxes.axes(*box);
-        const std::array taps = {down.taps(), across.taps()};
-        listed.push_back({*box, {span_of(taps[0]), span_of(taps[1])}, readers.outputs()});
-        for (const AxisTaps& axis : taps) append_taps(readers, readers_within(axis, span_of(axis)));
-      }
-      const auto sums =
-          box == own.end() ? DeviceArray<double>() : DeviceArray<double>::of(rule.in.image_size());
-      spread_boxes(call, rule, listed, readers, image, before.data(), sums.data());
-      before = sums;
-    } while (box != own.end());
-    ++image;
-  }
+  const DeviceBoxes boxes(call);
+  const ImageGeometry& patches = boxes.rule.out;
+  const Index most_taps = most_taps_of_a_bin(boxes);
+  sum_scattered(call.out, patches.images * patches.height * patches.width, [&](const Scatter& scatter) {
+    for_each_batch<Index, double>(boxes, most_taps, 1, [&](const auto& batch) {
+      launch_each(batch.shares.count, BoxSpreadKernel{batch, Elements(call.inputs[kBoxGrad]), scatter});
+    });
+  });
 }
 
 Launchers boxes_launchers() {
-  return {{"crop_and_resize", {launch_boxes, {kBoxes}}},
-          {"roi_align", {launch_boxes, {kBoxes}}},
-          {"crop_and_resize_grad", {launch_boxes_grad, {kBoxes}}},
-          {"roi_align_grad", {launch_boxes_grad, {kBoxes}}}};
+  const Screen screen{kBoxes};
+  return {{"crop_and_resize", {launch_boxes, screen}},
+          {"roi_align", {launch_boxes, screen}},
+          {"crop_and_resize_grad", {launch_boxes_grad, screen}},
+          {"roi_align_grad", {launch_boxes_grad, screen}}};
 }
 
 }  // namespace fovea::gpu

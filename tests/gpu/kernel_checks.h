@@ -106,6 +106,34 @@ class KernelChecks : public QObject {
     }
   }
 
+  void boxes_take_several_tables_and_any_size() {
+    const Tensor image = normals_of({1, 150, 140, 1}, DType::float32);
+    std::vector<float> corners = {-1e9F, -1e9F, 1e9F, 1e9F, 0, 0, 140, 150};
+    for (int i = 0; i < 400; ++i) corners.push_back(static_cast<float>(i * 37 % 41));
+    const Tensor boxes = Tensor::from({102, 4}, corners);
+    const Arguments arguments = {{"size", "1,2"}, {"aligned", "true"}};
+    QCOMPARE(fault_of("roi_align", {image, boxes}, arguments), "");
+    QCOMPARE(
+        fault_of("roi_align_grad", {image, boxes, normals_of({102, 1, 2, 1}, DType::float32)}, arguments),
+        "");
+  }
+
+  void scattered_sums_keep_small_terms_beside_huge_and_infinite_ones() {
+    const Tensor image = ramp({1, 9, 9, 2});
+    const Tensor theta = Tensor::from<float>({1, 2, 3}, {1.1F, 0.1F, 0, -0.1F, 1.2F, 0});
+    const Tensor boxes = Tensor::from<float>({1, 4}, {0.5F, 1, 7, 8.5F});
+    for (const DType dtype : {DType::float32, DType::float64}) {
+      for (const double odd : {1e30, 1e-30, double{INFINITY}, double{NAN}}) {
+        const Tensor grad = with_values_at(with_values_at(normals_of({1, 12, 12, 2}, dtype), {130, 131}, odd),
+                                           {132, 133}, -2 * odd);
+        QCOMPARE(fault_of("spatial_transformer_grad", {image, theta, grad},
+                          {{"size", "12,12"}, {"method", "cubic"}}),
+                 "");
+        QCOMPARE(fault_of("roi_align_grad", {image, boxes, grad}, {{"size", "12,12"}}), "");
+      }
+    }
+  }
+
   void a_loss_keeps_squares_that_float_cannot_hold() {
     for (const float value : {2e19F, 1e-21F})
       QCOMPARE(fault_of(make_call(

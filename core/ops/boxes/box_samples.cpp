@@ -11,65 +11,6 @@
 namespace fovea {
 namespace {
 
-// The first of `samples` for which `holds` is false, where it is true of all before and none after.
-Index first_without(Range samples, const auto& holds) {
-  while (samples.size() > 0) {
-    const Index middle = samples.start + samples.size() / 2;
-    holds(middle) ? samples.start = middle + 1 : samples.stop = middle;
-  }
-  return samples.start;
-}
-
-void add_tap(AxisTaps& all, Index source, double weight) {
-  if (weight == 0) return;
-  auto place = all.taps.end();
-  while (place - all.taps.begin() > all.starts.back() && (place - 1)->source >= source) --place;
-  place != all.taps.end() && place->source == source ? void(place->weight += weight)
-                                                     : void(all.taps.insert(place, {source, weight}));
-}
-
-void add_sample(AxisTaps& all, const BoxAxis& axis, double at, double weight) {
-  if (!axis.is_inside(at)) return;
-  const double kept =
-      std::clamp(axis.is_nearest ? std::floor(at + 0.5) : at, 0.0, static_cast<double>(axis.extent - 1));
-  const auto below = static_cast<Index>(kept);
-  const double part = kept - static_cast<double>(below);
-  add_tap(all, below, weight * (1 - part));
-  add_tap(all, below + 1, weight * part);
-}
-
-// A huge box has its samples about a pixel apart, so only few lie inside, unless float32 rounds many alike.
-void add_many_samples(AxisTaps& all, const BoxAxis& axis, Index bin) {
-  Index sample = first_without({0, axis.count}, [&](Index i) { return axis.position(bin, i) < -1; });
-  while (sample < axis.count && axis.is_inside(axis.position(bin, sample))) {
-    const float at = axis.position(bin, sample);
-    const auto is_alike = [&](Index i) { return axis.position(bin, i) == at; };
-    const Index next = is_alike(sample + 1) ? first_without({sample, axis.count}, is_alike) : sample + 1;
-    add_sample(all, axis, at, static_cast<double>(next - sample) / static_cast<double>(axis.count));
-    sample = next;
-  }
-}
-
-BoxAxis roi_axis(const RoiAlignOptions& options, Index extent, Index bins, float low, float high) {
-  const auto scaled = [&](float corner) {
-    return corner * static_cast<float>(options.spatial_scale) - (options.aligned ? 0.5F : 0);
-  };
-  const float length = scaled(high) - scaled(low);
-  const float step = (options.aligned ? length : std::max(length, 1.0F)) / static_cast<float>(bins);
-  const Index adaptive = step > 0 ? static_cast<Index>(std::min(std::ceil(step), 0x1p62F)) : 0;
-  return {extent, bins, scaled(low), step, options.sampling_ratio > 0 ? options.sampling_ratio : adaptive,
-          true};
-}
-
-BoxAxis crop_axis(bool is_nearest, Index extent, Index bins, float low, float high) {
-  const auto last = static_cast<float>(extent - 1);
-  BoxAxis axis{.extent = extent, .bins = bins, .is_nearest = is_nearest};
-  axis.start =
-      bins > 1 ? low * last : static_cast<float>(0.5 * (low + high) * static_cast<double>(extent - 1));
-  axis.step = bins > 1 ? (high - low) * last / static_cast<float>(bins - 1) : 0;
-  return axis;
-}
-
 template <class Options>
 BoxRule shared_rule(const Signature& signature, const Options& options) {
   const ImageGeometry in = image_geometry(signature.spec(kBoxImages).shape, options.layout.value());
@@ -85,11 +26,6 @@ BoxRule shared_rule(const Signature& signature, const Options& options) {
 
 }  // namespace
 
-double BoxRule::whole(Index extent, BoxUnits measured_in) const {
-  if (measured_in != BoxUnits::pixels) return measured_in == BoxUnits::fraction ? 1 : 1000;
-  return static_cast<double>(extent) / (roi ? roi->spatial_scale : 1);
-}
-
 BoxRule box_rule(const Signature& signature) {
   if (const auto* roi = std::any_cast<RoiAlignOptions>(&signature.parsed_options)) {
     BoxRule rule = shared_rule(signature, *roi);
@@ -103,30 +39,12 @@ BoxRule box_rule(const Signature& signature) {
   return rule;
 }
 
-float BoxAxis::position(Index bin, Index sample) const {
-  const float edge = start + static_cast<float>(bin) * step;
-  return is_roi
-             ? edge + static_cast<float>(static_cast<double>(sample) + 0.5) * step / static_cast<float>(count)
-             : edge;
-}
-
-bool BoxAxis::is_inside(double at) const {
-  const double slack = is_roi ? 1 : 0;
-  return at >= -slack && at <= static_cast<double>(extent - 1) + slack;
-}
-
-AxisTaps BoxAxis::taps(Range wanted_bins) const {
-  constexpr Index kFewSamples = 16;
-  AxisTaps all{extent};
+AxisTaps taps_of(const BoxAxis& axis, Range wanted_bins) {
+  AxisTaps all{axis.extent};
   all.taps.reserve(wanted_bins.size() * 4);
   all.starts.reserve(wanted_bins.size() + 1);
   for (Index bin = wanted_bins.start; bin < wanted_bins.stop; ++bin) {
-    if (count > kFewSamples && step > 0) {
-      add_many_samples(all, *this, bin);
-    } else {
-      for (Index i = 0; i < count; ++i)
-        add_sample(all, *this, position(bin, i), 1 / static_cast<double>(count));
-    }
+    axis.for_each_tap(bin, [&](Index source, double weight) { all.taps.push_back({source, weight}); });
     all.starts.push_back(std::ssize(all.taps));
   }
   return all;
@@ -149,17 +67,7 @@ std::vector<Dims> Boxes::by_image() const {
 std::array<BoxAxis, 2> Boxes::axes(Index box) const {
   std::array<float, 4> numbers;
   read_values(boxes_, {(box + 1) * width_ - 4, 4}, numbers.data());
-  const auto [x1, y1, x2, y2] = box_corners(rule_.format, numbers);
-  const auto axis = [this](Index extent, Index bins, float low, float high) {
-    const auto converted = [&](double corner) {
-      return static_cast<float>(corner *
-                                rule_.whole(extent, rule_.roi ? BoxUnits::pixels : BoxUnits::fraction) /
-                                rule_.whole(extent, rule_.units));
-    };
-    return rule_.roi ? roi_axis(*rule_.roi, extent, bins, converted(low), converted(high))
-                     : crop_axis(rule_.is_nearest, extent, bins, converted(low), converted(high));
-  };
-  return {axis(rule_.in.height, rule_.out.height, y1, y2), axis(rule_.in.width, rule_.out.width, x1, x2)};
+  return {rule_.axis(numbers, true), rule_.axis(numbers, false)};
 }
 
 bool is_as_earlier(const Call& call, Index box) {

@@ -1,46 +1,18 @@
 #pragma once
 
 #include "core/op/call.h"
-#include "core/ops/boxes/boxes.h"
+#include "core/ops/boxes/box_math.h"
 #include "core/sampling/taps.h"
 
 namespace fovea {
 
 enum BoxInput { kBoxImages, kBoxes, kBoxGrad };
 
-/// What both ops' signatures come to.
-struct BoxRule {
-  ImageGeometry in;
-  ImageGeometry out;  ///< One image a box.
-  BoxFormat format = BoxFormat::xyxy;
-  BoxUnits units = BoxUnits::pixels;
-  std::optional<RoiAlignOptions> roi;  ///< Nothing for crop_and_resize.
-  bool is_nearest = false;
-  double fill = 0;
-
-  /// What the boxes call the whole of an axis of this many pixels.
-  double whole(Index extent, BoxUnits measured_in) const;
-};
-
 BoxRule box_rule(const Signature& signature);
 
-/// One axis of one box, cut into bins with `count` samples each. A pixel's centre is a whole number. The
-/// arithmetic is the libraries' own, in float32, since that decides which samples fall outside.
-struct BoxAxis {
-  Index extent = 0;
-  Index bins = 0;
-  float start = 0;
-  float step = 0;  ///< From bin to bin.
-  Index count = 1;
-  bool is_roi = false;
-  bool is_nearest = false;
-
-  float position(Index bin, Index sample) const;
-  bool is_inside(double at) const;
-  /// A bin with no sample inside has no taps.
-  AxisTaps taps(Range wanted_bins) const;
-  AxisTaps taps() const { return taps({0, bins}); }
-};
+/// A bin with no sample inside has no taps.
+AxisTaps taps_of(const BoxAxis& axis, Range wanted_bins);
+inline AxisTaps taps_of(const BoxAxis& axis) { return taps_of(axis, {0, axis.bins}); }
 
 /// The boxes of a call whose values have been checked.
 class Boxes {

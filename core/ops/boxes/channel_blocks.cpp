@@ -42,7 +42,7 @@ void sample_channel_blocks(const Call& call, TensorBuilder& out, const Context& 
   context.unreported().for_chunks(patches.images, 64, [&](Range chunk) {
     for (Index box = chunk.start; box < chunk.stop; ++box) {
       const auto [down, across] = boxes.axes(box);
-      if (!is_as_earlier(call, box)) taps[box] = {down.taps(), across.taps()};
+      if (!is_as_earlier(call, box)) taps[box] = {taps_of(down), taps_of(across)};
     }
   });
   const simd::Stores stores = simd::stores_for(out.size() * size_of(out.dtype()));

@@ -13,8 +13,8 @@ struct SampledCell {
   Pixel out;
   Index image;
   std::array<BoxAxis, 2> axes;
-  AxisTaps down = axes[0].taps({out.y, out.y + 1});
-  AxisTaps across = axes[1].taps({out.x, out.x + 1});
+  AxisTaps down = taps_of(axes[0], {out.y, out.y + 1});
+  AxisTaps across = taps_of(axes[1], {out.x, out.x + 1});
 };
 
 SampledCell sampled_cell(const Boxes& boxes, const Dims& dims, const Dims& at) {
@@ -30,7 +30,7 @@ struct BoxReaders {
 };
 
 std::vector<Tap> bins_reading(const BoxAxis& axis, Index source) {
-  const AxisTaps all = axis.taps();
+  const AxisTaps all = taps_of(axis);
   std::vector<Tap> readers;
   for (Index bin = 0; bin < all.outputs(); ++bin) {
     const std::span<const Tap> taps = all.of(bin);

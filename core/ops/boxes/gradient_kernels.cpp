@@ -60,8 +60,8 @@ void box_gradient_reference(const Call& call, TensorBuilder& out, const Context&
   const BoxRule& rule = boxes.rule();
   const Tensor grad = cast(call.inputs[kBoxGrad], out.dtype(), context);
   sum_over_boxes(boxes, out, context, [&](Index box, Range rows, double* sums) {
-    const AxisTaps down = boxes.axes(box)[0].taps();
-    const AxisTaps across = boxes.axes(box)[1].taps();
+    const AxisTaps down = taps_of(boxes.axes(box)[0]);
+    const AxisTaps across = taps_of(boxes.axes(box)[1]);
     for (Index flat = 0; flat < rule.out.image_size(); ++flat) {
       const Pixel cell = rule.out.pixel(flat);
       const double value = operand(grad, box * rule.out.image_size() + flat);
@@ -84,8 +84,8 @@ void box_gradient_cpu(const Call& call, TensorBuilder& out, const Context& conte
       channels == 1 ? spread_across<1> : (channels == 3 ? spread_across<3> : spread_across<0>);
   sum_over_boxes(boxes, out, context, [&](Index box, Range rows, double* sums) {
     const auto axes = boxes.axes(box);
-    const AxisTaps down = axes[0].taps();
-    const AxisTaps across = axes[1].taps();
+    const AxisTaps down = taps_of(axes[0]);
+    const AxisTaps across = taps_of(axes[1]);
     const Range columns = span_of(across);
     Scratch<double> planes;
     Scratch<double> grad_row(rule.out.width * channels);

@@ -43,7 +43,7 @@ struct BoxBand {
 
 BoxBand band_of(const Boxes& boxes, Index box, Range rows) {
   const auto [down, across] = boxes.axes(box);
-  return {box, boxes.image_of(box), rows, down.taps(rows), across.taps()};
+  return {box, boxes.image_of(box), rows, taps_of(down, rows), taps_of(across)};
 }
 
 void fill_outside(const BoxRule& rule, const BoxBand& band, TensorBuilder& out) {
