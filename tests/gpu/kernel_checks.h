@@ -30,6 +30,27 @@ class KernelChecks : public QObject {
     return fault_of(make_call(op_named(op), inputs, arguments));
   }
 
+  // The tensors that stand in hold other values, so a read of them would show.
+  static Tensor run_in_lent_memory(Call call) {
+    LentMemory lent;
+    std::vector<gpu::DeviceMemory> held;
+    for (Tensor& input : call.inputs) {
+      if (!input || input.size() == 0) continue;
+      held.push_back(gpu::device_allocate(input.byte_size()));
+      gpu::upload(held.back().get(), input.bytes(), input.byte_size());
+      TensorBuilder stand_in(input.spec(), "input");
+      std::fill_n(stand_in.bytes(), input.byte_size(), std::byte{0xff});
+      input = stand_in.finish();
+      lent.inputs[input.id()] = held.back().get();
+    }
+    TensorBuilder out(call.output, "output");
+    held.push_back(gpu::device_allocate(out.size() * size_of(out.dtype())));
+    lent.output = held.back().get();
+    cuda_backend().run_in_lent_memory(call, lent, on_device());
+    gpu::download(out.bytes(), lent.output, out.size() * size_of(out.dtype()));
+    return out.finish();
+  }
+
  private slots:
   void recorded_suites_pass() {
     for (const std::string& path : shipped_suites()) {
@@ -41,6 +62,29 @@ class KernelChecks : public QObject {
   void kernels_agree_with_reference_data() { add_op_rows(); }
   void kernels_agree_with_reference() {
     FOVEA_PROPERTY(60, [&op = op_of_row()] { RC_ASSERT(fault_of(any_call(op)) == ""); });
+  }
+
+  void lent_memory_gives_the_same_results_data() { add_op_rows(); }
+  void lent_memory_gives_the_same_results() {
+    FOVEA_PROPERTY(5, [&op = op_of_row()] {
+      const Call call = any_call(op);
+      RC_ASSERT(differences(run_in_lent_memory(call), run(call, on_device())).isEmpty());
+    });
+  }
+
+  void lent_values_are_checked() {
+    const Tensor image = ramp({1, 4, 4, 1});
+    FOVEA_REFUSES(
+        run_in_lent_memory(make_call(op_named("extract_glimpse"), {image, Tensor::from<float>({2}, {0, NAN})},
+                                     {{"size", "2,2"}})),
+        "offsets");
+    FOVEA_REFUSES(
+        run_in_lent_memory(make_call(
+            op_named("roi_align"), {image, Tensor::from<float>({1, 5}, {1, 0, 0, 2, 2})}, {{"size", "2,2"}})),
+        "the image's index");
+    const Tensor grid = with_values_at(ramp({1, 100, 90, 2}), {17999, 18000}, NAN);
+    FOVEA_REFUSES(run_in_lent_memory(make_call(op_named("grid_sample"), {image, grid}, {})),
+                  "a position must be a number");
   }
 
   void tiles_cover_large_and_ragged_shuffles_data() {
@@ -84,12 +128,6 @@ class KernelChecks : public QObject {
     }
   }
 
-  void a_rollout_spans_several_strips_of_keys() {
-    const Tensor weights = softmax(normals_of({3, 2, 2, 37, 37}, DType::float32), {.axis = -1});
-    for (const char* heads : {"mean", "max"})
-      QCOMPARE(fault_of("attention_map", {weights}, {{"rollout", "true"}, {"heads", heads}}), "");
-  }
-
   void wide_windows_are_resized_in_two_passes() {
     for (const Dims& dims : {Dims{1, 70, 90, 3}, Dims{5, 90, 70, 1}}) {
       for (const DType dtype : {DType::uint8, DType::int16, DType::float16, DType::float32, DType::float64}) {
@@ -106,18 +144,6 @@ class KernelChecks : public QObject {
     }
   }
 
-  void boxes_take_several_tables_and_any_size() {
-    const Tensor image = normals_of({1, 150, 140, 1}, DType::float32);
-    std::vector<float> corners = {-1e9F, -1e9F, 1e9F, 1e9F, 0, 0, 140, 150};
-    for (int i = 0; i < 400; ++i) corners.push_back(static_cast<float>(i * 37 % 41));
-    const Tensor boxes = Tensor::from({102, 4}, corners);
-    const Arguments arguments = {{"size", "1,2"}, {"aligned", "true"}};
-    QCOMPARE(fault_of("roi_align", {image, boxes}, arguments), "");
-    QCOMPARE(
-        fault_of("roi_align_grad", {image, boxes, normals_of({102, 1, 2, 1}, DType::float32)}, arguments),
-        "");
-  }
-
   void scattered_sums_keep_small_terms_beside_huge_and_infinite_ones() {
     const Tensor image = ramp({1, 9, 9, 2});
     const Tensor theta = Tensor::from<float>({1, 2, 3}, {1.1F, 0.1F, 0, -0.1F, 1.2F, 0});
@@ -132,6 +158,24 @@ class KernelChecks : public QObject {
         QCOMPARE(fault_of("roi_align_grad", {image, boxes, grad}, {{"size", "12,12"}}), "");
       }
     }
+  }
+
+  void boxes_take_several_tables_and_any_size() {
+    const Tensor image = normals_of({1, 150, 140, 1}, DType::float32);
+    std::vector<float> corners = {-1e9F, -1e9F, 1e9F, 1e9F, 0, 0, 140, 150};
+    for (int i = 0; i < 400; ++i) corners.push_back(static_cast<float>(i * 37 % 41));
+    const Tensor boxes = Tensor::from({102, 4}, corners);
+    const Arguments arguments = {{"size", "1,2"}, {"aligned", "true"}};
+    QCOMPARE(fault_of("roi_align", {image, boxes}, arguments), "");
+    QCOMPARE(
+        fault_of("roi_align_grad", {image, boxes, normals_of({102, 1, 2, 1}, DType::float32)}, arguments),
+        "");
+  }
+
+  void a_rollout_spans_several_strips_of_keys() {
+    const Tensor weights = softmax(normals_of({3, 2, 2, 37, 37}, DType::float32), {.axis = -1});
+    for (const char* heads : {"mean", "max"})
+      QCOMPARE(fault_of("attention_map", {weights}, {{"rollout", "true"}, {"heads", heads}}), "");
   }
 
   void a_loss_keeps_squares_that_float_cannot_hold() {
