@@ -38,7 +38,7 @@ def lrn(x: Any) -> Any:
 
 def on_two(shape: tuple, other: tuple, function: Callable[[Any, Any], Any]) -> Callable[[], Work]:
     def prepare() -> Work:
-        x, y = torch.randn(shape, device=DEVICE), torch.randn(other, device=DEVICE)
+        x, y = torch.rand(shape, device=DEVICE), torch.rand(other, device=DEVICE)
         return lambda: function(x, y)
     return prepare
 
@@ -47,11 +47,24 @@ def enlarged(x: Any) -> Any:
     return F.interpolate(x, (128, 128), mode="bilinear")
 
 
-def enlarging_gradient() -> Work:
-    x = torch.randn(MAPS, device=DEVICE, requires_grad=True)
-    y = enlarged(x)
-    grad = torch.randn_like(y)
-    return lambda: torch.autograd.grad(y, x, grad, retain_graph=True)
+def backward_of(shape: tuple, other: tuple, function: Callable[[Any, Any], Any]) -> Callable[[], Work]:
+    """For gradients that need nothing of the forward pass."""
+    def prepare() -> Work:
+        x = torch.rand(shape, device=DEVICE, requires_grad=True)
+        y = function(x, torch.rand(other, device=DEVICE))
+        grad = torch.randn_like(y)
+        return lambda: torch.autograd.grad(y, x, grad, retain_graph=True)
+    return prepare
+
+
+def sampled(x: Any, grid: Any) -> Any:
+    return F.grid_sample(x, grid, align_corners=False)
+
+
+def roi_aligned(x: Any, boxes: Any) -> Any:
+    from torchvision.ops import roi_align
+
+    return roi_align(x, [torch.cat([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]], 1)], 7, 100, 2)
 
 
 def transformed(x: Any, theta: Any) -> Any:
@@ -72,6 +85,8 @@ WORKLOADS: Dict[str, Callable[[], Work]] = {
     "softmax-long": on(ROWS, lambda x: x.softmax(-1)),
     "softmax-short": on((4194304, 16), lambda x: x.softmax(-1)),
     "log-softmax": on(ROWS, lambda x: x.log_softmax(-1)),
+    "softmax-odd": on((393216, 197), lambda x: x.softmax(-1)),
+    "softmax-words": on((512, 128256), lambda x: x.softmax(-1)),
     "softmax-grad": gradient_on(ROWS, lambda x: x.softmax(-1)),
     "log-softmax-grad": gradient_on(ROWS, lambda x: x.log_softmax(-1)),
     "softsign": on(SQUARE, F.softsign),
@@ -81,11 +96,18 @@ WORKLOADS: Dict[str, Callable[[], Work]] = {
     "torch-normal": on((), lambda _: torch.randn(SQUARE, device=DEVICE)),
     "resize-up": on(MAPS, enlarged),
     "resize-antialias": on(PHOTOS, lambda x: F.interpolate(x, (224, 224), mode="bicubic", antialias=True)),
-    "resize-grad": enlarging_gradient,
-    "grid-sample": on_two(PHOTOS, (16, 512, 512, 2), lambda x, grid: F.grid_sample(x, grid, align_corners=False)),
+    "resize-grad": backward_of(MAPS, (), lambda x, _: enlarged(x)),
+    "grid-sample": on_two(PHOTOS, (16, 512, 512, 2), sampled),
+    "grid-sample-grad": backward_of(PHOTOS, (16, 512, 512, 2), sampled),
     "transformer": on_two(PHOTOS, (16, 2, 3), transformed),
     "transpose": on((128, 56, 56, 192), lambda x: x.permute(0, 3, 1, 2).contiguous()),
     "normalize": on_two(PHOTOS, (2, 3, 1, 1), lambda x, numbers: (x - numbers[0]) / numbers[1]),
+    "slice": on(PHOTOS, lambda x: x[:, :, 1:-1, 3:-2].contiguous()),
+    "pad": on(PHOTOS, lambda x: F.pad(x, (3, 2, 1, 1))),
+    "cast": on(PHOTOS, lambda x: x.bfloat16()),
+    # Last, since torchvision may be missing.
+    "roi-align": on_two((1, 256, 200, 304), (4096, 4), roi_aligned),
+    "roi-align-grad": backward_of((1, 256, 200, 304), (4096, 4), roi_aligned),
 }
 
 
