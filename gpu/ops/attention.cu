@@ -55,8 +55,11 @@ struct FuseRowsKernel : PlainKernel {
   }
 };
 
-// A share that is 0 stays so, whatever its row holds.
-FOVEA_DEVICE double over_sum(double share, const double* sum) { return share == 0 ? 0 : share / load(sum); }
+// A row whose share is 0 counts for nothing, whatever it holds. Only its factor is -0.
+FOVEA_DEVICE double over_sum(double share, const double* sum) {
+  return share == 0 ? -0.0 : share / load(sum) + 0.0;
+}
+FOVEA_DEVICE bool has_no_share(double factor) { return factor == 0 && std::signbit(factor); }
 
 // A block takes a strip of keys of one map, and each of its warps some of the rows.
 template <class Reader>
@@ -82,7 +85,7 @@ struct SpreadSharesKernel {
       const double factor = load(factors + map * keys + row);
       const double weight =
           read(static_cast<typename Reader::Offset>((first_row + map * keys + row) * keys + key));
-      sum += factor == 0 ? 0 : factor * (weight + (row == key ? 1 : 0));
+      sum += has_no_share(factor) ? 0 : factor * (weight + (row == key ? 1 : 0));
     }
     return sum;
   }
