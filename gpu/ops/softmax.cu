@@ -98,27 +98,25 @@ struct RowsKernel {
 
   // Leaves what the results are made from: the exponentials, or for log_softmax the shifted logits.
   FOVEA_DEVICE void weigh(Held& held, Real max, Real& sum, double& pulled) const {
-    Real pull = 0;
     sum = 0;
+    pulled = 0;
     for_held([&](int i) {
       const Real shifted = held.x[i] - max;
       const Real weight = weight_of<IsGradient>(shifted);
       held.x[i] = tensors.is_log && !IsGradient ? shifted : weight;
       sum += weight;
-      if (IsGradient) pull = std::fma(held.g[i], tensors.is_log ? 1 : weight, pull);
+      if (IsGradient) pulled += held.g[i] * (tensors.is_log ? 1 : weight);
     });
-    pulled = pull;
   }
 
   FOVEA_DEVICE void write(Held& held, Real sum, double pulled) const {
     const Real total = sum > 0 ? sum : std::numeric_limits<Real>::quiet_NaN();
     const Real scale = 1 / total;
-    const auto pull = static_cast<Real>(pulled);
     if (IsGradient) {
-      const Real mean = tensors.is_log ? 0 : pull / total;
+      const auto pull = static_cast<Real>(tensors.is_log ? pulled : pulled / total);
       for_held([&](int i) {
         held.x[i] =
-            tensors.is_log ? held.g[i] - held.x[i] * pull * scale : held.x[i] * (held.g[i] - mean) * scale;
+            tensors.is_log ? held.g[i] - held.x[i] * pull * scale : held.x[i] * (held.g[i] - pull) * scale;
       });
     } else if (tensors.is_log) {
       const Real log = std::log(total);

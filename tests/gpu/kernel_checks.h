@@ -178,6 +178,16 @@ class KernelChecks : public QObject {
       QCOMPARE(fault_of("attention_map", {weights}, {{"rollout", "true"}, {"heads", heads}}), "");
   }
 
+  void a_rollout_through_an_infinite_weight_is_nan() {
+    const Tensor weights = Tensor::from<float>({1, 2, 2}, {INFINITY, 1, 1, 1});
+    QCOMPARE(fault_of("attention_map", {weights}, {{"rollout", "true"}, {"grid", "1,2"}}), "");
+  }
+
+  void softmax_sums_gradients_that_float_cannot() {
+    const Tensor zeros = Tensor::from<float>({1, 4}, {0, 0, 0, 0});
+    QCOMPARE(fault_of("softmax_grad", {zeros, with_values_at(zeros, {0, 4}, 1e38)}, {}), "");
+  }
+
   void a_loss_keeps_squares_that_float_cannot_hold() {
     for (const float value : {2e19F, 1e-21F})
       QCOMPARE(fault_of(make_call(

@@ -13,7 +13,7 @@ FOVEA_HD constexpr bool is_gradient(SoftmaxKind kind) {
 }
 
 /// Below this, exp is 0 even in float64.
-inline constexpr float kLeastExponent = -745;
+inline constexpr float kLeastExponent = -745.1332F;
 
 /// A tensor read as [outer, length, inner], with a row for each outer and inner position.
 struct RowGeometry {
