@@ -162,12 +162,15 @@ struct BoxSpreadKernel {
   BoxBatch<Index, double> batch;
   Elements grad;
   Scatter scatter;
+  Index sharers;  ///< Of one bin's rows.
+  Divisor elements{batch.shares.count};
 
   FOVEA_DEVICE void operator()(Index thread) const {
-    const auto [cell, rows, columns, image] = batch.work_of(thread);
+    const auto [first_row, element] = elements.divide(thread);
+    const auto [cell, rows, columns, image] = batch.work_of(element);
     const double value = grad.operand(batch.out.flat(cell));
     const Index start = batch.in.flat({image, 0, 0, cell.channel});
-    for (Index i = 0; i < rows.count; ++i) {
+    for (Index i = first_row; i < rows.count; i += sharers) {
       const auto row = rows[i];
       for (Index j = 0; j < columns.count; ++j) {
         const auto column = columns[j];
@@ -199,7 +202,11 @@ void launch_boxes_grad(const Launch& call) {
   const Index most_taps = most_taps_of_a_bin(boxes);
   sum_scattered(call.out, patches.images * patches.height * patches.width, [&](const Scatter& scatter) {
     for_each_batch<Index, double>(boxes, most_taps, 1, [&](const auto& batch) {
-      launch_each(batch.shares.count, BoxSpreadKernel{batch, Elements(call.inputs[kBoxGrad]), scatter});
+      // A few large bins must still fill the card.
+      const Index sharers =
+          std::max<Index>(1, std::min(most_taps, most_blocks() * kBlockThreads / batch.shares.count));
+      launch_each(batch.shares.count * sharers,
+                  BoxSpreadKernel{batch, Elements(call.inputs[kBoxGrad]), scatter, sharers});
     });
   });
 }
