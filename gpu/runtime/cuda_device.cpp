@@ -115,8 +115,8 @@ void check_cuda(cudaError_t status, const char* doing) {
 std::string device_name() { return "cuda"; }
 const DeviceFacts& device_facts() { return card().facts; }
 Index most_blocks() { return card().multiprocessors * kBlocksPerMultiprocessor; }
-// Low enough that two of them can be added.
-Index most_narrow_offset() { return Index{1} << 30; }
+// Low enough that two of them and a pack can be added.
+Index most_narrow_offset() { return 1'000'000'000; }
 
 DeviceMemory device_allocate(Index bytes) {
   check_cuda(failed_release.exchange(cudaSuccess), "releasing memory");
