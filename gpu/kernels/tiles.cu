@@ -60,9 +60,13 @@ class DigitList {
 // shape, so each thread works out its offsets once.
 template <class Unit, int ReadPack, int WritePack>
 struct TileKernel {
-  static constexpr int kThreads = kBlockThreads;
   static constexpr int kCapacity = static_cast<int>(tile_capacity(sizeof(Unit)));
-  static constexpr int kPerThread = kCapacity / kThreads;
+  // Each unit that a thread moves alone costs it several registers.
+  static constexpr int kPerThread = ReadPack > 1 && WritePack > 1
+                                        ? kCapacity / kBlockThreads
+                                        : std::max({std::min(8, kCapacity / kBlockThreads), ReadPack,
+                                                    WritePack});
+  static constexpr int kThreads = kCapacity / kPerThread;
 
   struct Shared {
     std::array<Unit, kCapacity + kCapacity / 32> units;
@@ -103,8 +107,8 @@ struct TileKernel {
     return positions;
   }
 
-  FOVEA_DEVICE void operator()(Team& block, Shared& shared) const {
-    Local<Offsets> offsets;
+  FOVEA_DEVICE void operator()(ThreadBlock<kThreads>& block, Shared& shared) const {
+    LocalOf<kThreads, Offsets> offsets;
     block.each([&](int t) {
       offsets[t] = {reads.places(positions_of<ReadPack, 1>(t)),
                     writes.places(positions_of<WritePack, WritePack>(t))};

@@ -93,8 +93,10 @@ class ThreadBlock {
   }
 };
 
+// A large block is held to 64 registers a thread, or only one would fit a multiprocessor.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::kThreads) run_kernel(const __grid_constant__ Kernel kernel) {
+__global__ void __launch_bounds__(Kernel::kThreads, Kernel::kThreads > 256 ? 1024 / Kernel::kThreads : 0)
+    run_kernel(const __grid_constant__ Kernel kernel) {
   __shared__ typename Kernel::Shared shared;
   ThreadBlock<Kernel::kThreads> block;
   kernel(block, shared);
