@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <concepts>
 #include <type_traits>
 #include "core/sampling/passes.h"
 
@@ -24,91 +25,99 @@ HWY_INLINE Sums mean_of_bytes(Halving rounding, Sums upper, Sums lower, Constant
   return halved(halved(sum + one + (rounding == Halving::half_up ? one : halved(halved(sum)) & one)));
 }
 
-// Halved first, so that it cannot overflow.
-template <class Real>
-HWY_INLINE Real mean_of_reals(Real a, Real b, Real half) {
-  return a * half + b * half;
-}
-
 #if HWY_TARGET != HWY_SCALAR
-// From two vectors of one channel in each of two rows.
-template <class Tag, class Vector>
-HWY_INLINE Vector means_of(Tag tag, Halving rounding, const std::array<Vector, 2>& upper,
-                           const std::array<Vector, 2>& lower) {
-  if constexpr (std::is_floating_point_v<hn::TFromD<Tag>>) {
-    const Vector half = hn::Set(tag, 0.5);
-    const Vector left = mean_of_reals(upper[0], lower[0], half);
-    const Vector right = mean_of_reals(upper[1], lower[1], half);
-    return mean_of_reals(hn::ConcatEven(tag, right, left), hn::ConcatOdd(tag, right, left), half);
-  } else {
-    const hn::RepartitionToWide<Tag> pairs;
-    const auto constant = [&](int value) HWY_ATTR { return hn::Set(pairs, value); };
-    const auto halved = [](auto sums) HWY_ATTR { return hn::ShiftRight<1>(sums); };
-    const auto summed = [&](Vector bytes) HWY_ATTR {
-      return (hn::BitCast(pairs, bytes) & constant(0xff)) + hn::ShiftRight<8>(hn::BitCast(pairs, bytes));
-    };
-    const auto means = [&](int i) HWY_ATTR {
-      return hn::BitCast(tag, mean_of_bytes(rounding, summed(upper[i]), summed(lower[i]), constant, halved));
-    };
-    return hn::ConcatEven(tag, means(1), means(0));
-  }
-}
-
-template <int Depth, class Element>
-HWY_INLINE void halve_vectors(Halving rounding, const Element* upper, const Element* lower, Element* to) {
-  const hn::ScalableTag<Element> tag;
-  using Vector = hn::Vec<decltype(tag)>;
-  const auto channels_at = [&](const Element* from) HWY_ATTR __attribute__((always_inline)) {
-    std::array<Vector, Depth> c;
-    if constexpr (Depth == 1) c[0] = hn::LoadU(tag, from);
-    if constexpr (Depth == 2) hn::LoadInterleaved2(tag, from, c[0], c[1]);
-    if constexpr (Depth == 3) hn::LoadInterleaved3(tag, from, c[0], c[1], c[2]);
-    if constexpr (Depth == 4) hn::LoadInterleaved4(tag, from, c[0], c[1], c[2], c[3]);
+// Channels are taken apart, so that two neighbours make one 16-bit lane.
+template <int Depth>
+HWY_INLINE void halve_byte_vectors(Halving rounding, const std::uint8_t* upper, const std::uint8_t* lower,
+                                   std::uint8_t* to) {
+  const hn::ScalableTag<std::uint8_t> bytes;
+  const hn::ScalableTag<std::uint16_t> pairs;
+  using Channels = std::array<hn::Vec<decltype(bytes)>, Depth>;
+  const auto channels_at = [&](const std::uint8_t* from) HWY_ATTR __attribute__((always_inline)) {
+    Channels c;
+    if constexpr (Depth == 1) c[0] = hn::LoadU(bytes, from);
+    if constexpr (Depth == 2) hn::LoadInterleaved2(bytes, from, c[0], c[1]);
+    if constexpr (Depth == 3) hn::LoadInterleaved3(bytes, from, c[0], c[1], c[2]);
+    if constexpr (Depth == 4) hn::LoadInterleaved4(bytes, from, c[0], c[1], c[2], c[3]);
     return c;
   };
-  const Index next = Depth * hn::Lanes(tag);
-  const std::array read = {channels_at(upper), channels_at(upper + next), channels_at(lower),
-                           channels_at(lower + next)};
-  std::array<Vector, Depth> c;
+  const auto constant = [&](int value) HWY_ATTR { return hn::Set(pairs, value); };
+  const auto halved = [](auto sums) HWY_ATTR { return hn::ShiftRight<1>(sums); };
+  const auto summed = [&](auto channel) HWY_ATTR {
+    return (hn::BitCast(pairs, channel) & constant(0xff)) + hn::ShiftRight<8>(hn::BitCast(pairs, channel));
+  };
+  const auto means_from = [&](Index first) HWY_ATTR __attribute__((always_inline)) {
+    Channels above = channels_at(upper + first);
+    const Channels below = channels_at(lower + first);
 #pragma GCC unroll 4
-  for (int i = 0; i < Depth; ++i)
-    c[i] = means_of(tag, rounding, std::array{read[0][i], read[1][i]}, std::array{read[2][i], read[3][i]});
-  if constexpr (Depth == 1) hn::StoreU(c[0], tag, to);
-  if constexpr (Depth == 2) hn::StoreInterleaved2(c[0], c[1], tag, to);
-  if constexpr (Depth == 3) hn::StoreInterleaved3(c[0], c[1], c[2], tag, to);
-  if constexpr (Depth == 4) hn::StoreInterleaved4(c[0], c[1], c[2], c[3], tag, to);
+    for (int i = 0; i < Depth; ++i)
+      above[i] =
+          hn::BitCast(bytes, mean_of_bytes(rounding, summed(above[i]), summed(below[i]), constant, halved));
+    return above;
+  };
+  Channels c = means_from(0);
+  const Channels right = means_from(Depth * hn::Lanes(bytes));
+#pragma GCC unroll 4
+  for (int i = 0; i < Depth; ++i) c[i] = hn::ConcatEven(bytes, right[i], c[i]);
+  if constexpr (Depth == 1) hn::StoreU(c[0], bytes, to);
+  if constexpr (Depth == 2) hn::StoreInterleaved2(c[0], c[1], bytes, to);
+  if constexpr (Depth == 3) hn::StoreInterleaved3(c[0], c[1], c[2], bytes, to);
+  if constexpr (Depth == 4) hn::StoreInterleaved4(c[0], c[1], c[2], c[3], bytes, to);
 }
 #endif
 
 // A ragged end goes with the vector that overlaps the one before it.
-template <int Depth, class Element>
-void halve_row(Halving rounding, const Element* upper, const Element* lower, Index width, Element* to) {
+template <int Depth>
+void halve_row(Halving rounding, const std::uint8_t* upper, const std::uint8_t* lower, Index width,
+               std::uint8_t* to) {
 #if HWY_TARGET != HWY_SCALAR
-  if (const auto lanes = static_cast<Index>(hn::Lanes(hn::ScalableTag<Element>())); width >= lanes) {
+  if (const auto lanes = static_cast<Index>(hn::Lanes(hn::ScalableTag<std::uint8_t>())); width >= lanes) {
     for (Index x = 0; x < width; x += lanes) {
       const Index at = std::min(x, width - lanes) * Depth;
-      halve_vectors<Depth>(rounding, upper + 2 * at, lower + 2 * at, to + at);
+      halve_byte_vectors<Depth>(rounding, upper + 2 * at, lower + 2 * at, to + at);
     }
     return;
   }
 #endif
   for (Index i = 0; i < width * Depth; ++i) {
     const Index at = 2 * i - i % Depth;
-    if constexpr (std::is_floating_point_v<Element>) {
-      const auto down = [&](Index x) { return mean_of_reals<Element>(upper[x], lower[x], 0.5); };
-      to[i] = mean_of_reals<Element>(down(at), down(at + Depth), 0.5);
-    } else {
-      to[i] = static_cast<Element>(mean_of_bytes(
-          rounding, upper[at] + upper[at + Depth], lower[at] + lower[at + Depth],
-          [](int value) { return value; }, [](int sum) { return sum >> 1; }));
+    to[i] = static_cast<std::uint8_t>(mean_of_bytes(
+        rounding, upper[at] + upper[at + Depth], lower[at] + lower[at + Depth],
+        [](int value) { return value; }, [](int sum) { return sum >> 1; }));
+  }
+}
+
+// A vector holds as many whole pixels as fit, and the next one overwrites the rest.
+template <int Depth, std::floating_point Real>
+void halve_row(Halving /*rounding*/, const Real* upper, const Real* lower, Index width, Real* to) {
+  constexpr Index kCount = kLanesOf<Real>;
+  // Halved first, so that it cannot overflow.
+  const auto mean = [](auto a, auto b, auto half) HWY_ATTR { return a * half + b * half; };
+  Index i = 0;
+  if constexpr (kCount >= Depth) {
+    const hn::RebindToSigned<std::remove_cvref_t<decltype(kTagOf<Real>)>> ints;
+    std::array<hwy::MakeSigned<Real>, kCount> lanes;
+    for (int k = 0; k < kCount; ++k) lanes[k] = 2 * k - k % Depth;
+    const auto lefts = hn::LoadU(ints, lanes.data());
+    const auto rights = lefts + hn::Set(ints, Depth);
+    const VectorOf<Real> half = splat<Real>(0.5);
+    for (; i + kCount <= width * Depth; i += kCount / Depth * Depth) {
+      const VectorOf<Real> first = mean(Whole::load(upper + 2 * i), Whole::load(lower + 2 * i), half);
+      const VectorOf<Real> second =
+          mean(Whole::load(upper + 2 * i + kCount), Whole::load(lower + 2 * i + kCount), half);
+      Whole::store(mean(lookup_two(first, second, lefts), lookup_two(first, second, rights), half), to + i);
     }
   }
+  const auto down = [&](Index at) { return mean(upper[at], lower[at], Real{0.5}); };
+  for (; i < width * Depth; ++i)
+    to[i] = mean(down(2 * i - i % Depth), down(2 * i - i % Depth + Depth), Real{0.5});
 }
 
 template <class Element>
 void halve_rows(const Separable& plan, Halving rounding, const Tensor& in, TensorBuilder& out, Range rows) {
-  const auto halve_one = std::array{halve_row<1, Element>, halve_row<2, Element>, halve_row<3, Element>,
-                                    halve_row<4, Element>}[plan.in.depth - 1];
+  using HalveRow = void (*)(Halving, const Element*, const Element*, Index, Element*);
+  const HalveRow halve_one =
+      std::array<HalveRow, 4>{halve_row<1>, halve_row<2>, halve_row<3>, halve_row<4>}[plan.in.depth - 1];
   for (Index row = rows.start; row < rows.stop; ++row) {
     const Index plane = row / plan.out.height;
     const Index y = row % plan.out.height;
