@@ -40,6 +40,7 @@ class TapsBuilder {
   }
 
   void add_output(Index output, double at) {
+    if (is_plain_linear_ && add_neighbours(at)) return;
     switch (rule_.kind) {
       case SamplingRule::Kind::nearest: add(rounded_position(at, rule_.rounding), 1); break;
       case SamplingRule::Kind::filtered: add_filtered(at); break;
@@ -77,6 +78,19 @@ class TapsBuilder {
     }
   }
 
+  // The commonest output, in a third of the time. False if it is at an edge or on a centre, or needs scaling.
+  bool add_neighbours(double at) {
+    const Index first = floor_of(at);
+    const double lower = 1 - (at - static_cast<double>(first));
+    const double upper = 1 - (static_cast<double>(first + 1) - at);
+    if (first < 0 || first + 1 >= rule_.inputs || lower == 0 || upper == 0 || lower + upper != 1)
+      return false;
+    all_.taps.push_back({first, lower});
+    all_.taps.push_back({first + 1, upper});
+    all_.starts.push_back(all_.starts.back() + 2);
+    return true;
+  }
+
   void add_filtered(double at) {
     const double reach = rule_.filter.radius * rule_.stretch;
     add_each({floor_of(at - reach), floor_of(at + reach) + 1},
@@ -107,6 +121,8 @@ class TapsBuilder {
 
   const SamplingRule& rule_;
   AxisTaps all_;
+  bool is_plain_linear_ = rule_.kind == SamplingRule::Kind::filtered &&
+                          rule_.filter.shape == Filter::Shape::triangle && rule_.stretch == 1;
 };
 
 }  // namespace

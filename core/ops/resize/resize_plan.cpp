@@ -34,6 +34,8 @@ FixedPass round_weights(AxisTaps& axis, int bits) {
 // OpenCV drops low bits from each of its two rows apart, even where both are the edge row.
 AxisTaps opencv_row_taps(Index inputs, const std::vector<double>& positions) {
   AxisTaps rows{inputs};
+  rows.taps.reserve(2 * positions.size());
+  rows.starts.reserve(positions.size() + 1);
   for (const double at : positions) {
     const auto first = static_cast<Index>(std::floor(at));
     const auto part = static_cast<float>(at - std::floor(at));
