@@ -146,7 +146,7 @@ Op describe_roi_align() {
 template <Op (*kDescribe)()>
 Op describe_box_gradient() {
   Op op = patch_gradient_op(kDescribe(), {"input"});
-  op.definition = "The same taps, transposed, and added up in the order of the boxes. " + op.definition;
+  op.definition = "The same taps, transposed. Their sums are the same in every run. " + op.definition;
   op.example += op.forward == "roi_align" ? " --grad=@ones:1,2,3,1" : " --grad=@ones:1,3,3,1";
   op.reference = box_gradient_reference;
   op.cpu = box_gradient_cpu;
