@@ -19,7 +19,7 @@ class Residents {
       if (const auto found = copies_.find(tensor.id()); found != copies_.end()) return found->second.copy;
     }
     DeviceTensor copy = DeviceTensor::of(tensor.dtype(), tensor.size());
-    upload(copy.memory.get(), tensor.bytes(), tensor.byte_size(), context);
+    upload(copy.memory.get(), tensor.bytes(), tensor.byte_size(), context.to_the_end());
     return keep(tensor, copy);
   }
 
@@ -172,7 +172,13 @@ class DeviceBackend final : public Backend {
       call.inputs[screen.input] = input_on_host(call, inputs, screen.input, context);
       call.op->check_values(call, context);
     }
-    launch_op(call, inputs, context, borrowed(lent.output));
+    try {
+      launch_op(call, inputs, context, borrowed(lent.output));
+    } catch (const std::exception&) {
+      // Its owner will use the memory again, so no kernel may be left writing there.
+      finish_queued_work();
+      throw;
+    }
     finish_queued_work();
   }
 
