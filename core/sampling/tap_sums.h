@@ -45,7 +45,7 @@ struct FixedPass {
 
 /// `value_at(source)` gives each tap's value.
 template <class Real, class TapAt, class ValueAt>
-FOVEA_HD Real weighted_sum(Range taps, TapAt tap_at, ValueAt value_at) {
+Real weighted_sum(Range taps, TapAt tap_at, ValueAt value_at) {
   Real sum = 0;
   for (Index i = taps.start; i < taps.stop; ++i) {
     const Tap tap = tap_at(i);

@@ -243,8 +243,8 @@ struct GridPlan {
 
 /// Along each row and then down, reading no tap whose factor is 0.
 template <class Real, class ValueAt>
-FOVEA_HD Real grid_sum(const GridPoint& point, const std::array<double, 4>& down,
-                       const std::array<double, 4>& across, ValueAt value_at) {
+Real grid_sum(const GridPoint& point, const std::array<double, 4>& down, const std::array<double, 4>& across,
+              ValueAt value_at) {
   // A single tap is a copy, which keeps the sign of a zero.
   if (point.down.count == 1 && down[0] == 1 && across[0] == 1)
     return value_at(point.down.source(0), point.across.source(0));
@@ -263,8 +263,8 @@ FOVEA_HD Real grid_sum(const GridPoint& point, const std::array<double, 4>& down
 
 /// The gradient for one point of a grid, which samples `image`. `value_at` and `grad_at` take flat positions.
 template <class ValueAt, class GradAt>
-FOVEA_HD GridPosition point_gradient(const GridPlan& plan, const GridPoint& point, Index image, Pixel out,
-                                     ValueAt value_at, GradAt grad_at) {
+GridPosition point_gradient(const GridPlan& plan, const GridPoint& point, Index image, Pixel out,
+                            ValueAt value_at, GradAt grad_at) {
   // As in PyTorch, even where `grad` is not finite.
   if (plan.method == SampleMethod::nearest) return {};
   GridPosition sum;
