@@ -73,9 +73,10 @@ HWY_NOINLINE void strip_of(const SoftmaxArrays<Stored> given, Index width, Index
       t.part = splat<Real>(0);
     });
   }
-  each_total([](Totals& t) HWY_ATTR {
+  each_total([&](Totals& t) HWY_ATTR {
     t.finish.scale = scale_of<Kind>(t.sum.narrowed());
     t.finish.pulled = t.products.narrowed_times(pull_weight<Kind>(t.finish.scale));
+    t.finish.template note_infinity<Kind>(arrays);
   });
   each_in({0, length}, [&](const Totals& t, Index i, Index own, auto at) HWY_ATTR {
     if (!is_packed) __builtin_prefetch((holds ? arrays.out : arrays.logits) + i + lines_ahead);

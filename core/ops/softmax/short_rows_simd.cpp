@@ -53,6 +53,7 @@ HWY_NOINLINE void packed_strip_of(const SoftmaxArrays<Stored> arrays, Index widt
       return Finish<Real>{max[v], scale, products[v].narrowed_times(pull_weight<Kind>(scale))};
     };
     const std::array finish = {finish_of(0), finish_of(1)};
+    for (int v = 0; v < 2; ++v) finish[v].template note_infinity<Kind>(arrays);
     each({0, length}, [&](int v, Index i, const Real* own) HWY_ATTR {
       finish[v].template write<Kind>(Kind == SoftmaxKind::log_softmax ? logit(i) : Whole::load(own), arrays,
                                      i, Whole{});
@@ -144,6 +145,7 @@ HWY_NOINLINE Index packed_rows_of(const SoftmaxArrays<Stored> arrays, Index rows
     }
     for (Index g = 0; g < kGroups; ++g) {
       const Finish<Real> totals = finish[g];
+      totals.template note_infinity<Kind>(arrays);
       for (Index i = 0, at = g * group; i < group; i += kRows, at += kRows) {
         Finish<Real>{spread(totals.max, i), spread(totals.scale, i), spread(totals.pulled, i)}
             .template write<Kind>(Kind == SoftmaxKind::log_softmax ? logit(at) : Whole::load(&held[at]), tile,

@@ -55,6 +55,15 @@ template <class Real>
 struct Finish {
   VectorOf<Real> max, scale, pulled;
 
+  /// Once for each row that is written.
+  template <SoftmaxKind Kind, class Stored>
+  HWY_INLINE void note_infinity(const SoftmaxArrays<Stored>& arrays) const {
+    // Highway's scalar target narrows infinity to the largest float.
+    if (is_gradient(Kind) &&
+        HWY_UNLIKELY(!hn::AllTrue(kTagOf<Real>, hn::Abs(pulled) < splat<Real>(hwy::HighestValue<Real>()))))
+      *arrays.met_infinity = true;
+  }
+
   /// `held` is exp(x - max), and for log_softmax x itself.
   template <SoftmaxKind Kind, class Stored, class Access>
   HWY_INLINE void write(VectorOf<Real> held, const SoftmaxArrays<Stored>& arrays, Index i, Access at) const {
@@ -62,10 +71,6 @@ struct Finish {
     if constexpr (Kind == SoftmaxKind::softmax_grad) result *= load_stored(at, arrays.grad + i) - pulled;
     if constexpr (Kind == SoftmaxKind::log_softmax_grad)
       result = hn::NegMulAdd(result, pulled, load_stored(at, arrays.grad + i));
-    // Highway's scalar target narrows infinity to the largest float.
-    if (is_gradient(Kind) &&
-        HWY_UNLIKELY(!hn::AllTrue(kTagOf<Real>, hn::Abs(pulled) < splat<Real>(hwy::HighestValue<Real>()))))
-      arrays.met_infinity->store(true, std::memory_order_relaxed);
     if (std::is_same_v<Access, Whole> && arrays.streams)
       return store_rounded(Streamed{}, result, arrays.out + i);
     store_rounded(at, result, arrays.out + i);
