@@ -1,6 +1,7 @@
 """PyTorch's autograd through any op that has a gradient op. Imported only once a tensor of PyTorch has come."""
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import torch
@@ -28,10 +29,14 @@ class FoveaOp(torch.autograd.Function):
     def backward(context: Any, upstream: Any) -> tuple[Any, ...]:
         saved, caller = context.saved_tensors, context.caller
 
+        @functools.lru_cache(maxsize=None)
+        def converted(lends: bool) -> tuple[list[Any], Any]:
+            *own, grad = operands([*saved, upstream], lends)
+            return [other if values is None else values for values, other in zip(own, context.others)], grad
+
         def gradient(x: Any, name: str) -> Any:
             lends = stays_on_card(x, context.arguments)
-            *own, grad = operands([*saved, upstream], lends)
-            inputs = [other if values is None else values for values, other in zip(own, context.others)]
+            inputs, grad = converted(lends)
             if lends:
                 return core().run_on_card(caller.op, inputs, context.arguments, new_result, name, grad)
             return like(x, caller.op.gradient(inputs, context.arguments, name, grad))
