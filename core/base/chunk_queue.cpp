@@ -1,6 +1,7 @@
 #include "core/base/chunk_queue.h"
 
 #include <algorithm>
+#include <cfenv>
 #include <chrono>
 #include <thread>
 #include <utility>
@@ -33,6 +34,10 @@ Index ChunkQueue::drain(int own_share) {
       }
     }
   }
+  if (settled > 0 && std::fetestexcept(FE_OVERFLOW) != 0) {
+    std::feclearexcept(FE_OVERFLOW);
+    has_overflowed_ = true;
+  }
   if (settled_.fetch_add(settled) + settled == chunks_) settled_.notify_one();
   return settled;
 }
@@ -57,6 +62,7 @@ void ChunkQueue::finish() {
     if (turn % 512 == 0) std::this_thread::yield();
   }
   for (Index seen = settled_; seen != chunks_; seen = settled_) settled_.wait(seen);
+  if (has_overflowed_) std::feraiseexcept(FE_OVERFLOW);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 

@@ -20,7 +20,8 @@ class ChunkQueue {
   Index drain(int own_share);
   /// From 0 to 1.
   double part_started() const;
-  /// Waits for all chunks, and throws what the first of them to fail, in their order, threw.
+  /// Waits for all chunks, and throws what the first of them to fail, in their order, threw. A floating-point
+  /// overflow in any of them shows in the caller's own flag.
   void finish();
 
  private:
@@ -36,6 +37,7 @@ class ChunkQueue {
   std::function<void(Index)> run_;
   std::atomic<Index> failed_chunk_ = kMaxIndex;
   std::atomic<Index> settled_ = 0;
+  std::atomic<bool> has_overflowed_ = false;
   std::mutex mutex_;
   std::exception_ptr failure_;
 };

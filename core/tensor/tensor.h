@@ -127,6 +127,8 @@ class TensorBuilder {
     return reinterpret_cast<T*>(data_.get());
   }
 
+  /// To read back what has been written.
+  Tensor so_far() const { return {spec_, data_}; }
   Tensor finish() { return {spec_, std::move(data_)}; }
 
  private:

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/op/layout_param.h"
+#include "core/op/overflow.h"
 #include "core/op/run.h"
 #include "core/ops/boxes/box_placement.h"
 #include "core/ops/boxes/box_python.h"
@@ -78,7 +79,7 @@ Op box_op(const char* name, const char* summary, const std::vector<Param>& own_p
             },
         .sized_by = "size",
         .reference = sample_boxes_reference,
-        .cpu = sample_boxes_cpu,
+        .cpu = with_overflow_mended(sample_boxes_cpu),
         .tolerance = {1e-5, 1e-5},
         .special_tolerance = sampling_tolerance,
         .explain = explain_box_sample,

@@ -5,6 +5,7 @@
 #include "core/offers/sizing.h"
 #include "core/op/gradient.h"
 #include "core/op/layout_param.h"
+#include "core/op/overflow.h"
 #include "core/op/run.h"
 #include "core/ops/grids/explain.h"
 #include "core/ops/grids/identify.h"
@@ -107,7 +108,7 @@ Op grid_op(const char* name, const char* summary, const Input& places) {
           .inputs = {{"input", "The images, [N,H,W,C]."}, places},
           .check_values = require_sound_places,
           .reference = sample_grids_reference,
-          .cpu = sample_grids_cpu,
+          .cpu = with_overflow_mended(sample_grids_cpu),
           .tolerance = {1e-5, 1e-5},
           .special_tolerance = sampling_tolerance,
           .explain = explain_grid_sample,

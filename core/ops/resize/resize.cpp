@@ -8,6 +8,7 @@
 #include "core/offers/settings.h"
 #include "core/offers/sizing.h"
 #include "core/op/layout_param.h"
+#include "core/op/overflow.h"
 #include "core/op/run.h"
 #include "core/ops/resize/explain.h"
 #include "core/ops/resize/parameters.h"
@@ -131,10 +132,9 @@ Op resize_op(const char* name, const char* summary) {
               [](const Call& call, TensorBuilder& out, const Context& context) {
                 resample_plainly(plan_resize(call, context).sums, call.inputs.back(), out, context);
               },
-          .cpu =
-              [](const Call& call, TensorBuilder& out, const Context& context) {
-                resample_quickly(plan_resize(call, context).sums, call.inputs.back(), out, context);
-              },
+          .cpu = with_overflow_mended([](const Call& call, TensorBuilder& out, const Context& context) {
+            resample_quickly(plan_resize(call, context).sums, call.inputs.back(), out, context);
+          }),
           .tolerance = {1e-5, 1e-5},
           .special_tolerance = resize_tolerance,
           .explain = explain_resize,
