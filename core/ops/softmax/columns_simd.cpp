@@ -27,7 +27,7 @@ HWY_NOINLINE void strip_of(const SoftmaxArrays<Stored> given, Index width, Index
   const bool is_packed = length <= kLongestHeld && stride > width;
   // Otherwise the exponentials are worked out twice.
   const bool holds = is_packed || (Kind != SoftmaxKind::log_softmax && std::is_same_v<Stored, Real>);
-  const SoftmaxArrays<Stored> arrays{given.logits, given.grad, given.out, given.met_infinity,
+  const SoftmaxArrays<Stored> arrays{given.logits, given.grad, given.out, given.met_large_pull,
                                      given.streams && (is_packed || !holds)};
   Scratch<Real> packed(is_packed ? length * kWidestStrip : 0);
   Real* held = is_packed ? packed.data() : reinterpret_cast<Real*>(arrays.out);
@@ -76,7 +76,7 @@ HWY_NOINLINE void strip_of(const SoftmaxArrays<Stored> given, Index width, Index
   each_total([&](Totals& t) HWY_ATTR {
     t.finish.scale = scale_of<Kind>(t.sum.narrowed());
     t.finish.pulled = t.products.narrowed_times(pull_weight<Kind>(t.finish.scale));
-    t.finish.template note_infinity<Kind>(arrays);
+    t.finish.template note_large_pull<Kind>(arrays);
   });
   each_in({0, length}, [&](const Totals& t, Index i, Index own, auto at) HWY_ATTR {
     if (!is_packed) __builtin_prefetch((holds ? arrays.out : arrays.logits) + i + lines_ahead);

@@ -102,7 +102,7 @@ HWY_NOINLINE void whole_rows(const SoftmaxArrays<Stored> arrays, Index count, In
       },
       [&](Index /*row*/, const RowTotals<double>& totals) HWY_ATTR {
         finish = finish_of<Kind, Real>(totals, 1);
-        finish.template note_infinity<Kind>(arrays);
+        finish.template note_large_pull<Kind>(arrays);
       });
   for_vectors<Real>(length, [&](Index i, auto at) HWY_ATTR { write(count - 1, i, at); });
 }
@@ -128,7 +128,7 @@ HWY_NOINLINE void finish_piece(const SoftmaxArrays<Stored> arrays, Index length,
   using Real = RealOf<Stored>;
   const bool is_held = kOutputHolds<Kind, Stored> && started;
   const Finish<Real> finish = finish_of<Kind, Real>(row, is_held ? std::exp(started->max - row.max) : 1);
-  finish.template note_infinity<Kind>(arrays);
+  finish.template note_large_pull<Kind>(arrays);
   for_vectors<Real>(length, [&](Index i, auto at) HWY_ATTR {
     const auto given = load_stored(at, (is_held ? arrays.out : arrays.logits) + i);
     finish.template write<Kind>(

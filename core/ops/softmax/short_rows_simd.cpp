@@ -53,7 +53,7 @@ HWY_NOINLINE void packed_strip_of(const SoftmaxArrays<Stored> arrays, Index widt
       return Finish<Real>{max[v], scale, products[v].narrowed_times(pull_weight<Kind>(scale))};
     };
     const std::array finish = {finish_of(0), finish_of(1)};
-    for (int v = 0; v < 2; ++v) finish[v].template note_infinity<Kind>(arrays);
+    for (int v = 0; v < 2; ++v) finish[v].template note_large_pull<Kind>(arrays);
     each({0, length}, [&](int v, Index i, const Real* own) HWY_ATTR {
       finish[v].template write<Kind>(Kind == SoftmaxKind::log_softmax ? logit(i) : Whole::load(own), arrays,
                                      i, Whole{});
@@ -145,7 +145,7 @@ HWY_NOINLINE Index packed_rows_of(const SoftmaxArrays<Stored> arrays, Index rows
     }
     for (Index g = 0; g < kGroups; ++g) {
       const Finish<Real> totals = finish[g];
-      totals.template note_infinity<Kind>(arrays);
+      totals.template note_large_pull<Kind>(arrays);
       for (Index i = 0, at = g * group; i < group; i += kRows, at += kRows) {
         Finish<Real>{spread(totals.max, i), spread(totals.scale, i), spread(totals.pulled, i)}
             .template write<Kind>(Kind == SoftmaxKind::log_softmax ? logit(at) : Whole::load(&held[at]), tile,
@@ -171,7 +171,7 @@ void all_packed_rows_of(const SoftmaxArrays<Stored>& arrays, RowGeometry rows) {
   Scratch<Stored> logits = padded(arrays.logits);
   const Scratch<Stored> grad = is_gradient(Kind) ? padded(arrays.grad) : Scratch<Stored>();
   packed_rows_of<Kind, Stored>(
-      {logits.data(), is_gradient(Kind) ? grad.data() : logits.data(), logits.data(), arrays.met_infinity},
+      {logits.data(), is_gradient(Kind) ? grad.data() : logits.data(), logits.data(), arrays.met_large_pull},
       padded_rows, rows.length);
   std::copy_n(logits.begin(), left, arrays.out + first);
 }
@@ -186,7 +186,7 @@ void turned_rows_of(const SoftmaxArrays<Stored>& arrays, RowGeometry rows) {
       std::min(ceil_div(rows.outer, kTogether), std::max<Index>(1, 512 / slab / kTogether)) * kTogether;
   const Index size = slabs * slab;
   Scratch<Stored> room(3 * size);
-  const SoftmaxArrays<Stored> turned{room.data(), room.data() + size, room.data(), arrays.met_infinity};
+  const SoftmaxArrays<Stored> turned{room.data(), room.data() + size, room.data(), arrays.met_large_pull};
   Stored* padded = room.data() + 2 * size;
   for (Index first = 0; first < rows.outer; first += slabs) {
     const Index count = std::min(slabs, rows.outer - first) * slab;

@@ -20,15 +20,15 @@ struct SoftmaxArrays {
   const Stored* logits;
   const Stored* grad;
   Stored* out;
-  std::atomic<bool>* met_infinity = nullptr;
+  std::atomic<bool>* met_large_pull = nullptr;
   bool streams = false;
 
   static SoftmaxArrays of(const SoftmaxMemory& memory) {
     return {reinterpret_cast<const Stored*>(memory.logits), reinterpret_cast<const Stored*>(memory.grad),
-            reinterpret_cast<Stored*>(memory.out), memory.met_infinity, memory.stores == Stores::streamed};
+            reinterpret_cast<Stored*>(memory.out), memory.met_large_pull, memory.stores == Stores::streamed};
   }
   SoftmaxArrays from(Index first) const {
-    return {logits + first, grad + first, out + first, met_infinity, streams};
+    return {logits + first, grad + first, out + first, met_large_pull, streams};
   }
 
   /// The exponentials leave memory idle unless what comes next is fetched meanwhile.
@@ -57,11 +57,10 @@ struct Finish {
 
   /// Once for each row that is written.
   template <SoftmaxKind Kind, class Stored>
-  HWY_INLINE void note_infinity(const SoftmaxArrays<Stored>& arrays) const {
-    // Highway's scalar target narrows infinity to the largest float.
+  HWY_INLINE void note_large_pull(const SoftmaxArrays<Stored>& arrays) const {
     if (is_gradient(Kind) &&
-        HWY_UNLIKELY(!hn::AllTrue(kTagOf<Real>, hn::Abs(pulled) < splat<Real>(hwy::HighestValue<Real>()))))
-      *arrays.met_infinity = true;
+        HWY_UNLIKELY(!hn::AllTrue(kTagOf<Real>, hn::Abs(pulled) < splat<Real>(kLargePull))))
+      *arrays.met_large_pull = true;
   }
 
   /// `held` is exp(x - max), and for log_softmax x itself.

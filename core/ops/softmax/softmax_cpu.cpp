@@ -85,7 +85,7 @@ class SoftmaxWork {
     std::byte* grad = is_gradient(kind_) ? logits + size : logits;
     simd::transpose_elements(bytes, slab.logits, inner, length, inner, logits, length);
     if (is_gradient(kind_)) simd::transpose_elements(bytes, slab.grad, inner, length, inner, grad, length);
-    work(Memory{slab.dtype, logits, grad, room.data(), slab.met_infinity});
+    work(Memory{slab.dtype, logits, grad, room.data(), slab.met_large_pull});
     if (writes) simd::transpose_elements(bytes, room.data(), length, inner, length, slab.out, inner);
   }
 
@@ -158,16 +158,18 @@ class SoftmaxWork {
   const Context& context_;
 };
 
-// An infinite gradient times an exponential that underflows is NaN, and in float32 they underflow too soon.
-void redo_rows_with_infinities(SoftmaxKind kind, const Call& call, TensorBuilder& out,
-                               const Context& context) {
+// Sums of huge gradients overflow in float32. An infinite one times an exponential that underflows is NaN,
+// and in float32 they underflow too soon.
+void redo_rows_with_huge_gradients(SoftmaxKind kind, const Call& call, TensorBuilder& out,
+                                   const Context& context) {
   const RowGeometry rows = row_geometry(call);
   context.for_chunks(rows.rows(), items_per_chunk(rows.length), [&](Range chunk) {
     std::vector<double> grad(rows.length);
     for (Index row = chunk.start; row < chunk.stop; ++row) {
       const Run run{rows.row_start(row), rows.length, rows.inner};
       read_values(call.inputs[1], run, grad.data());
-      if (std::ranges::any_of(grad, [](double value) { return std::isinf(value); }))
+      if (std::ranges::any_of(grad, [least = kLargePull / static_cast<double>(2 * rows.length)](
+                                        double value) { return std::abs(value) > least; }))
         write_row_plainly(kind, call, run, out);
     }
   });
@@ -178,11 +180,11 @@ void redo_rows_with_infinities(SoftmaxKind kind, const Call& call, TensorBuilder
 void softmax_cpu(SoftmaxKind kind, const Call& call, TensorBuilder& out, const Context& context) {
   const Tensor logits = operands_as(out.dtype(), call.inputs[0], context);
   const Tensor grad = is_gradient(kind) ? operands_as(out.dtype(), call.inputs[1], context) : logits;
-  std::atomic<bool> met_infinity = false;
-  SoftmaxWork(kind, {out.dtype(), logits.bytes(), grad.bytes(), out.bytes(), &met_infinity},
+  std::atomic<bool> met_large_pull = false;
+  SoftmaxWork(kind, {out.dtype(), logits.bytes(), grad.bytes(), out.bytes(), &met_large_pull},
               row_geometry(call), context)
       .run();
-  if (met_infinity) redo_rows_with_infinities(kind, call, out, context);
+  if (met_large_pull) redo_rows_with_huge_gradients(kind, call, out, context);
 }
 
 }  // namespace fovea

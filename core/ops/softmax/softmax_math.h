@@ -15,6 +15,9 @@ FOVEA_HD constexpr bool is_gradient(SoftmaxKind kind) {
 /// Below this, exp is 0 even in float64.
 inline constexpr float kLeastExponent = -745.1332F;
 
+/// A float32 that is added to one below this cannot overflow.
+inline constexpr float kLargePull = 0x1p100F;
+
 /// A tensor read as [outer, length, inner], with a row for each outer and inner position.
 struct RowGeometry {
   Index outer = 1;

@@ -13,12 +13,12 @@ struct SoftmaxMemory {
   const std::byte* logits;
   const std::byte* grad;
   std::byte* out;
-  std::atomic<bool>* met_infinity;  ///< Set once a row's sum of gradients is not finite.
-  Stores stores = Stores::cached;   ///< Streamed ones need whole cache lines.
+  std::atomic<bool>* met_large_pull;  ///< Set once a row's sum of gradients is not below `kLargePull`.
+  Stores stores = Stores::cached;     ///< Streamed ones need whole cache lines.
 
   SoftmaxMemory from(Index first) const {
     const Index bytes = first * size_of(dtype);
-    return {dtype, logits + bytes, grad + bytes, out + bytes, met_infinity, stores};
+    return {dtype, logits + bytes, grad + bytes, out + bytes, met_large_pull, stores};
   }
 };
 
