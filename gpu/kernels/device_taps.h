@@ -3,6 +3,7 @@
 #include <cmath>
 #include "core/sampling/tap_sums.h"
 #include "gpu/kernels/access.h"
+#include "gpu/kernels/headroom.h"
 
 namespace fovea::gpu {
 
@@ -45,6 +46,7 @@ struct RealSums {
   using Value = typename Reader::Real;
 
   Reader read;
+  Headroom headroom;  ///< What the weights were divided by.
 
   FOVEA_DEVICE Value start_across() const { return 0; }
   FOVEA_DEVICE Value start_down() const { return 0; }
@@ -55,7 +57,7 @@ struct RealSums {
   FOVEA_DEVICE Value add_down(Value sum, Weight weight, Value row) const {
     return add_across(sum, weight, row);
   }
-  FOVEA_DEVICE Value finished(Value sum) const { return sum; }
+  FOVEA_DEVICE Value finished(Value sum) const { return headroom.restored(sum); }
 };
 
 /// Sums along each row and then down, for several planes or channels that have the same taps. Lane `i` starts

@@ -90,13 +90,18 @@ struct BoxBatch {
   }
 };
 
+// A bin's weights add up to 1 at most, along each axis.
+template <class Weight>
+constexpr double kRoomAlongAnAxis = sizeof(Weight) == 4 ? 2 : 1;
+
 template <class Offset, class Weight>
 void table_taps(const DeviceBoxes& boxes, Index first_box, TapTable<Offset, Weight> table) {
   launch_each(table.outputs, [=] FOVEA_LAMBDA(Index thread) {
     const auto bin = static_cast<Offset>(thread);
     Offset count = 0;
     boxes.for_each_tap(first_box * boxes.bins.value() + bin, [&](Index offset, double weight) {
-      store(table.place(bin, count++), {static_cast<Offset>(offset), static_cast<Weight>(weight)});
+      store(table.place(bin, count++),
+            {static_cast<Offset>(offset), static_cast<Weight>(weight / kRoomAlongAnAxis<Weight>)});
     });
     store(&table.entries[bin].offset, count);
   });
@@ -154,7 +159,10 @@ void sample_boxes(const DeviceBoxes& boxes, Index most_taps, Reader read, const 
   using Real = typename Reader::Real;
   for_each_batch<typename Reader::Offset, Real>(boxes, most_taps, Lanes, [&](const auto& batch) {
     launch_each(batch.shares.count, BoxSamplesKernel<Lanes, Reader>{
-                                        batch, {read}, static_cast<Real>(boxes.rule.fill), Floats(out)});
+                                        batch,
+                                        {read, Headroom(kRoomAlongAnAxis<Real> * kRoomAlongAnAxis<Real>)},
+                                        static_cast<Real>(boxes.rule.fill),
+                                        Floats(out)});
   });
 }
 

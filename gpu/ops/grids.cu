@@ -2,6 +2,7 @@
 #include <type_traits>
 #include "core/ops/grids/grid_plan.h"
 #include "gpu/kernels/all_of.h"
+#include "gpu/kernels/headroom.h"
 #include "gpu/kernels/image_rows.h"
 #include "gpu/kernels/launch.h"
 #include "gpu/kernels/readers.h"
@@ -125,7 +126,13 @@ void sample_grids(const Launch& call, Reader read) {
   const ChannelShares<Offset> shares(grid.plan.out, kChannelsAThread);
   launch_each(shares.count, [grid, shares, read, out = Floats(call.out)] FOVEA_LAMBDA(Index thread) {
     PixelOf<Offset> cell = shares.first_of(thread);
-    const auto point = grid.point_of(cell);
+    auto point = grid.point_of(cell);
+    // A cubic's weights reach 1.9 in all.
+    constexpr bool kHasRoom = Method != SampleMethod::nearest && sizeof(typename Reader::Real) == 4;
+    constexpr Headroom kHeadroom(kHasRoom ? 2 : 1);
+    FOVEA_UNROLL
+    for (int i = 0; i < taps_of(Method); ++i)
+      point.across.weights[i] = kHeadroom.shrunk(point.across.weights[i]);
     const auto taps_for = [&](Offset channel) {
       return grid.taps_in(read, grid.source_plane({cell.image, 0, 0, channel}), point);
     };
@@ -135,7 +142,8 @@ void sample_grids(const Launch& call, Reader read) {
     for (; cell.channel < grid.in.channels; cell.channel += shares.step) {
       const auto own = taps;
       if (cell.channel + shares.step < grid.in.channels) taps = taps_for(cell.channel + shares.step);
-      out.put(grid.out.flat(cell), grid.sum(own, point.down.weights, point.across.weights));
+      out.put(grid.out.flat(cell),
+              kHeadroom.restored(grid.sum(own, point.down.weights, point.across.weights)));
     }
   });
 }

@@ -1,3 +1,4 @@
+#include <bit>
 #include <vector>
 #include "core/ops/resize/resize_plan.h"
 #include "gpu/kernels/device_taps.h"
@@ -148,14 +149,14 @@ void resize_with(const Separable& plan, const Sums& sums) {
   resize_in_lanes<1>(plan, sums);
 }
 
-void resize_at_once(const Separable& plan, bool needs_double, const DeviceTensor& in,
+void resize_at_once(const Separable& plan, bool needs_double, Headroom headroom, const DeviceTensor& in,
                     const DeviceTensor& out) {
   const Index reach = std::max({in.size, out.size, table_size(plan.across), table_size(plan.down)});
   if (plan.arithmetic == TapArithmetic::real) {
     auto* bytes = out.dtype == DType::uint8 ? out.data<std::uint8_t>() : nullptr;
     return UsualReadersAnd<TypedReader<std::uint8_t, double>, TypedReader<float, double>>::visit(
         in, needs_double, reach, [&]<class Reader>(Reader read) {
-          resize_with(plan, RealResize<Reader>{{read}, Floats(out), bytes});
+          resize_with(plan, RealResize<Reader>{{read, headroom}, Floats(out), bytes});
         });
   }
   visit_offsets(reach, [&]<class Offset>(Offset) {
@@ -197,21 +198,32 @@ bool prefers_two_passes(const Separable& plan) {
          (saved > 0 && plan.across.widest() * plan.down.widest() > kMostTapsAlone);
 }
 
+Headroom leave_headroom(Separable& plan) {
+  // No weight is much over 1.
+  const Headroom headroom(
+      static_cast<double>(std::bit_ceil<std::uint64_t>(2 * plan.across.widest() * plan.down.widest())));
+  for (Tap& tap : plan.across.taps) tap.weight = headroom.shrunk(tap.weight);
+  return headroom;
+}
+
 }  // namespace
 
 void launch_resize(const Launch& call) {
-  const Separable plan = plan_resize(call.signature, call.context).sums;
+  Separable plan = plan_resize(call.signature, call.context).sums;
   const bool needs_double = !plan.suits_float32(call.out.dtype);
-  if (!prefers_two_passes(plan)) return resize_at_once(plan, needs_double, call.inputs.back(), call.out);
+  const Headroom headroom =
+      plan.arithmetic == TapArithmetic::real && !needs_double ? leave_headroom(plan) : Headroom();
+  if (!prefers_two_passes(plan))
+    return resize_at_once(plan, needs_double, headroom, call.inputs.back(), call.out);
   const Index rows = plan.in.planes * plan.in.height;
   const Index row_length = plan.out.width * plan.in.depth;
   const DType real = needs_double ? DType::float64 : DType::float32;
   const DeviceTensor between =
       DeviceTensor::of(plan.arithmetic == TapArithmetic::fixed ? DType::uint8 : real, rows * row_length);
-  resize_at_once(one_pass(plan, plan.across, plan.across_pass, rows, plan.in.depth), needs_double,
+  resize_at_once(one_pass(plan, plan.across, plan.across_pass, rows, plan.in.depth), needs_double, Headroom(),
                  call.inputs.back(), between);
-  resize_at_once(one_pass(plan, plan.down, plan.down_pass, plan.in.planes, row_length), needs_double, between,
-                 call.out);
+  resize_at_once(one_pass(plan, plan.down, plan.down_pass, plan.in.planes, row_length), needs_double,
+                 headroom, between, call.out);
 }
 
 Launchers resize_launchers() { return {{"resize", launch_resize}, {"resize_grad", launch_resize}}; }
