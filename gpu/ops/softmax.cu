@@ -113,10 +113,16 @@ struct RowsKernel {
     const Real total = sum > 0 ? sum : std::numeric_limits<Real>::quiet_NaN();
     const Real scale = 1 / total;
     if (IsGradient) {
-      const auto pull = static_cast<Real>(tensors.is_log ? pulled : pulled / total);
+      const double whole_pull = tensors.is_log ? pulled : pulled / total;
+      // Huge gradients are taken on a smaller scale, so that only a result can overflow.
+      const bool is_huge = sizeof(Real) == 4 && std::abs(whole_pull) >= kLargePull;
+      const Real shrink = is_huge ? 0x1p-40F : 1;
+      const Real restore = is_huge ? 0x1p40F : 1;
+      const auto pull = static_cast<Real>(whole_pull * shrink);
       for_held([&](int i) {
+        const Real grad = held.g[i] * shrink;
         held.x[i] =
-            tensors.is_log ? held.g[i] - held.x[i] * pull * scale : held.x[i] * (held.g[i] - pull) * scale;
+            (tensors.is_log ? grad - held.x[i] * pull * scale : held.x[i] * (grad - pull) * scale) * restore;
       });
     } else if (tensors.is_log) {
       const Real log = std::log(total);
@@ -173,12 +179,28 @@ struct RowsKernel {
   }
 };
 
-// From [outer, length, inner] parts to one for each row.
-template <class Real>
-DeviceArray<PartTotals<Real>> joined_parts(DeviceArray<PartTotals<Real>> parts, RowGeometry rows,
-                                           bool weighs_pull) {
+// A part weighs an infinite gradient against its own maximum. Against the row's the weight may be 0, and the
+// product NaN.
+template <class Stored, bool IsGradient>
+FOVEA_DEVICE double infinite_pull(const SoftmaxTensors<Stored, IsGradient>& tensors, RowGeometry rows,
+                                  Index row, RealFor<Stored> max) {
+  using Real = RealFor<Stored>;
+  double pulled = 0;
+  FOVEA_ROLLED
+  for (Index i = 0, at = rows.row_start(row); i < rows.length; ++i, at += rows.inner)
+    pulled +=
+        tensors.grad.template at<double>(at) * weight_of<true>(tensors.logits.template at<Real>(at) - max);
+  return pulled;
+}
+
+// From [outer, length, inner] parts to one for each of the tensors' `whole` rows.
+template <class Stored, bool IsGradient, class Real>
+DeviceArray<PartTotals<Real>> joined_parts(const SoftmaxTensors<Stored, IsGradient>& tensors,
+                                           RowGeometry whole, DeviceArray<PartTotals<Real>> parts,
+                                           RowGeometry rows) {
   constexpr int kTerms = 64 / sizeof(Real);
   if (rows.length == 1) return parts;
+  const bool weighs_pull = IsGradient && !tensors.is_log;
   const Index lanes = ceil_div(rows.length, kTerms);
   const Interleaving shares(rows.outer, rows.length, rows.inner, lanes);
   const auto joined = DeviceArray<PartTotals<Real>>::of(shares.threads());
@@ -197,9 +219,11 @@ DeviceArray<PartTotals<Real>> joined_parts(DeviceArray<PartTotals<Real>> parts, 
       all.sum += terms[i].sum * weight;
       all.pulled += terms[i].pulled * (weighs_pull ? weight : 1);
     }
+    if (weighs_pull && lanes == 1 && std::isinf(all.pulled))
+      all.pulled = infinite_pull(tensors, whole, thread, all.max);
     store(to + thread, all);
   });
-  return joined_parts(joined, {rows.outer, lanes, rows.inner}, weighs_pull);
+  return joined_parts(tensors, whole, joined, {rows.outer, lanes, rows.inner});
 }
 
 template <int Width, int Threads, class Stored, bool IsGradient>
@@ -214,8 +238,7 @@ void launch_rows(const SoftmaxTensors<Stored, IsGradient>& tensors, const RowGeo
   if (parts == 1) return run(Stage::whole, nullptr);
   const auto measured = DeviceArray<PartTotals<RealFor<Stored>>>::of(rows.rows() * parts);
   run(Stage::measure, measured.data());
-  run(Stage::finish,
-      joined_parts(measured, {rows.outer, parts, rows.inner}, IsGradient && !tensors.is_log).data());
+  run(Stage::finish, joined_parts(tensors, rows, measured, {rows.outer, parts, rows.inner}).data());
 }
 
 template <int Width, class Tensors>

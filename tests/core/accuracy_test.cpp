@@ -7,6 +7,7 @@
 #include "core/suites/suite.h"
 #include "core/tensor/statistics.h"
 #include "core/tensor/values.h"
+#include "tests/support/large_cases.h"
 #include "tests/support/properties.h"
 
 namespace fovea::test {
@@ -63,6 +64,11 @@ class AccuracyTest : public QObject {
       QVERIFY(all_near(l2_loss(row, context), 8192, 0));
       QVERIFY(all_near(log_softmax_grad(row, row, {}, context), 0, 0));
     });
+  }
+
+  void sums_near_the_largest_float_do_not_overflow() {
+    for (const Call& call : calls_near_the_largest_float())
+      QCOMPARE(fault_in(call.op->name.c_str(), call.inputs, call.arguments()), "");
   }
 
   void lrn_survives_squares_that_pass_float32() {

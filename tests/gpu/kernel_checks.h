@@ -128,6 +128,18 @@ class KernelChecks : public QObject {
     }
   }
 
+  void an_infinite_gradient_is_weighed_against_the_whole_row() {
+    const Tensor sunk = with_values_at(normals_of({1, 40001}, DType::float32), {0, 40001}, -500);
+    const Tensor logits = with_values_at(with_values_at(sunk, {1, 2}, -1000), {40000, 40001}, 0);
+    for (const Index at : {1, 2})
+      QCOMPARE(fault_of("softmax_grad", {logits, with_values_at(sunk, {at, at + 1}, INFINITY)}, {}), "");
+  }
+
+  void sums_near_the_largest_float_do_not_overflow() {
+    for (const Call& call : calls_near_the_largest_float())
+      QCOMPARE(call.op->name + fault_of(call), call.op->name);
+  }
+
   void wide_windows_are_resized_in_two_passes() {
     for (const Dims& dims : {Dims{1, 70, 90, 3}, Dims{5, 90, 70, 1}}) {
       for (const DType dtype : {DType::uint8, DType::int16, DType::float16, DType::float32, DType::float64}) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <limits>
 #include "core/op/backend.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
@@ -24,6 +25,33 @@ Tensor with_values_at(const Tensor& tensor, Range places, double value) {
   std::vector<double> values = values_of(tensor);
   std::fill(values.begin() + places.start, values.begin() + places.stop, value);
   return cast(Tensor::from(tensor.dims(), values), tensor.dtype());
+}
+
+std::vector<Call> calls_near_the_largest_float() {
+  std::vector<Call> calls;
+  const auto add = [&](const char* op, const std::vector<Tensor>& inputs, const Arguments& arguments) {
+    calls.push_back(make_call(op_named(op), inputs, arguments));
+  };
+  const auto filled = [](const Dims& dims, double value) {
+    return with_values_at(ramp(dims), {0, element_count(dims)}, value);
+  };
+  // Large enough for several threads, with the mask where the last of them works.
+  const Tensor mask =
+      with_values_at(filled({1, 300, 150, 2}, 0), {69000, 90000}, std::numeric_limits<float>::lowest());
+  const Tensor huge = filled({1, 20, 20, 2}, 3.3e38);
+  const Tensor theta = Tensor::from<float>({1, 2, 3}, {0.7F, 0.1F, 0, -0.1F, 0.8F, 0});
+  for (const char* size : {"211,97", "7,5"}) add("resize", {mask}, {{"size", size}, {"antialias", "true"}});
+  add("resize", {huge}, {{"size", "33,27"}, {"method", "cubic"}});
+  add("spatial_transformer", {mask, theta}, {{"size", "40,40"}});
+  add("spatial_transformer", {huge, theta}, {{"size", "40,40"}, {"method", "cubic"}});
+  add("roi_align", {mask, Tensor::from<float>({1, 4}, {3.3F, 240, 140, 291.7F})}, {{"size", "9,11"}});
+  for (const Index length : {5, 300, 70001}) {
+    const Tensor zeros = filled({2, length}, 0);
+    const Tensor logits = with_values_at(with_values_at(zeros, {0, 1}, 21), {1, 2}, 20);
+    add("softmax_grad", {logits, with_values_at(with_values_at(zeros, {0, 1}, -3e38), {1, 2}, 3e38)}, {});
+    add("log_softmax_grad", {logits, with_values_at(zeros, {0, 2}, 3e38)}, {});
+  }
+  return calls;
 }
 
 QString fault_in(const char* op, const std::vector<Tensor>& inputs, const Arguments& arguments) {

@@ -3,6 +3,7 @@
 #include <QString>
 #include <array>
 
+#include "core/op/call.h"
 #include "core/op/param.h"
 #include "core/tensor/tensor.h"
 
@@ -15,6 +16,9 @@ Tensor normals_of(const Dims& dims, DType dtype);
 /// From 0 to 255, with many at both ends.
 Tensor shades_of(const Dims& dims, DType dtype = DType::uint8);
 Tensor with_values_at(const Tensor& tensor, Range places, double value);
+
+/// Calls whose float32 sums would overflow on the way to results that are mostly finite.
+std::vector<Call> calls_near_the_largest_float();
 
 /// Empty if `cpu` agrees with `reference` on every instruction set, and with itself on any number of threads.
 QString fault_in(const char* op, const std::vector<Tensor>& inputs, const Arguments& arguments);
