@@ -3,6 +3,7 @@
 #include "core/base/philox.h"
 #include "core/ops/glimpse/glimpse_math.h"
 #include "gpu/kernels/divisor.h"
+#include "gpu/kernels/image_rows.h"
 #include "gpu/kernels/launch.h"
 
 namespace fovea::gpu {
@@ -10,6 +11,21 @@ namespace fovea::gpu {
 /// One window for each level of each glimpse, levels outermost. One that misses its image is moved up against
 /// it, so that no start is farther from 0 than the window or the image is long.
 DeviceArray<Window> device_windows(const GlimpseGeometry& geometry, const DeviceTensor& offsets);
+
+/// A window's first row, and its first element within a row.
+template <class Offset>
+struct Corner {
+  Offset top;
+  Offset left;
+
+  FOVEA_DEVICE Corner(const Window* window, Offset x_stride)
+      : top(static_cast<Offset>(load(&window->rows.start))),
+        left(static_cast<Offset>(load(&window->columns.start)) * x_stride) {}
+};
+
+inline Index reach_of_glimpses(const GlimpseGeometry& geometry) {
+  return std::max({reach_of(geometry.in), reach_of(geometry.stacked()), geometry.stacked().images});
+}
 
 /// One range for each channel of each image that has a window over its edge; null for zero fill. One that
 /// `reuses` measures a tensor only once.

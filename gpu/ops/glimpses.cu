@@ -13,17 +13,6 @@ namespace fovea::gpu {
 
 namespace {
 
-// A window's first row, and its first element within a row.
-template <class Offset>
-struct Corner {
-  Offset top;
-  Offset left;
-
-  FOVEA_DEVICE Corner(const Window* window, Offset x_stride)
-      : top(static_cast<Offset>(load(&window->rows.start))),
-        left(static_cast<Offset>(load(&window->columns.start)) * x_stride) {}
-};
-
 // Each thread writes 16 bytes of the output.
 template <class Unit, class Offset, bool HasFill>
 struct GlimpseCopy {
@@ -71,7 +60,11 @@ struct GlimpseCopy {
       if (is_inside) pack[i] = load(in + source.row + (source.left + at.along));
       outside |= is_inside ? 0 : 1U << i;
     }
-    if (!HasFill || outside == 0) return store_up_to(out + first, size - first, pack);
+    if (HasFill && outside != 0) return store_with_fill(first, pack, outside);
+    store_up_to(out + first, size - first, pack);
+  }
+
+  FOVEA_DEVICE void store_with_fill(Offset first, const Pack<Unit, kPack>& pack, unsigned outside) const {
     FOVEA_UNROLL
     for (int i = 0; i < kPack; ++i) {
       if ((outside >> i & 1) == 0 && first + i < size) store(out + first + i, pack[i]);
@@ -127,51 +120,9 @@ struct RetinaAverage {
   }
 };
 
-// A thread takes one column of a few rows, and goes through its image's glimpses in order.
-template <class Reader>
-struct GlimpseGradKernel {
-  using Offset = typename Reader::Offset;
-  static constexpr int kRows = 4;
-
-  ImageRows<Offset> images;
-  ImageRows<Offset> bands;
-  ImageRows<Offset> glimpses;
-  Offset per_image;
-  const Window* windows;
-  Reader grad;
-  Floats out;
-
-  FOVEA_DEVICE void operator()(Index thread) const {
-    const auto [image, plane, band, along] = bands.spot(static_cast<Offset>(thread));
-    Pack<double, kRows> sums{};
-    for (Offset glimpse = image * per_image; glimpse < (image + 1) * per_image; ++glimpse) {
-      const Corner corner(windows + glimpse, images.x_stride);
-      const Offset top = band * kRows - corner.top;
-      if (!is_within(along - corner.left, glimpses.y_stride) || top <= -kRows || top >= glimpses.height)
-        continue;
-      const Offset column = glimpses.flat({glimpse, 0, 0, plane}) + (along - corner.left);
-      Pack<double, kRows> terms;
-      FOVEA_UNROLL
-      for (int i = 0; i < kRows; ++i)
-        terms[i] = grad(column + std::clamp<Offset>(top + i, 0, glimpses.height - 1) * glimpses.y_stride);
-      FOVEA_UNROLL
-      for (int i = 0; i < kRows; ++i) sums[i] += is_within(top + i, glimpses.height) ? terms[i] : 0;
-    }
-    FOVEA_UNROLL
-    for (int i = 0; i < kRows; ++i) {
-      if (band * kRows + i < images.height)
-        out.put(images.flat({image, band * kRows + i, 0, plane}) + along, sums[i]);
-    }
-  }
-};
-
 template <class Visit>
 void visit_flag(bool flag, Visit visit) {
   flag ? visit(std::true_type()) : visit(std::false_type());
-}
-
-Index reach_of_glimpses(const GlimpseGeometry& geometry) {
-  return std::max({reach_of(geometry.in), reach_of(geometry.stacked()), geometry.stacked().images});
 }
 
 FOVEA_DEVICE Range moved_near(Range range, Index extent) {
@@ -238,28 +189,9 @@ void launch_retina(const Launch& call) {
   });
 }
 
-void launch_extract_glimpse_grad(const Launch& call) {
-  const GlimpseGeometry geometry = glimpse_geometry(call.signature);
-  const auto windows = device_windows(geometry, call.input("offsets"));
-  const DeviceTensor grad = as_floating(call.input("grad"));
-  DoubleReaders::visit(grad, true, reach_of_glimpses(geometry), [&]<class Reader>(Reader read) {
-    using Kernel = GlimpseGradKernel<Reader>;
-    using Rows = ImageRows<typename Reader::Offset>;
-    ImageGeometry bands = geometry.in;
-    bands.height = ceil_div(bands.height, Kernel::kRows);
-    const auto per_image =
-        static_cast<typename Reader::Offset>(grad.size == 0 ? 0 : geometry.glimpses_of(0).size());
-    launch_each(bands.images * bands.image_size(),
-                Kernel{Rows(geometry.in), Rows(bands), Rows(geometry.glimpses), per_image, windows.data(),
-                       read, Floats(call.out)});
-  });
-}
-
 Launchers glimpses_launchers() {
   const Screen screen{kOffsets};
-  return {{"extract_glimpse", {launch_extract_glimpse, screen}},
-          {"extract_glimpse_grad", {launch_extract_glimpse_grad, screen}},
-          {"retina", {launch_retina, screen}}};
+  return {{"extract_glimpse", {launch_extract_glimpse, screen}}, {"retina", {launch_retina, screen}}};
 }
 
 }  // namespace fovea::gpu

@@ -221,6 +221,21 @@ class KernelChecks : public QObject {
     }
   }
 
+  void many_glimpses_of_an_image_are_summed_in_order() {
+    for (const Dims& dims : {Dims{2, 67, 45, 3}, Dims{1, 3, 33, 65}}) {
+      const char* layout = dims[0] == 2 ? "nhwc" : "nchw";
+      for (const Index count : {33, 600}) {
+        const std::vector<Tensor> inputs = {normals_of(dims, DType::float64),
+                                            normals_of({dims[0], count, 2}, DType::float32)};
+        const Arguments arguments = {{"size", "9,14"}, {"layout", layout}};
+        const Dims cut = make_call(op_named("extract_glimpse"), inputs, arguments).output.shape.dims();
+        QCOMPARE(fault_of("extract_glimpse_grad", {inputs[0], inputs[1], normals_of(cut, DType::float64)},
+                          arguments),
+                 "");
+      }
+    }
+  }
+
   void a_gaussian_fill_of_wide_integers_is_the_cpus() {
     for (const auto& [dtype, deviation] :
          {std::pair(DType::int32, 3e8), {DType::uint32, 1e9}, {DType::int64, 1e18}}) {
