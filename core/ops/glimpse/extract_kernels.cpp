@@ -1,6 +1,7 @@
 #include <cstring>
 #include <optional>
 
+#include "core/base/short_copy.h"
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/windows.h"
 #include "core/simd/arrays.h"
@@ -35,11 +36,12 @@ class RowWriter {
     const Window inside = window.cut_to(geometry_.in);
     const Index left = inside.columns.start - window.columns.start;
     const Index copied = inside.columns.size();
+    if (copied * geometry_.in.x_stride() < kShortestRunOfFill / 2) return write_narrow(glimpse, window, rows);
     const Index ahead = 4 * geometry_.in.width * pixel_bytes_;
     const Index fetched = std::min<Index>(1024, copied * pixel_bytes_ + 32);
     // Fill that ends one row and fill that starts the next are adjacent, and drawn together.
     Index filled_to = rows.start * width;
-    for (Index y = rows.start; y < rows.stop && copied > 0; ++y) {
+    for (Index y = rows.start; y < rows.stop; ++y) {
       if (!inside.rows.contains(window.rows.start + y)) continue;
       fill(glimpse, {filled_to, y * width + left});
       for (Index plane = 0; plane < planes_; ++plane) {
@@ -56,6 +58,28 @@ class RowWriter {
   }
 
  private:
+  // Fills everything, and copies over it.
+  void write_narrow(Index glimpse, const Window& window, Range rows) {
+    const ImageGeometry& in = geometry_.in;
+    const ImageGeometry& shape = geometry_.glimpses;
+    const Window wanted{{window.rows.start + rows.start, window.rows.start + rows.stop}, window.columns};
+    if (!wanted.is_inside(in)) fill(glimpse, {rows.start * shape.width, rows.stop * shape.width});
+    const Window inside = wanted.cut_to(in);
+    const Index height = inside.rows.size();
+    if (height == 0 || inside.columns.size() == 0) return;
+    const Index in_row = in.width * pixel_bytes_;
+    const Index out_row = shape.width * pixel_bytes_;
+    with_short_copy(inside.columns.size() * pixel_bytes_, [&](auto copy) {
+      for (Index plane = 0; plane < planes_; ++plane) {
+        const std::byte* from = input_.bytes(
+            in.flat({geometry_.image_of(glimpse), inside.rows.start, inside.columns.start, plane}));
+        std::byte* to = out_.bytes(shape.flat({glimpse, inside.rows.start - window.rows.start,
+                                               inside.columns.start - window.columns.start, plane}));
+        for (Index y = 0; y < height; ++y) copy(to + y * out_row, from + y * in_row);
+      }
+    });
+  }
+
   // `pixels` count through the glimpse row by row.
   void fill(Index glimpse, Range pixels) {
     if (pixels.size() == 0) return;

@@ -44,6 +44,9 @@ class Fill {
   Stream stream_;
 };
 
+/// Where runs of fill lie nearer together than this, one over everything costs less.
+inline constexpr Index kShortestRunOfFill = 96;
+
 /// Draws runs of a noise fill with vectors, as far as that is accurate enough for the element type. Integers
 /// come out as those of `Fill::at` do.
 class FillDrawer {
