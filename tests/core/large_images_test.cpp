@@ -123,6 +123,20 @@ class LargeImagesTest : public QObject {
     }
   }
 
+  // Small images are measured together and larger ones in turn; narrow glimpses are filled whole.
+  void noisy_glimpses_of_many_images() {
+    const Tensor offsets = normals_of({331, 2, 2}, DType::float32);
+    for (const Dims& dims : {Dims{331, 11, 13, 3}, Dims{331, 3, 21, 70}}) {
+      for (const Tensor& images : {shades_of(dims), normals_of(dims, DType::float32)}) {
+        for (const char* noise : {"uniform", "gaussian"}) {
+          const Arguments arguments = {
+              {"size", "5,51"}, {"noise", noise}, {"layout", dims[1] == 3 ? "nchw" : "nhwc"}};
+          QCOMPARE(fault_in("extract_glimpse", {images, offsets}, arguments), "");
+        }
+      }
+    }
+  }
+
   void box_gradients_where_some_images_have_no_box() {
     const Tensor boxes = Tensor::from<float>({2, 5}, {1, 2, 3, 20, 9, 1, -4, 0, 9, 30});
     for (const Index channels : {1, 3, 19}) {

@@ -131,7 +131,7 @@ class RowWriter {
 // Each image is measured and then cut while it is still in cache. Finding the range of float32 only waits for
 // memory, so that is done for the next image while this one's fill is drawn.
 void extract_image_by_image(const Tensor& input, const GlimpseGeometry& geometry,
-                            const std::vector<Window>& windows, Range images, TensorBuilder& out) {
+                            std::span<const Window> windows, Range images, TensorBuilder& out) {
   const Index image_size = geometry.in.image_size();
   const bool reads_ahead =
       geometry.noise == Noise::uniform && input.dtype() == DType::float32 && image_size > 0;
@@ -167,6 +167,22 @@ void extract_image_by_image(const Tensor& input, const GlimpseGeometry& geometry
   }
 }
 
+// The same for images so small that setting each one up would cost more than cutting it.
+void extract_together(const Tensor& input, const GlimpseGeometry& geometry, std::span<const Window> windows,
+                      Range images, TensorBuilder& out) {
+  GlimpseGeometry part = geometry;
+  part.in.images = images.size();
+  const Index image_size = geometry.in.image_size();
+  const Range own{images.start * geometry.per_image, images.stop * geometry.per_image};
+  const Fill fill(geometry,
+                  fill_ranges(input.view({images.size() * image_size}, images.start * image_size), part,
+                              windows.subspan(own.start, own.size()), {.threads = 1}),
+                  images.start);
+  RowWriter writer(input, geometry, fill, out);
+  for (Index glimpse = own.start; glimpse < own.stop; ++glimpse)
+    writer.write(glimpse, windows[glimpse], {0, geometry.glimpses.height});
+}
+
 }  // namespace
 
 void extract_glimpse_reference(const Call& call, TensorBuilder& out, const Context& context) {
@@ -198,8 +214,11 @@ void extract_glimpse_cpu(const Call& call, TensorBuilder& out, const Context& co
   const Index images = geometry.in.images;
   if (!context.cache && geometry.noise != Noise::zero && images >= kLeastImagesToShare) {
     const Index in_a_row = std::clamp<Index>(images / (8 * Index{context.thread_count()}), 1, 16);
-    context.for_chunks(images, std::max(in_a_row, items_per_chunk(geometry.in.image_size())),
-                       [&](Range chunk) { extract_image_by_image(input, geometry, windows, chunk, out); });
+    const bool are_small = geometry.in.image_size() <= 4096;
+    context.for_chunks(
+        images, std::max(in_a_row, items_per_chunk(geometry.in.image_size())), [&](Range chunk) {
+          (are_small ? extract_together : extract_image_by_image)(input, geometry, windows, chunk, out);
+        });
     return;
   }
   const Fill fill(geometry, fill_ranges(input, geometry, windows, context));

@@ -51,8 +51,8 @@ std::string fill_ranges_key(std::uint64_t tensor_id, const GlimpseGeometry& geom
                      geometry.in.channels, geometry.in.channels_first);
 }
 
-FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry,
-                       const std::vector<Window>& windows, const Context& context) {
+FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry, std::span<const Window> windows,
+                       const Context& context) {
   std::vector<bool> filled(geometry.in.images);
   for (Index glimpse = 0; glimpse < std::ssize(windows); ++glimpse) {
     if (!windows[glimpse].is_inside(geometry.in)) filled[geometry.image_of(glimpse)] = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "core/base/context.h"
@@ -18,8 +19,8 @@ using FillRanges = std::shared_ptr<const std::vector<FillRange>>;
 std::string fill_ranges_key(std::uint64_t tensor_id, const GlimpseGeometry& geometry);
 
 /// Covers the images that have a window over their edge. With a cache, a tensor is measured only once.
-FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry,
-                       const std::vector<Window>& windows, const Context& context);
+FillRanges fill_ranges(const Tensor& input, const GlimpseGeometry& geometry, std::span<const Window> windows,
+                       const Context& context);
 
 /// The ranges of one image alone.
 FillRanges image_fill_ranges(const Tensor& input, const GlimpseGeometry& geometry, Index image,
