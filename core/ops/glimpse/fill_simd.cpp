@@ -13,23 +13,28 @@ template <class Store>
 HWY_INLINE bool fill_with(const FillTable::Columns& table, const float* draws, Index count, Index channel,
                           Store store) {
   constexpr Index kStep = hn::MaxLanes(kDoubles);
-  const hn::Rebind<float, decltype(kDoubles)> narrow;
   const Index period = table.period;
-  const std::array columns = {table.half_base.data(), table.half_gain.data(), table.lo.data(),
-                              table.hi.data(), table.farthest_from_whole.data()};
   const bool marks_ties = !table.farthest_from_whole.empty();
   auto any_tie = hn::FirstN(kDoubles, 0);
-  for (Index i = 0; i < count; i += kStep, channel += kStep - (channel + kStep >= period ? period : 0)) {
-    const auto column = [&](std::size_t which)
-                            HWY_ATTR { return hn::LoadU(kDoubles, columns[which] + channel); };
-    const Doubles half = column(0) + hn::PromoteTo(kDoubles, hn::LoadU(narrow, draws + i)) * column(1);
-    Doubles value = hn::Min(hn::Max(half + half, column(2)), column(3));
-    if (marks_ties) {
-      const auto tie = hn::Abs(value - hn::Round(value)) > column(4);
-      any_tie = hn::Or(any_tie, tie);
-      value = hn::IfThenElse(tie, hn::NaN(kDoubles), value);
+  // Vectors that start at the same channel go together, with its ranges in registers.
+  const Index round = table.channels * kStep >> std::countr_zero<std::uint64_t>(table.channels | kStep);
+  for (Index first = 0; first < std::min(count, round); first += kStep) {
+    const Doubles base = Whole::load(&table.half_base[channel]);
+    const Doubles gain = Whole::load(&table.half_gain[channel]);
+    const Doubles lo = Whole::load(&table.lo[channel]);
+    const Doubles hi = Whole::load(&table.hi[channel]);
+    const Doubles farthest = marks_ties ? Whole::load(&table.farthest_from_whole[channel]) : hi;
+    for (Index i = first; i < count; i += round) {
+      const Doubles half = base + Whole::widened(draws + i) * gain;
+      Doubles value = hn::Min(hn::Max(half + half, lo), hi);
+      if (marks_ties) {
+        const auto tie = hn::Abs(value - hn::Round(value)) > farthest;
+        any_tie = hn::Or(any_tie, tie);
+        value = hn::IfThenElse(tie, hn::NaN(kDoubles), value);
+      }
+      store(value, i);
     }
-    store(value, i);
+    channel += kStep - (channel + kStep >= period ? period : 0);
   }
   return !hn::AllFalse(kDoubles, any_tie);
 }
@@ -64,6 +69,7 @@ HWY_EXPORT(fill_floats_kernel);
 
 void FillTable::tabulate(Noise noise, const FillRange* ranges, Index channels, bool marks_ties) {
   constexpr Index kMostDoubles = 8;
+  columns_.channels = channels;
   columns_.period = ceil_div(kMostDoubles, channels) * channels;
   const bool uniform = noise == Noise::uniform;
   const Index size = columns_.period + kMostDoubles;

@@ -20,6 +20,7 @@ class FillTable {
   void apply(const float* draws, Index count, Index channel, float* out) const;
 
   struct Columns {
+    Index channels = 1;
     Index period = 1;
     std::vector<double> half_base, half_gain, lo, hi, farthest_from_whole;
   };
