@@ -10,30 +10,21 @@ HWY_BEFORE_NAMESPACE();
 namespace fovea::simd::HWY_NAMESPACE {
 
 template <class Real>
-void add_rows_kernel(const Real* from, const RowSteps& given, double weight, double* sums) {
+void add_rows_kernel(const Real* from, const RowSteps& given, double weight, double* sums, RowBlocks blocks) {
   const RowSteps steps = given;
   const Doubles factor = splat<double>(weight);
-  for (Index row = 0; row < steps.rows; ++row, from += steps.from, sums += steps.to) {
+  Index rows = blocks.rows - blocks.missing;
+  for (Index left = steps.rows; left > 0;
+       left -= rows, from += rows * steps.from, rows = blocks.rows, sums += steps.to) {
+    rows = std::min(rows, left);
     for_vectors<double>(steps.width, [&](Index i, auto at) HWY_ATTR {
-      at.store(at.load(sums + i) + factor * at.widened(from + i), sums + i);
-    });
-  }
-}
-FOVEA_INSTANCES(add_rows_kernel)
-
-template <class Real>
-void sum_down_kernel(const Real* from, Index blocks, Index rows, Index width, double weight, bool continues,
-                     double* sums) {
-  const Doubles factor = splat<double>(weight);
-  for (Index block = 0; block < blocks; ++block, from += rows * width, sums += width) {
-    for_vectors<double>(width, [&](Index i, auto at) HWY_ATTR {
-      Doubles sum = continues ? at.load(sums + i) : hn::Zero(kDoubles);
-      for (Index row = 0; row < rows; ++row) sum += factor * at.widened(from + row * width + i);
+      Doubles sum = at.load(sums + i) + factor * at.widened(from + i);
+      for (Index row = 1; row < rows; ++row) sum += factor * at.widened(from + row * steps.from + i);
       at.store(sum, sums + i);
     });
   }
 }
-FOVEA_INSTANCES(sum_down_kernel)
+FOVEA_INSTANCES(add_rows_kernel)
 
 // `Depth` is 0 for any number.
 template <Index Depth>
@@ -58,23 +49,15 @@ HWY_AFTER_NAMESPACE();
 namespace fovea::simd {
 
 FOVEA_EXPORT_INSTANCES(add_rows_kernel)
-FOVEA_EXPORT_INSTANCES(sum_down_kernel)
+
 HWY_EXPORT(sum_pairs_kernel);
 
 template <class Real>
-void add_rows(const Real* from, const RowSteps& steps, double weight, double* sums) {
-  add_rows_kernel<Real>()(from, steps, weight, sums);
+void add_rows(const Real* from, const RowSteps& steps, double weight, double* sums, RowBlocks blocks) {
+  add_rows_kernel<Real>()(from, steps, weight, sums, blocks);
 }
-template void add_rows(const float*, const RowSteps&, double, double*);
-template void add_rows(const double*, const RowSteps&, double, double*);
-
-template <class Real>
-void sum_down(const Real* from, Index blocks, Index rows, Index width, double weight, bool continues,
-              double* sums) {
-  sum_down_kernel<Real>()(from, blocks, rows, width, weight, continues, sums);
-}
-template void sum_down(const float*, Index, Index, Index, double, bool, double*);
-template void sum_down(const double*, Index, Index, Index, double, bool, double*);
+template void add_rows(const float*, const RowSteps&, double, double*, RowBlocks);
+template void add_rows(const double*, const RowSteps&, double, double*, RowBlocks);
 
 void sum_pairs(const double* values, Index pairs, Index depth, double* sums) {
   HWY_DYNAMIC_DISPATCH(sum_pairs_kernel)(values, pairs, depth, sums);

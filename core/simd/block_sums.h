@@ -12,15 +12,15 @@ struct RowSteps {
   Index to;
 };
 
-/// Adds each row, times `weight`, to its row of sums.
-template <class Real>
-void add_rows(const Real* from, const RowSteps& steps, double weight, double* sums);
+/// So many rows make a block, of which the first lacks its `missing` first ones.
+struct RowBlocks {
+  Index rows = 1;
+  Index missing = 0;
+};
 
-/// Each of `blocks` rows of sums takes `rows` consecutive rows of values, times `weight`. If it `continues`,
-/// it keeps what it had.
+/// Adds each block of rows, times `weight`, to its row of sums.
 template <class Real>
-void sum_down(const Real* from, Index blocks, Index rows, Index width, double weight, bool continues,
-              double* sums);
+void add_rows(const Real* from, const RowSteps& steps, double weight, double* sums, RowBlocks blocks = {});
 
 /// Adds neighbouring pixels of `depth` values in pairs.
 void sum_pairs(const double* values, Index pairs, Index depth, double* sums);

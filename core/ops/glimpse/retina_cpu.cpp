@@ -1,4 +1,5 @@
 #include <bit>
+#include <cstring>
 #include "core/base/short_copy.h"
 #include "core/ops/glimpse/kernels.h"
 #include "core/ops/glimpse/retina_levels.h"
@@ -14,7 +15,7 @@ namespace {
 // The cells that are pooled at once stay in the first cache.
 constexpr Index kCellsAtOnce = 4096;
 
-// Cuts some rows of a level's plain glimpse, sums them down and only then across.
+// Sums some rows of a level's plain glimpse down, and only then across.
 template <class Real>
 class LevelPooler {
  public:
@@ -39,18 +40,14 @@ class LevelPooler {
     if (side == 1) return write(cut(glimpse, band));
 
     sums_.resize(planes_ * band.size() * width);
-    const Index fitting = std::max<Index>(1, kCellsAtOnce / (width * planes_));
-    const Index together = std::min<Index>(side, std::bit_floor<std::uint64_t>(fitting));
+    std::memset(sums_.data(), 0, sums_.size() * sizeof(double));
     const Window& window = level_.windows[glimpse];
-    bool continues = false;
-    for (Index y = band.start * side; y < band.stop * side; y += band.size() * together) {
-      const Range rows{y, y + band.size() * together};
-      const Range in_image{window.rows.start + rows.start, window.rows.start + rows.stop};
-      if (continues && level_.wide.noise == Noise::zero && in_image.cut_to(level_.wide.in.height).size() == 0)
-        continue;
-      simd::sum_down(cut(glimpse, rows), planes_ * band.size(), together, width, weight_, continues,
-                     sums_.data());
-      continues = true;
+    const Window wanted{{window.rows.start + band.start * side, window.rows.start + band.stop * side},
+                        window.columns};
+    if (level_.wide.noise == Noise::zero || wanted.is_inside(level_.wide.in)) {
+      add_from_image(glimpse, wanted);
+    } else {
+      add_with_noise(glimpse, band);
     }
     const Index pixels = planes_ * band.size() * shape_.width;
     for (Index halving = 1; halving <= level_.number; ++halving) {
@@ -62,6 +59,38 @@ class LevelPooler {
   }
 
  private:
+  void add_from_image(Index glimpse, const Window& wanted) {
+    const ImageGeometry& in = level_.wide.in;
+    const Window inside = wanted.cut_to(in);
+    const Index count = inside.columns.size() * in.x_stride();
+    if (count == 0) return;
+    const Index side = Index{1} << level_.number;
+    const Index width = shape_.y_stride();
+    const Index plane_sums = (wanted.rows.size() >> level_.number) * width;
+    for_pieces(inside.rows, std::max<Index>(1, kCellsAtOnce / count), [&](Run rows) {
+      const Index above = rows.first - wanted.rows.start;
+      double* to = &sums_[(above >> level_.number) * width +
+                          (inside.columns.start - wanted.columns.start) * in.x_stride()];
+      Index first = in.flat({level_.wide.image_of(glimpse), rows.first, inside.columns.start});
+      for (Index plane = 0; plane < planes_; ++plane, first += in.channel_stride(), to += plane_sums) {
+        simd::RowSteps steps{rows.count, count, in.y_stride(), width};
+        const Real* from = rows_from(first, steps);
+        simd::add_rows(from, steps, weight_, to, {side, above & (side - 1)});
+      }
+    });
+  }
+
+  void add_with_noise(Index glimpse, Range band) {
+    const Index side = Index{1} << level_.number;
+    const Index width = shape_.y_stride();
+    const Index fitting = std::max<Index>(1, kCellsAtOnce / (width * planes_));
+    const Index together = std::min<Index>(side, std::bit_floor<std::uint64_t>(fitting));
+    const Index rows = band.size() * together;
+    for (Index y = band.start * side; y < band.stop * side; y += rows)
+      simd::add_rows(cut(glimpse, {y, y + rows}), {planes_ * rows, width, width, width}, weight_,
+                     sums_.data(), {together});
+  }
+
   // These rows of the glimpse, as an image of their own.
   const Real* cut(Index glimpse, Range rows) {
     const ImageGeometry& in = level_.wide.in;
@@ -72,8 +101,7 @@ class LevelPooler {
     const Index copied = inside.columns.size();
     const Index pixels = rows.size() * shape_.width;
     cells_.resize(pixels * shape_.channels);
-    // Many short runs of fill cost more than one over everything.
-    const bool fills_all = level_.wide.noise == Noise::zero || copied * shape_.channels < 96;
+    const bool fills_all = level_.wide.noise == Noise::zero || copied * shape_.channels < kShortestRunOfFill;
     Index filled_to = 0;
     for (Index y = inside.rows.start; !fills_all && y < inside.rows.stop; ++y) {
       fill(glimpse, rows, {filled_to, (y - top) * shape_.width + left});
@@ -86,19 +114,24 @@ class LevelPooler {
       const Index first =
           in.flat({level_.wide.image_of(glimpse), inside.rows.start, inside.columns.start, plane});
       Real* to = &cells_[plane * pixels + ((inside.rows.start - top) * shape_.width + left) * in.x_stride()];
-      read_rows(first, {inside.rows.size(), count, in.y_stride(), shape_.y_stride()}, to);
+      copy_rows(first, {inside.rows.size(), count, in.y_stride(), shape_.y_stride()}, to);
     }
     return cells_.data();
   }
 
-  void read_rows(Index first, const simd::RowSteps& steps, Real* to) {
-    const Run span{first, (steps.rows - 1) * steps.from + steps.width};
-    if (input_.dtype() != dtype_of<Real>() && steps.from > 256) {
-      for (Index row = 0; row < steps.rows; ++row)
-        read_values(input_, {first + row * steps.from, steps.width}, to + row * steps.to);
-      return;
-    }
-    const Real* from = floats_of(input_, span, spare_);
+  // Rows of the input as operands. If they had to be packed, it changes `steps.from`.
+  const Real* rows_from(Index first, simd::RowSteps& steps) {
+    if (input_.dtype() == dtype_of<Real>() || steps.from <= std::max<Index>(256, steps.width))
+      return floats_of(input_, {first, (steps.rows - 1) * steps.from + steps.width}, spare_);
+    spare_.resize(steps.rows * steps.width);
+    for (Index row = 0; row < steps.rows; ++row)
+      read_values(input_, {first + row * steps.from, steps.width}, &spare_[row * steps.width]);
+    steps.from = steps.width;
+    return spare_.data();
+  }
+
+  void copy_rows(Index first, simd::RowSteps steps, Real* to) {
+    const Real* from = rows_from(first, steps);
     with_short_copy(steps.width * Index{sizeof(Real)}, [&](auto copy) {
       for (Index row = 0; row < steps.rows; ++row)
         copy(reinterpret_cast<std::byte*>(to + row * steps.to),
@@ -108,7 +141,8 @@ class LevelPooler {
 
   // `pixels` count from the start of `rows`.
   void fill(Index glimpse, Range rows, Range pixels) {
-    if (level_.wide.noise == Noise::zero) return void(std::ranges::fill(cells_, 0));
+    if (level_.wide.noise == Noise::zero)
+      return void(std::memset(cells_.data(), 0, cells_.size() * sizeof(Real)));
     const Index channels = shape_.channels;
     spare_.resize(planes_ > 1 ? pixels.size() * channels : 0);
     Real* to = planes_ > 1 ? spare_.data() : cells_.data() + pixels.start * channels;
