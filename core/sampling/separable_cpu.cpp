@@ -61,6 +61,23 @@ void pick_pixels(const std::byte* from, std::span<const Tap> taps, Copy copy, st
   }
 }
 
+// For short rows, which would cost more to set up than to copy.
+void copy_nearest_planes(const Separable& plan, const Tensor& in, TensorBuilder& out,
+                         const Context& context) {
+  std::vector<Tap> taps;
+  taps.reserve(plan.out.height * plan.out.width);
+  for (const Tap& row : plan.down.taps) {
+    for (const Tap& column : plan.across.taps) taps.push_back({row.source * plan.in.width + column.source});
+  }
+  context.for_chunks(plan.out.planes, items_per_chunk(std::ssize(taps)), [&](Range planes) {
+    with_short_copy(plan.in.depth * size_of(in.dtype()), [&](auto copy) {
+      for (Index plane = planes.start; plane < planes.stop; ++plane)
+        pick_pixels(in.bytes(plan.in.flat({plane, 0, 0, 0})), taps, copy,
+                    out.bytes(plan.out.flat({plane, 0, 0, 0})));
+    });
+  });
+}
+
 void copy_nearest(const Separable& plan, const Tensor& in, TensorBuilder& out, const Context& context) {
   const Index pixel_bytes = plan.in.depth * size_of(in.dtype());
   const Index row_bytes = plan.out.width * pixel_bytes;
@@ -126,7 +143,13 @@ void pass_prefix(const Separable& plan, const Tensor& in, TensorBuilder& out) {
 }  // namespace
 
 void resample_quickly(const Separable& plan, const Tensor& in, TensorBuilder& out, const Context& context) {
-  if (has_many_tiny_planes(plan)) return resample_side_by_side(plan, in, out, context);
+  if (has_many_tiny_planes(plan)) {
+    // Side by side, a vector copies many pixels, but all of the input is turned first.
+    const bool picks = plan.arithmetic == TapArithmetic::copy &&
+                       8 * plan.out.plane_size() <=
+                           plan.in.plane_size() * std::max<Index>(4, 2 * plan.in.depth * size_of(in.dtype()));
+    return (picks ? copy_nearest_planes : resample_side_by_side)(plan, in, out, context);
+  }
   pass_prefix(plan, in, out);
   if (plan.arithmetic == TapArithmetic::copy) return copy_nearest(plan, in, out, context);
   if (const auto rounding = simd::halving_of(plan, in.dtype(), out.dtype()))

@@ -211,6 +211,7 @@ class LargeImagesTest : public QObject {
         const Arguments arguments = {
             {"size", "5,17"}, {"method", method}, {"layout", "nhwc"}, {"convention", "opencv"}};
         QCOMPARE(fault_in("resize", {x}, arguments), "");
+        QCOMPARE(fault_in("resize", {x}, {{"size", "29,17"}, {"method", method}, {"layout", "nhwc"}}), "");
         const auto resized = [&](const Tensor& images) {
           return run(make_call(op_named("resize"), {images}, arguments));
         };
