@@ -11,6 +11,7 @@
 #include "core/simd/line_stream.h"
 #include "core/simd/stores.h"
 #include "core/tensor/strided_copy.h"
+#include "core/tensor/woven_copy.h"
 
 // A map is a sum of one term an axis, so all rows of the output read the same pattern of offsets from
 // different bases. The pattern is tabulated once a chunk, as runs of adjacent elements.
@@ -196,6 +197,7 @@ bool suits_tables(const IndexMap& map, std::vector<CopyAxis> axes, Index size) {
 
 void gather(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context) {
   const auto axes = plain_axes(map);
+  if (axes && copy_if_woven(*axes, size_of(in.dtype()), in.bytes(map.first), out.bytes(), context)) return;
   if (axes && !suits_tables(map, *axes, out.size()))
     return copy_strided(*axes, size_of(in.dtype()), in.bytes(map.first), out.bytes(), context);
   rearrange<false>(in, map, out, context);

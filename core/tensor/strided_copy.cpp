@@ -10,21 +10,6 @@ namespace fovea {
 
 namespace {
 
-// Without axes of one element, and with those joined that follow on from each other on both sides.
-std::vector<CopyAxis> joined_axes(const std::vector<CopyAxis>& axes) {
-  std::vector<CopyAxis> joined;
-  for (const CopyAxis& axis : axes) {
-    if (axis.extent == 1) continue;
-    if (!joined.empty() && joined.back().from == axis.extent * axis.from &&
-        joined.back().to == axis.extent * axis.to) {
-      joined.back() = {joined.back().extent * axis.extent, axis.from, axis.to};
-    } else {
-      joined.push_back(axis);
-    }
-  }
-  return joined;
-}
-
 void copy_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
   with_short_copy(bytes, [=](auto copy) {
     // Copies of their own, since a store of bytes could be to anything else.
@@ -94,6 +79,20 @@ void stream_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* 
 }
 
 }  // namespace
+
+std::vector<CopyAxis> joined_axes(const std::vector<CopyAxis>& axes) {
+  std::vector<CopyAxis> joined;
+  for (const CopyAxis& axis : axes) {
+    if (axis.extent == 1) continue;
+    if (!joined.empty() && joined.back().from == axis.extent * axis.from &&
+        joined.back().to == axis.extent * axis.to) {
+      joined.back() = {joined.back().extent * axis.extent, axis.from, axis.to};
+    } else {
+      joined.push_back(axis);
+    }
+  }
+  return joined;
+}
 
 // Two axes make a plane, which is cut into tiles, and the others count planes.
 void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byte* from, std::byte* to,

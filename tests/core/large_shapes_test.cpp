@@ -1,8 +1,11 @@
 #include <cmath>
+#include <cstring>
 #include <random>
 #include "core/op/backend.h"
 #include "core/op/run.h"
 #include "core/ops/registry.h"
+#include "core/simd/instruction_set.h"
+#include "core/simd/transpose.h"
 #include "tests/support/large_cases.h"
 #include "tests/support/testing.h"
 
@@ -155,6 +158,46 @@ class LargeShapesTest : public QObject {
   }
 
   // The second has elements that are read three times and more, so the order of their sums shows.
+  void pixel_shuffles_of_many_channels() {
+    for (const DType dtype : {DType::uint8, DType::int16, DType::float32, DType::int64}) {
+      for (const Index block : {2, 3, 4}) {
+        for (const Dims& dims :
+             {Dims{2, 3, 70, 4}, Dims{1, 1, 1, 67}, Dims{1, 5, 1, 1031}, Dims{0, 2, 2, 9}}) {
+          const Arguments arguments = {
+              {"block_size", std::to_string(block)}, {"order", "crd"}, {"layout", "nhwc"}};
+          const Tensor x = shades_of({dims[0], dims[1], dims[2], dims[3] * block * block}, dtype);
+          QCOMPARE(fault_in("depth_to_space", {x}, arguments), "");
+          QCOMPARE(fault_in("space_to_depth", {x.view({dims[0], dims[1] * block, dims[2] * block, dims[3]})},
+                            arguments),
+                   "");
+        }
+      }
+    }
+  }
+
+  // The arrays end with the matrix, so that a sanitizer sees a block that reaches past it.
+  void a_transpose_leaves_the_gaps_between_its_rows_alone() {
+    std::mt19937 random(2);
+    const auto up_to = [&](Index most) { return static_cast<Index>(random() % most) + 1; };
+    for (int trial = 0; trial < 2000; ++trial) {
+      const Index bytes = Index{1} << trial % 4;
+      const Index rows = up_to(trial % 3 == 0 ? 20 : 150);
+      const Index columns = up_to(trial % 3 == 1 ? 20 : 150);
+      const Index from_stride = columns + up_to(2) - 1;
+      const Index to_stride = rows + up_to(2) - 1;
+      const Tensor from = shades_of({((rows - 1) * from_stride + columns) * bytes});
+      std::vector<std::byte> want(((columns - 1) * to_stride + rows) * bytes);
+      for (Index i = 0; i < rows * columns; ++i)
+        std::memcpy(&want[(i % columns * to_stride + i / columns) * bytes],
+                    from.bytes((i / columns * from_stride + i % columns) * bytes), bytes);
+      simd::on_every_instruction_set([&] {
+        std::vector<std::byte> got(want.size());
+        simd::transpose_elements(bytes, from.bytes(), from_stride, rows, columns, got.data(), to_stride);
+        QVERIFY(got == want);
+      });
+    }
+  }
+
   void gradients_of_resamples_that_drop_and_repeat() {
     for (const DType dtype : {DType::float16, DType::float32, DType::float64}) {
       for (const auto& [dims, shape] :
