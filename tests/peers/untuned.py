@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times work that no kernel was tuned to, drawn at random, beside PyTorch and a plain copy. The worst comes first.
 
-    untuned.py [--seed N] [--each N] [--threads N] [NAME_PREFIX ...]
+    untuned.py [--seed N] [--each N] [--threads N] [--round] [NAME_PREFIX ...]
 
 It needs a Python with Fovea's wheel, PyTorch, torchvision and OpenCV. Both sides are called from Python.
 """
@@ -29,6 +29,11 @@ LENGTHS = [999, 100003, 3000017]
 BOX_COUNTS = [3, 200]
 DRAW_COUNTS = [1001, 1000003]
 LOGITS = [(1, 50257), (20011, 5), (61, 3001)]
+# As models have them. Rows that lie a power of two apart compete for the same places in a cache.
+ROUND_IMAGES = [(1, 1024, 1024, 1), (1, 512, 1024, 4), (8, 224, 224, 3), (1024, 32, 32, 1), (256, 32, 32, 3), (8, 64, 64, 64), (2, 256, 256, 16),
+                (16, 16, 16, 512), (2, 256, 256, 8)]
+ROUND_ROWS = [((8, 131072), -1), ((16384, 64), -1), ((65536, 16), -1), ((131072, 8), -1), ((524288, 2), -1), ((8192, 256), -1), ((1024, 1024), 0),
+              ((4, 16, 256, 256), 1), ((4, 2, 512, 512), 1), ((32, 1024, 32), 1), ((4096, 512), 0), ((2, 256, 64, 64), 1)]
 
 
 def values(shape, dtype):
@@ -234,7 +239,10 @@ def print_table(rows):
 def main():
     parser = options()
     parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--round", action="store_true", help="draw the round shapes that models have, and not odd ones")
     args = parser.parse_args()
+    if args.round:
+        IMAGES[:], ROWS[:] = ROUND_IMAGES, ROUND_ROWS
     if "MALLOC_MMAP_MAX_" not in os.environ:
         # As in race.py, the peers are not charged for page faults. Fovea takes its thread count from the cores that it may use.
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:args.threads])
