@@ -15,7 +15,8 @@ namespace fovea::simd::HWY_NAMESPACE {
 // through in order. A strip that is not too long is held packed, since lines that lie a power of two apart
 // would drive each other out of the cache.
 template <SoftmaxKind Kind, class Stored>
-HWY_NOINLINE void strip_of(const SoftmaxArrays<Stored> given, Index width, Index length, Index stride) {
+HWY_NOINLINE HWY_FLATTEN void strip_of(const SoftmaxArrays<Stored> given, Index width, Index length,
+                                       Index stride) {
   using Real = RealOf<Stored>;
   using Sum = WideOf<Real>;
   struct Totals {
@@ -68,13 +69,14 @@ HWY_NOINLINE void strip_of(const SoftmaxArrays<Stored> given, Index width, Index
         t.products.add_product(Sum::of(load_stored(at, arrays.grad + i)), Sum::of(pull_weight<Kind>(e)));
       }
     });
+    if (length <= kTermsAtOnce) break;
     each_total([](Totals& t) HWY_ATTR {
       t.sum.add(Sum::of(t.part));
       t.part = splat<Real>(0);
     });
   }
   each_total([&](Totals& t) HWY_ATTR {
-    t.finish.scale = scale_of<Kind>(t.sum.narrowed());
+    t.finish.scale = scale_of<Kind>(length > kTermsAtOnce ? t.sum.narrowed() : t.part);
     t.finish.pulled = t.products.narrowed_times(pull_weight<Kind>(t.finish.scale));
     t.finish.template note_large_pull<Kind>(arrays);
   });

@@ -94,7 +94,7 @@ HWY_INLINE VectorOf<Real> combine_values(Index first, Index length, VectorOf<Rea
 // Short rows as they lie, so that no lane of an exponential is idle. A group has as many rows as there are
 // lanes, and each of its vectors picks their totals by a table. Gives how many rows it has done.
 template <SoftmaxKind Kind, class Stored>
-HWY_NOINLINE Index packed_rows_of(const SoftmaxArrays<Stored> arrays, Index rows, Index length) {
+HWY_NOINLINE HWY_FLATTEN Index packed_rows_of(const SoftmaxArrays<Stored> arrays, Index rows, Index length) {
   using Real = RealOf<Stored>;
   constexpr Index kRows = kLanesOf<Real>;
   constexpr Index kGroups = 4;
