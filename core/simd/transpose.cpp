@@ -35,8 +35,8 @@ HWY_INLINE void for_tiles(Index rows, Index height, Index columns, Index width, 
 }
 
 template <Index Most, class Lane>
-void transpose_squares(const Lane* from, Index from_stride, Index rows, Index columns, Lane* to,
-                       Index to_stride) {
+HWY_FLATTEN void transpose_squares(const Lane* from, Index from_stride, Index rows, Index columns, Lane* to,
+                                   Index to_stride) {
   const hn::CappedTag<Lane, Most> tag;
   constexpr Index kCount = hn::MaxLanes(hn::CappedTag<Lane, Most>());
   for_tiles(rows, kCount, columns, kCount, to_stride > from_stride, [=](Index row, Index column) HWY_ATTR {
@@ -107,8 +107,8 @@ HWY_INLINE auto block_of(Vector vector) {
 
 // Reads blocks and writes whole vectors. With fewer columns than a block has, it reads on into the next row.
 template <class Lane>
-void transpose_tall(const Lane* from, Index from_stride, Index rows, Index columns, Lane* to,
-                    Index to_stride) {
+HWY_FLATTEN void transpose_tall(const Lane* from, Index from_stride, Index rows, Index columns, Lane* to,
+                                Index to_stride) {
   constexpr Index kBlock = kBlockLanes<Lane>;
   const Index kept = std::min(columns, kBlock);
   for_tiles(rows, kLanesOf<Lane>, columns, kept, true, [=](Index row, Index column) HWY_ATTR {
@@ -128,8 +128,8 @@ void transpose_tall(const Lane* from, Index from_stride, Index rows, Index colum
 
 // The reverse. With fewer rows than a block has, it writes on into the next column, which then replaces that.
 template <class Lane>
-void transpose_wide(const Lane* from, Index from_stride, Index rows, Index columns, Lane* to,
-                    Index to_stride) {
+HWY_FLATTEN void transpose_wide(const Lane* from, Index from_stride, Index rows, Index columns, Lane* to,
+                                Index to_stride) {
   constexpr Index kBlock = kBlockLanes<Lane>;
   const Index kept = std::min(rows, kBlock);
   for_tiles(rows, kept, columns, kLanesOf<Lane>, true, [=](Index row, Index column) HWY_ATTR {
