@@ -12,15 +12,18 @@ namespace {
 // Calls `add(box, rows, sums)` for each box of an image in turn, with the sums of some of its rows.
 void sum_over_boxes(const Boxes& boxes, TensorBuilder& out, const Context& context,
                     const std::function<void(Index, Range, double*)>& add) {
-  constexpr Index kMostElementsABand = Index{1} << 21;
   const std::vector<Dims> by_image = boxes.by_image();
+  // Each band looks at all of its image's boxes, so it is small enough for the cache only where they are few.
+  Index elements_a_band = kChunkElements;
+  for (const Dims& own : by_image)
+    elements_a_band = std::clamp<Index>(8192 * std::ssize(own), elements_a_band, 1 << 21);
   const auto add_all = [&](Index image, Range rows, double* sums) {
     for (const Index box : by_image[image]) {
       context.check();
       add(box, rows, sums);
     }
   };
-  sum_in_bands(boxes.rule().in, kMostElementsABand, out, context, add_all,
+  sum_in_bands(boxes.rule().in, elements_a_band, out, context, add_all,
                [&](Index image) { return !by_image[image].empty(); });
 }
 
@@ -85,6 +88,7 @@ void box_gradient_cpu(const Call& call, TensorBuilder& out, const Context& conte
   sum_over_boxes(boxes, out, context, [&](Index box, Range rows, double* sums) {
     const auto axes = boxes.axes(box);
     const AxisTaps down = taps_of(axes[0]);
+    if (span_of(down).stop <= rows.start || span_of(down).start >= rows.stop) return;
     const AxisTaps across = taps_of(axes[1]);
     const Range columns = span_of(across);
     Scratch<double> planes;
