@@ -84,9 +84,9 @@ void find_positions(const GridPlan& plan, const Tensor& places, Index patch, Ran
 }
 
 // The commonest case by hand, which takes a third of the compiler's instructions.
-template <class Real>
+template <class Lane, class Real>
 void weigh_linear_axis(GridAxis axis, const Real* positions, Index count, std::int32_t stride,
-                       PatchTaps<float>::Axis& to) {
+                       typename PatchTaps<Lane>::Axis& to) {
   const hn::ScalableTag<Real> reals;
   const hn::Rebind<float, decltype(reals)> floats;
   const hn::Rebind<std::int32_t, decltype(reals)> ints;
@@ -98,6 +98,13 @@ void weigh_linear_axis(GridAxis axis, const Real* positions, Index count, std::i
       return hn::DemoteTo(floats, values);
     } else {
       return values;
+    }
+  };
+  const auto store_weights = [&](auto weights, Lane* place) HWY_ATTR {
+    if constexpr (sizeof(Lane) == 8) {
+      hn::Store(weights, reals, place);
+    } else {
+      hn::Store(narrowed(weights), floats, place);
     }
   };
   to.taps = 2;
@@ -114,8 +121,8 @@ void weigh_linear_axis(GridAxis axis, const Real* positions, Index count, std::i
         (hn::BitCast(ints, narrowed(first) + magic) - hn::BitCast(ints, magic)) * hn::Set(ints, stride);
     hn::Store(source, ints, &to.sources[0][i]);
     hn::Store(source + hn::Set(ints, stride), ints, &to.sources[1][i]);
-    hn::Store(narrowed(hn::Max(one - hn::Abs(t), hn::Zero(reals))), floats, &to.weights[0][i]);
-    hn::Store(narrowed(hn::Max(hn::Min(t, one + one - t), hn::Zero(reals))), floats, &to.weights[1][i]);
+    store_weights(hn::Max(one - hn::Abs(t), hn::Zero(reals)), &to.weights[0][i]);
+    store_weights(hn::Max(hn::Min(t, one + one - t), hn::Zero(reals)), &to.weights[1][i]);
   }
 }
 
@@ -133,11 +140,11 @@ void weigh_nearest_axis(GridAxis axis, const float* positions, Index count, std:
   }
 }
 
-template <class Real>
-void weigh_linear(const GridPlan& plan, Positions<Real>& positions, Strides strides, PatchTaps<float>& taps) {
+template <class Real, class Lane>
+void weigh_linear(const GridPlan& plan, Positions<Real>& positions, Strides strides, PatchTaps<Lane>& taps) {
   positions.pad(taps.pixels.size());
-  weigh_linear_axis(plan.down, positions.y.data(), taps.pixels.size(), strides[0], taps.down);
-  weigh_linear_axis(plan.across, positions.x.data(), taps.pixels.size(), strides[1], taps.across);
+  weigh_linear_axis<Lane>(plan.down, positions.y.data(), taps.pixels.size(), strides[0], taps.down);
+  weigh_linear_axis<Lane>(plan.across, positions.x.data(), taps.pixels.size(), strides[1], taps.across);
 }
 
 template <SampleMethod Method, SamplePadding Padding, class Lane>
@@ -181,13 +188,11 @@ void find_taps(const GridPlan& plan, const Tensor& places, Strides strides, Patc
   }
   Positions<double> positions;
   find_positions(plan, places, taps.patch, taps.pixels, positions);
-  if constexpr (sizeof(Lane) == 4) {
-    for (Index i = 0; is_common && reflects && i < taps.pixels.size(); ++i) {
-      positions.x[i] = plan.across.reflected(GridAxis::bounded(positions.x[i]));
-      positions.y[i] = plan.down.reflected(GridAxis::bounded(positions.y[i]));
-    }
-    if (is_common) return weigh_linear(plan, positions, strides, taps);
+  for (Index i = 0; is_common && reflects && i < taps.pixels.size(); ++i) {
+    positions.x[i] = plan.across.reflected(GridAxis::bounded(positions.x[i]));
+    positions.y[i] = plan.down.reflected(GridAxis::bounded(positions.y[i]));
   }
+  if (is_common) return weigh_linear(plan, positions, strides, taps);
   constexpr std::array kByMethod = {kWeighers<SampleMethod::linear, Lane>,
                                     kWeighers<SampleMethod::nearest, Lane>,
                                     kWeighers<SampleMethod::cubic, Lane>};
