@@ -45,3 +45,6 @@ set_source_files_properties(simd/draws.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-fschedule-insns;-fsched-pressure>")
 # Rounding and comparing become vector code only if they need not raise floating-point flags.
 set_source_files_properties(ops/grids/grid_simd.cpp ops/glue/glue_simd.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# Threaded jumps would turn each clamp into a chain of masks.
+set_property(SOURCE ops/grids/grid_simd.cpp APPEND PROPERTY
+  COMPILE_OPTIONS "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-fno-thread-jumps>")
