@@ -31,6 +31,27 @@ class LargeImagesTest : public QObject {
     }
   }
 
+  // Slopes jump at each pixel's centre, and at the edges.
+  void grid_gradients_on_centres_and_past_the_edges() {
+    std::vector<double> shares;
+    for (int y = -10; y <= 10; ++y) {
+      for (int x = -10; x <= 10; ++x) shares.insert(shares.end(), {x / 4.0, y / 2.0});
+    }
+    const Tensor grid = Tensor::from({1, 21, 21, 2}, shares);
+    for (const Index channels : {1, 3, 9}) {
+      const Tensor images = normals_of({1, 2, 5, channels}, DType::float64);
+      const Tensor grad = normals_of({1, 21, 21, channels}, DType::float64);
+      for (const char* padding : {"zeros", "border", "reflection"}) {
+        Arguments arguments = {{"padding", padding}, {"align_corners", "true"}, {"layout", "nhwc"}};
+        QCOMPARE(fault_in("grid_sample", {images, grid}, arguments), "");
+        for (const char* wrt : {"input", "grid"}) {
+          arguments["wrt"] = wrt;
+          QCOMPARE(fault_in("grid_sample_grad", {images, grid, grad}, arguments), "");
+        }
+      }
+    }
+  }
+
   void images_halved_with_each_library_s_rounding() {
     for (const Index channels : {1, 2, 3, 4}) {
       for (const DType dtype : {DType::float32, DType::float64}) {

@@ -61,18 +61,15 @@ HWY_INLINE std::array<Doubles, Count> gather_doubles(const Real* from, const std
   }
 }
 
-// A vector runs along the points, and reads the taps of a row together.
-template <Index Taps, class Real>
-void sum_planar_points(const PointInputs<Real>& given, PointGradients& to) {
+// A vector runs along the points, and reads the taps of a row together, from `starts(row, point)` on. The
+// factors are the slopes and the weights of those columns.
+template <Index Taps, class Real, class Factors, class Starts>
+HWY_INLINE void sum_planar_points(const PointInputs<Real>& given, const Factors& slopes,
+                                  const Factors& weights, Starts starts, PointGradients& to) {
   const SlopedTaps::Axis& down = given.taps.down;
-  const SlopedTaps::Axis& across = given.taps.across;
   const ImageGeometry in = given.plan.in;
   const Index patch_plane = given.plan.out.channel_stride();
   const Index count = given.taps.pixels.size();
-  const TapRuns<Taps, double> runs(down.sources, static_cast<std::int32_t>(in.width), across.sources, count);
-  alignas(64) std::array<typename TapRuns<Taps, double>::Factors, 2> factors;
-  runs.fold(across.slopes, factors[0]);
-  runs.fold(across.weights, factors[1]);
   for (Index k = 0; k < count; k += kLanesOf<double>) {
     std::array sums = {hn::Zero(kDoubles), hn::Zero(kDoubles)};
     for (Index c = 0; c < in.channels; ++c) {
@@ -81,11 +78,12 @@ void sum_planar_points(const PointInputs<Real>& given, PointGradients& to) {
       const Doubles grad = count - k < kLanesOf<double> ? Part{count - k}.widened(own) : Whole::widened(own);
 #pragma GCC unroll 4
       for (Index i = 0; i < Taps; ++i) {
-        const auto values = gather_doubles<Taps>(given.image + plane, runs.starts(i, k), given.size - plane);
+        const auto values = gather_doubles<Taps>(given.image + plane, starts(i, k), given.size - plane);
+#pragma GCC unroll 2
         for (int axis = 0; axis < 2; ++axis) {
-          Doubles along = Whole::load(&factors[axis][0][k]) * values[0];
-          for (Index j = 1; j < Taps; ++j)
-            along = hn::MulAdd(Whole::load(&factors[axis][j][k]), values[j], along);
+          const Factors& factors = axis == 0 ? slopes : weights;
+          Doubles along = Whole::load(&factors[0][k]) * values[0];
+          for (Index j = 1; j < Taps; ++j) along = hn::MulAdd(Whole::load(&factors[j][k]), values[j], along);
           sums[axis] = hn::MulAdd(grad * Whole::load(&(axis == 0 ? down.weights : down.slopes)[i][k]), along,
                                   sums[axis]);
         }
@@ -96,7 +94,36 @@ void sum_planar_points(const PointInputs<Real>& given, PointGradients& to) {
   }
 }
 
-// The same, reading `Depth` channels of a tap together, from `channel` on. It adds to the sums.
+template <Index Taps, class Real>
+void sum_folded_points(const PointInputs<Real>& given, PointGradients& to) {
+  const SlopedTaps& taps = given.taps;
+  const TapRuns<Taps, double> runs(taps.down.sources, static_cast<std::int32_t>(given.plan.in.width),
+                                   taps.across.sources, taps.pixels.size());
+  alignas(64) typename TapRuns<Taps, double>::Factors slopes;
+  alignas(64) typename TapRuns<Taps, double>::Factors weights;
+  runs.fold(taps.across.slopes, slopes);
+  runs.fold(taps.across.weights, weights);
+  sum_planar_points<Taps>(
+      given, slopes, weights, [&](Index row, Index k) { return runs.starts(row, k); }, to);
+}
+
+// Two by two neighbours are runs as they stand.
+template <class Real>
+void sum_square_points(const PointInputs<Real>& given, PointGradients& to) {
+  const SlopedTaps& taps = given.taps;
+  const auto width = static_cast<std::int32_t>(given.plan.in.width);
+  std::array<Places, 2> rows;
+  for (int i = 0; i < 2; ++i)
+    rows[i].assign(taps.pixels.size(), [&](Index k) HWY_ATTR {
+      return taps.down.sources[i][k] * width + taps.across.sources[0][k];
+    });
+  sum_planar_points<2>(
+      given, taps.across.slopes, taps.across.weights, [&](Index row, Index k) { return &rows[row].at[k]; },
+      to);
+}
+
+// A vector runs along the points, and reads `Depth` channels of a tap together, from `channel` on. It adds to
+// the sums.
 template <Index Depth, class Real>
 void add_shallow_points(const PointInputs<Real>& given, Index channel, PointGradients& to) {
   const SlopedTaps::Axis& down = given.taps.down;
@@ -148,8 +175,10 @@ bool point_gradients_kernel(const GridPlan& plan, const Real* images, const Real
   const Index depth = plan.in.x_stride();
   if (depth >= kLeastDeep) {
     sum_deep_points(given, to);
+  } else if (depth == 1 && taps.are_two_by_two) {
+    sum_square_points(given, to);
   } else if (depth == 1) {
-    (plan.method == SampleMethod::cubic ? sum_planar_points<4, Real> : sum_planar_points<2, Real>)(given, to);
+    (plan.method == SampleMethod::cubic ? sum_folded_points<4, Real> : sum_folded_points<2, Real>)(given, to);
   } else {
     constexpr std::array kByDepth = {add_shallow_points<1, Real>, add_shallow_points<2, Real>,
                                      add_shallow_points<3, Real>, add_shallow_points<4, Real>};

@@ -83,46 +83,51 @@ void find_positions(const GridPlan& plan, const Tensor& places, Index patch, Ran
        : find_grid_positions<float, double>)(plan, places, shares_of(plan, patch, pixels), to);
 }
 
-// The commonest case by hand, which takes a third of the compiler's instructions.
-template <class Lane, class Real>
-void weigh_linear_axis(GridAxis axis, const Real* positions, Index count, std::int32_t stride,
-                       typename PatchTaps<Lane>::Axis& to) {
+// The commonest case by hand, which takes a third of the compiler's instructions. `To` is an axis of
+// `PatchTaps`, or of `SlopedTaps`.
+template <class Real, class To>
+void weigh_linear_axis(GridAxis axis, const Real* positions, Index count, std::int32_t stride, To& to) {
   const hn::ScalableTag<Real> reals;
   const hn::Rebind<float, decltype(reals)> floats;
   const hn::Rebind<std::int32_t, decltype(reals)> ints;
-  const Real slack = axis.padding == SamplePadding::zeros ? 1 : 0;
+  const bool has_zeros = axis.padding == SamplePadding::zeros;
+  const Real slack = has_zeros ? 2 : 0;
   const auto last = static_cast<Real>(axis.extent - 1);
+  const auto zero = hn::Zero(reals);
   const auto one = hn::Set(reals, 1);
-  const auto narrowed = [&](auto values) HWY_ATTR {
-    if constexpr (sizeof(Real) == 8) {
-      return hn::DemoteTo(floats, values);
+  const auto as = [&](auto tag, auto values) HWY_ATTR {
+    if constexpr (sizeof(hn::TFromD<decltype(tag)>) < sizeof(Real)) {
+      return hn::DemoteTo(tag, values);
     } else {
       return values;
     }
   };
-  const auto store_weights = [&](auto weights, Lane* place) HWY_ATTR {
-    if constexpr (sizeof(Lane) == 8) {
-      hn::Store(weights, reals, place);
-    } else {
-      hn::Store(narrowed(weights), floats, place);
-    }
-  };
-  to.taps = 2;
-  to.are_neighbours = true;
+  const hn::Rebind<std::remove_reference_t<decltype(to.weights[0][0])>, decltype(reals)> lanes;
   for (Index i = 0; i < count; i += hn::MaxLanes(reals)) {
     const auto at =
         hn::Clamp(hn::Load(reals, positions + i), hn::Set(reals, -slack), hn::Set(reals, last + slack));
     // At an edge the pair stays inside, and the position lies beside it.
-    const auto first = hn::Clamp(hn::Floor(at), hn::Zero(reals), hn::Set(reals, last - 1));
+    const auto first = hn::Clamp(hn::Floor(at), zero, hn::Set(reals, last - 1));
     const auto t = at - first;
     // Below 2^23, adding that leaves a whole number in the low bits.
     const auto magic = hn::Set(floats, 0x1p23F);
     const auto source =
-        (hn::BitCast(ints, narrowed(first) + magic) - hn::BitCast(ints, magic)) * hn::Set(ints, stride);
+        (hn::BitCast(ints, as(floats, first) + magic) - hn::BitCast(ints, magic)) * hn::Set(ints, stride);
     hn::Store(source, ints, &to.sources[0][i]);
     hn::Store(source + hn::Set(ints, stride), ints, &to.sources[1][i]);
-    store_weights(hn::Max(one - hn::Abs(t), hn::Zero(reals)), &to.weights[0][i]);
-    store_weights(hn::Max(hn::Min(t, one + one - t), hn::Zero(reals)), &to.weights[1][i]);
+    hn::Store(as(lanes, hn::Max(one - hn::Abs(t), zero)), lanes, &to.weights[0][i]);
+    hn::Store(as(lanes, hn::Max(hn::Min(t, one + one - t), zero)), lanes, &to.weights[1][i]);
+    if constexpr (std::is_same_v<To, SlopedTaps::Axis>) {
+      const auto rise =
+          has_zeros ? one : hn::IfThenElseZero(hn::And(at > zero, at < hn::Set(reals, last)), one);
+      const auto rise_from = [&](auto start)
+                                 HWY_ATTR { return hn::IfThenElseZero(hn::Floor(t) == start, rise); };
+      hn::Store(rise_from(zero - one) - rise_from(zero), reals, &to.slopes[0][i]);
+      hn::Store(rise_from(zero) - rise_from(one), reals, &to.slopes[1][i]);
+    } else {
+      to.taps = 2;
+      to.are_neighbours = true;
+    }
   }
 }
 
@@ -140,11 +145,16 @@ void weigh_nearest_axis(GridAxis axis, const float* positions, Index count, std:
   }
 }
 
-template <class Real, class Lane>
-void weigh_linear(const GridPlan& plan, Positions<Real>& positions, Strides strides, PatchTaps<Lane>& taps) {
+// Its positions are numbers, and float32 can count its pixels.
+bool has_usual_size(const GridPlan& plan) {
+  return std::min(plan.in.height, plan.in.width) > 1 && std::max(plan.in.height, plan.in.width) < 1 << 23;
+}
+
+template <class Real, class Taps>
+void weigh_linear(const GridPlan& plan, Positions<Real>& positions, Strides strides, Taps& taps) {
   positions.pad(taps.pixels.size());
-  weigh_linear_axis<Lane>(plan.down, positions.y.data(), taps.pixels.size(), strides[0], taps.down);
-  weigh_linear_axis<Lane>(plan.across, positions.x.data(), taps.pixels.size(), strides[1], taps.across);
+  weigh_linear_axis(plan.down, positions.y.data(), taps.pixels.size(), strides[0], taps.down);
+  weigh_linear_axis(plan.across, positions.x.data(), taps.pixels.size(), strides[1], taps.across);
 }
 
 template <SampleMethod Method, SamplePadding Padding, class Lane>
@@ -171,9 +181,7 @@ template <class Lane>
 void find_taps(const GridPlan& plan, const Tensor& places, Strides strides, PatchTaps<Lane>& taps) {
   taps.are_square = true;
   const bool reflects = plan.down.padding == SamplePadding::reflection;
-  // Its positions are numbers, and float32 can count its pixels.
-  const bool is_usual =
-      std::min(plan.in.height, plan.in.width) > 1 && std::max(plan.in.height, plan.in.width) < 1 << 23;
+  const bool is_usual = has_usual_size(plan);
   const bool is_common = is_usual && plan.method == SampleMethod::linear;
   if constexpr (sizeof(Lane) == 4) {
     if (is_usual && plan.method != SampleMethod::cubic && !reflects && !plan.has_theta &&
@@ -221,6 +229,9 @@ constexpr std::array kSlopers = {slope_axis<Method, SamplePadding::zeros>,
 void sloped_taps_kernel(const GridPlan& plan, const Tensor& places, SlopedTaps& taps) {
   Positions<double> positions;
   find_positions(plan, places, taps.patch, taps.pixels, positions);
+  taps.are_two_by_two = plan.method == SampleMethod::linear && has_usual_size(plan) &&
+                        plan.down.padding != SamplePadding::reflection;
+  if (taps.are_two_by_two) return weigh_linear(plan, positions, {1, 1}, taps);
   constexpr std::array kByMethod = {kSlopers<SampleMethod::linear>, kSlopers<SampleMethod::nearest>,
                                     kSlopers<SampleMethod::cubic>};
   const auto slope = kByMethod[static_cast<int>(plan.method)][static_cast<int>(plan.down.padding)];

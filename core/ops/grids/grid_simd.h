@@ -24,6 +24,7 @@ struct SlopedTaps {
 
   Index patch = 0;
   Range pixels;
+  bool are_two_by_two = false;  ///< Whether each axis's second tap is always the next row or column.
   Axis down;
   Axis across;
 };
