@@ -102,6 +102,11 @@ void halve_row(Halving /*rounding*/, const Real* upper, const Real* lower, Index
     const auto rights = lefts + hn::Set(ints, Depth);
     const VectorOf<Real> half = splat<Real>(0.5);
     for (; i + kCount <= width * Depth; i += kCount / Depth * Depth) {
+      // The hardware loses its way between two short rows.
+      for (const Real* row : {upper, lower}) {
+        for (Index line = 0; line < 2 * kCount; line += 64 / sizeof(Real))
+          hwy::Prefetch(row + 2 * i + line + 4096 / sizeof(Real));
+      }
       const VectorOf<Real> first = mean(Whole::load(upper + 2 * i), Whole::load(lower + 2 * i), half);
       const VectorOf<Real> second =
           mean(Whole::load(upper + 2 * i + kCount), Whole::load(lower + 2 * i + kCount), half);
