@@ -31,7 +31,9 @@ std::optional<Weave> weave_of(std::vector<CopyAxis> axes) {
   weave.down = take(weave.across.extent);
   weave.channels = take(weave.block_pixels());
   weave.blocks = take(weave.block_size());
-  if (axes.size() > 1 || weave.down.extent == 1 || weave.channels.to != 1) return std::nullopt;
+  if (axes.size() > 1 || weave.down.extent == 1 || weave.channels.to != 1 ||
+      weave.across.to != weave.channels.extent || weave.down.extent != weave.across.extent)
+    return std::nullopt;
   if (!axes.empty()) weave.lines = axes[0];
   return weave;
 }
@@ -55,13 +57,13 @@ void for_each_pixel(const Weave weave, Index blocks, Visit visit) {
 bool copy_if_woven(const std::vector<CopyAxis>& axes, Index bytes, const std::byte* from, std::byte* to,
                    const Context& context) {
   constexpr Index kTileBytes = 16384;
-  constexpr Index kLeastChannels = 4;
+  const Index least_channels = std::max<Index>(4, 16 / bytes);
   std::vector<CopyAxis> joined = joined_axes(axes);
   std::optional<Weave> weave = weave_of(joined);
   const bool unweaves = weave.has_value();
   for (CopyAxis& axis : joined) std::swap(axis.from, axis.to);
   if (!unweaves) weave = weave_of(joined);
-  if (!weave || weave->channels.extent < kLeastChannels || weave->blocks.extent == 0 ||
+  if (!weave || weave->channels.extent < least_channels || weave->blocks.extent == 0 ||
       weave->block_size() * bytes > 16 * kTileBytes)
     return false;
 
