@@ -19,6 +19,7 @@ namespace fovea {
 namespace {
 
 constexpr Index kMostTabulated = 4096;
+constexpr Index kLeastShuffled = 32 * kMostTabulated;
 constexpr Index kLookaheadBytes = Index{192} << 10;
 constexpr Index kMostPerChunk = Index{1} << 20;
 
@@ -62,17 +63,6 @@ void copy_each(const std::byte* in, std::byte* out, std::span<const Index> start
 template <bool Scatter>
 void copy_runs(const std::byte* in, std::byte* out, std::span<const Index> starts, Index run_bytes) {
   with_short_copy(run_bytes, [&](auto copy) { copy_each<Scatter>(in, out, starts, copy); });
-}
-
-// Runs this short cost less through shuffles, where they lie near enough to each other.
-std::optional<simd::ByteShuffle> shuffle_of(const RunTable& table) {
-  if (table.run_bytes > 4) return std::nullopt;
-  Dims offsets;
-  offsets.reserve(table.starts.size() * table.run_bytes);
-  for (const Index start : table.starts) {
-    for (Index i = 0; i < table.run_bytes; ++i) offsets.push_back(start + i);
-  }
-  return simd::ByteShuffle::of(offsets, 8 / table.run_bytes);
 }
 
 // `next` is fetched meanwhile.
@@ -123,11 +113,18 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
   // Where all segments start alike, two shuffles serve them: one for the last of a row, and one for the
   // others.
   std::array<std::optional<simd::ByteShuffle>, 2> shuffles;
-  for (const Index number : {segments - 1, Index{0}}) {
-    const Range segment = Range{number * segment_length, (number + 1) * segment_length}.cut_to(split.extent);
-    auto& shuffle = shuffles[segment.stop == split.extent ? 1 : 0];
-    if (!Scatter && !shuffle && segment_length % period == 0 && out.size() >= 64 * kMostTabulated)
-      shuffle = shuffle_of(tabulate_runs(map, split_axis, segment, element_bytes));
+  for (const int is_last : {0, 1}) {
+    if (Scatter || segment_length % period != 0 || out.size() < kLeastShuffled ||
+        (is_last == 0 && segments == 1))
+      continue;
+    const Index first = is_last * (segments - 1) * segment_length;
+    const Range segment = Range{first, first + segment_length}.cut_to(split.extent);
+    if (first > 0 && segment.size() == segment_length) {
+      shuffles[1] = shuffles[0];
+    } else {
+      const RunTable table = tabulate_runs(map, split_axis, segment, element_bytes);
+      shuffles[is_last] = simd::ByteShuffle::of(table.starts, table.run_bytes);
+    }
   }
   const bool streams = !Scatter && !shuffles[0] && !shuffles[1] &&
                        simd::stores_for(out.size() * element_bytes) == simd::Stores::streamed;
@@ -189,6 +186,7 @@ bool suits_tables(const IndexMap& map, std::vector<CopyAxis> axes, Index size) {
   const auto [axis, inner] = split_of(map);
   if (map.axes[axis].middle_radix * map.axes[axis].low_radix * inner > 4 * kMostTabulated) return false;
   std::erase_if(axes, [](const CopyAxis& axis) { return axis.extent == 1; });
+
   if (!axes.empty() && axes.back().extent >= 48 && Range{2, 5}.contains(axes.back().from)) return false;
   return axes.size() < 2 || axes[axes.size() - 2].from != 1 || axes[axes.size() - 2].extent < 16;
 }
