@@ -105,13 +105,20 @@ HWY_INLINE auto block_of(Vector vector) {
   }
 }
 
+// So many last lines of this length go plainly, since a block would reach past them.
+template <class Lane>
+Index lines_spared(Index length) {
+  return length >= kBlockLanes<Lane> ? 0 : (kBlockLanes<Lane> - 1) / length;
+}
+
 // Reads blocks and writes whole vectors. With fewer columns than a block has, it reads on into the next row.
 template <class Lane>
 HWY_FLATTEN void transpose_tall(const Lane* from, Index from_stride, Index rows, Index columns, Lane* to,
                                 Index to_stride) {
   constexpr Index kBlock = kBlockLanes<Lane>;
   const Index kept = std::min(columns, kBlock);
-  for_tiles(rows, kLanesOf<Lane>, columns, kept, true, [=](Index row, Index column) HWY_ATTR {
+  const Index done = rows - lines_spared<Lane>(columns);
+  for_tiles(done, kLanesOf<Lane>, columns, kept, true, [=](Index row, Index column) HWY_ATTR {
     Squares<Lane> squares;
     const Lane* source = from + row * from_stride + column;
 #pragma GCC unroll 16
@@ -124,6 +131,7 @@ HWY_FLATTEN void transpose_tall(const Lane* from, Index from_stride, Index rows,
       if (k < kept) hn::StoreU(squares[k], kTagOf<Lane>, target);
     }
   });
+  transpose_plainly(from + done * from_stride, from_stride, rows - done, columns, to + done, to_stride);
 }
 
 // The reverse. With fewer rows than a block has, it writes on into the next column, which then replaces that.
@@ -132,7 +140,8 @@ HWY_FLATTEN void transpose_wide(const Lane* from, Index from_stride, Index rows,
                                 Index to_stride) {
   constexpr Index kBlock = kBlockLanes<Lane>;
   const Index kept = std::min(rows, kBlock);
-  for_tiles(rows, kept, columns, kLanesOf<Lane>, true, [=](Index row, Index column) HWY_ATTR {
+  const Index done = columns - lines_spared<Lane>(rows);
+  for_tiles(rows, kept, done, kLanesOf<Lane>, true, [=](Index row, Index column) HWY_ATTR {
     Squares<Lane> squares;
 #pragma GCC unroll 16
     for (Index k = 0; k < kBlock; ++k)
@@ -149,88 +158,92 @@ HWY_FLATTEN void transpose_wide(const Lane* from, Index from_stride, Index rows,
     }
     (std::make_integer_sequence<Index, kLanesOf<Lane> / kBlock>());
   });
+  transpose_plainly(from + done, from_stride, rows, columns - done, to + done * to_stride, to_stride);
 }
 
 #endif
 
-// Pixels of a few channels to planes, or back. The compiler has shuffles for these.
-template <Index Channels, bool ToPlanes, class Lane>
-void deal_channels(const Lane* HWY_RESTRICT from, Index pixels, Index plane, Lane* HWY_RESTRICT to) {
-  HWY_ALIGN std::array<Lane, Channels * 256> block;
-  for (Index first = 0; first < pixels; first += 256) {
-    const Index count = std::min<Index>(256, pixels - first);
-    for (Index i = 0; i < count; ++i) {
-      for (Index c = 0; c < Channels; ++c) {
-        if constexpr (ToPlanes) {
-          block[c * 256 + i] = from[(first + i) * Channels + c];
-        } else {
-          to[(first + i) * Channels + c] = from[c * plane + first + i];
-        }
-      }
+// Pixels of a few channels to planes, or back, so many at once. The compiler has shuffles for these.
+template <Index Channels, bool ToPlanes, Index AtOnce, class Lane>
+void deal_channels(const Lane* HWY_RESTRICT from, Index from_stride, Index rows, Index columns,
+                   Lane* HWY_RESTRICT to, Index to_stride) {
+  const Index pixels = ToPlanes ? rows : columns;
+  for (Index done = 0; done < pixels; done += AtOnce) {
+    const Index first = std::min(done, pixels - AtOnce);
+    const Lane* source = from + first * (ToPlanes ? Channels : 1);
+    Lane* target = to + first * (ToPlanes ? 1 : Channels);
+#pragma GCC ivdep
+#pragma GCC unroll 1
+    for (Index i = 0; i < AtOnce; ++i) {
+      for (Index c = 0; c < Channels; ++c)
+        target[ToPlanes ? c * to_stride + i : i * Channels + c] =
+            source[ToPlanes ? i * Channels + c : c * from_stride + i];
     }
-    for (Index c = 0; ToPlanes && c < Channels; ++c)
-      std::copy_n(&block[c * 256], count, to + c * plane + first);
   }
 }
 
-// And for one channel of such pixels.
+// And for some channels of such pixels.
 template <Index Step, class Lane>
-void pick_every(const Lane* HWY_RESTRICT from, Index count, Lane* HWY_RESTRICT to) {
-  for (Index i = 0; i < count; ++i) to[i] = from[i * Step];
+void pick_channels(const Lane* HWY_RESTRICT from, Index /*from_stride*/, Index rows, Index columns,
+                   Lane* HWY_RESTRICT to, Index to_stride) {
+  for (Index c = 0; c < columns; ++c, ++from, to += to_stride) {
+    for (Index i = 0; i < rows; ++i) to[i] = from[i * Step];
+  }
 }
 
 template <class Lane>
-void transpose_lanes(const void* given, Index from_stride, Index rows, Index columns, void* target,
-                     Index to_stride) {
-  const auto* from = static_cast<const Lane*>(given);
-  auto* to = static_cast<Lane*>(target);
-  constexpr std::array kToPlanes = {deal_channels<2, true, Lane>, deal_channels<3, true, Lane>,
-                                    deal_channels<4, true, Lane>};
-  constexpr std::array kToPixels = {deal_channels<2, false, Lane>, deal_channels<3, false, Lane>,
-                                    deal_channels<4, false, Lane>};
-  if (Range{2, sizeof(Lane) > 1 ? 4 : 5}.contains(columns) && from_stride == columns)
-    return kToPlanes[columns - 2](from, rows, to_stride, to);
-  if (Range{2, 5}.contains(rows) && to_stride == rows)
-    return kToPixels[rows - 2](from, columns, from_stride, to);
-  if (Range{2, 5}.contains(from_stride) && columns < 4 && rows >= 16) {
-    constexpr std::array kByStep = {pick_every<2, Lane>, pick_every<3, Lane>, pick_every<4, Lane>};
-    for (Index column = 0; column < columns; ++column)
-      kByStep[from_stride - 2](from + column, rows, to + column * to_stride);
-    return;
-  }
+using Way = decltype(&transpose_plainly<Lane>);
+
+template <bool ToPlanes, class Lane>
+Way<Lane> way_to_deal(Index channels, Index pixels) {
+  constexpr Index kLong = 64 / sizeof(Lane);
+  constexpr Index kShort = 16 / sizeof(Lane);
+  static constexpr std::array kWays = {
+      deal_channels<2, ToPlanes, kLong, Lane>, deal_channels<2, ToPlanes, kShort, Lane>,
+      deal_channels<3, ToPlanes, kLong, Lane>, deal_channels<3, ToPlanes, kShort, Lane>,
+      deal_channels<4, ToPlanes, kLong, Lane>, deal_channels<4, ToPlanes, kShort, Lane>};
+  return pixels < kShort ? transpose_plainly<Lane> : kWays[2 * (channels - 2) + (pixels < kLong ? 1 : 0)];
+}
+
+template <class Lane>
+Way<Lane> way_for(Index from_stride, Index rows, Index columns, Index to_stride) {
+  constexpr Range kFew{2, 5};
+  if (kFew.contains(columns) && from_stride == columns) return way_to_deal<true, Lane>(columns, rows);
+  if (kFew.contains(rows) && to_stride == rows) return way_to_deal<false, Lane>(rows, columns);
+  if (kFew.contains(from_stride) && rows >= 16)
+    return std::array{pick_channels<2, Lane>, pick_channels<3, Lane>,
+                      pick_channels<4, Lane>}[from_stride - 2];
   const Index shorter = std::min(rows, columns);
 #if HWY_TARGET != HWY_SCALAR
   // A block uses only part of a line, which must then stay in the cache.
   const bool has_near_rows = std::min(from_stride, to_stride) * Index{sizeof(Lane)} < 4096;
-  if (shorter >= 3 && has_near_rows && (sizeof(Lane) < 4 || shorter < kLanesOf<Lane>)) {
-    // What would reach past the matrix is left for the loop below.
-    const Index spared = ceil_div(std::max<Index>(0, kBlockLanes<Lane> - shorter), shorter);
+  if (shorter >= 3 && has_near_rows &&
+      (sizeof(Lane) < 4 || shorter < kLanesOf<Lane>)&&std::max(rows, columns) - lines_spared<Lane>(shorter) >=
+          kLanesOf<Lane>) {
     const bool is_tall = shorter >= kLanesOf<Lane> ? from_stride <= to_stride : rows > columns;
-    if (is_tall && from_stride >= columns && rows - spared >= kLanesOf<Lane>) {
-      transpose_tall(from, from_stride, rows - spared, columns, to, to_stride);
-      return transpose_plainly(from + (rows - spared) * from_stride, from_stride, spared, columns,
-                               to + rows - spared, to_stride);
-    }
-    if (!is_tall && (spared == 0 || to_stride == rows) && columns - spared >= kLanesOf<Lane>) {
-      transpose_wide(from, from_stride, rows, columns - spared, to, to_stride);
-      return transpose_plainly(from + columns - spared, from_stride, rows, spared,
-                               to + (columns - spared) * to_stride, to_stride);
-    }
+    if (is_tall && from_stride >= columns) return transpose_tall<Lane>;
+    if (!is_tall && (rows >= kBlockLanes<Lane> || to_stride == rows)) return transpose_wide<Lane>;
   }
 #endif
-  if (shorter >= 4) {
-    return (shorter >= 16 ? transpose_squares<16, Lane>
-                          : (shorter >= 8 ? transpose_squares<8, Lane> : transpose_squares<4, Lane>))(
-        from, from_stride, rows, columns, to, to_stride);
-  }
-  transpose_plainly(from, from_stride, rows, columns, to, to_stride);
+  if (shorter >= 16) return transpose_squares<16, Lane>;
+  if (shorter >= 8) return transpose_squares<8, Lane>;
+  return shorter >= 4 ? transpose_squares<4, Lane> : transpose_plainly<Lane>;
+}
+
+template <class Lane>
+void transpose_lanes(const void* from, Index from_stride, Index rows, Index columns, void* to,
+                     Index to_stride, const Repeats& repeats) {
+  const Way<Lane> way = way_for<Lane>(from_stride, rows, columns, to_stride);
+  for (Index i = 0; i < repeats.count; ++i)
+    way(static_cast<const Lane*>(from) + i * repeats.from, from_stride, rows, columns,
+        static_cast<Lane*>(to) + i * repeats.to, to_stride);
 }
 
 void transpose_kernel(Index bytes, const void* from, Index from_stride, Index rows, Index columns, void* to,
-                      Index to_stride) {
-  constexpr std::array kByWidth = {transpose_lanes<std::uint8_t>, transpose_lanes<std::uint16_t>,
-                                   transpose_lanes<float>, transpose_lanes<double>};
-  kByWidth[std::countr_zero<std::uint64_t>(bytes)](from, from_stride, rows, columns, to, to_stride);
+                      Index to_stride, const Repeats& repeats) {
+  static constexpr std::array kByWidth = {transpose_lanes<std::uint8_t>, transpose_lanes<std::uint16_t>,
+                                          transpose_lanes<float>, transpose_lanes<double>};
+  kByWidth[std::countr_zero<std::uint64_t>(bytes)](from, from_stride, rows, columns, to, to_stride, repeats);
 }
 
 }  // namespace fovea::simd::HWY_NAMESPACE
@@ -242,8 +255,8 @@ namespace fovea::simd {
 HWY_EXPORT(transpose_kernel);
 
 void transpose_elements(Index bytes, const void* from, Index from_stride, Index rows, Index columns, void* to,
-                        Index to_stride) {
-  HWY_DYNAMIC_DISPATCH(transpose_kernel)(bytes, from, from_stride, rows, columns, to, to_stride);
+                        Index to_stride, Repeats repeats) {
+  HWY_DYNAMIC_DISPATCH(transpose_kernel)(bytes, from, from_stride, rows, columns, to, to_stride, repeats);
 }
 
 }  // namespace fovea::simd

@@ -10,37 +10,47 @@ namespace fovea {
 
 namespace {
 
-void copy_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
-  with_short_copy(bytes, [=](auto copy) {
+// Some planes of rows, with their strides in bytes.
+struct Tile {
+  CopyAxis planes, outer, inner;
+};
+
+void copy_tile(const Tile& tile, Index bytes, const std::byte* from, std::byte* to) {
+  with_short_copy(bytes, [&](auto copy) {
     // Copies of their own, since a store of bytes could be to anything else.
-    const CopyAxis rows = outer;
-    const CopyAxis columns = inner;
-    const std::byte* source = from;
-    std::byte* target = to;
-    for (Index i = 0; i < rows.extent; ++i, source += rows.from, target += rows.to) {
+    const auto [planes, rows, columns] = tile;
+    for (Index plane = 0; plane < planes.extent; ++plane) {
+      const std::byte* source = from + plane * planes.from;
+      std::byte* target = to + plane * planes.to;
+      for (Index i = 0; i < rows.extent; ++i, source += rows.from, target += rows.to) {
 #pragma GCC unroll 4
-      for (Index j = 0; j < columns.extent; ++j) copy(target + j * columns.to, source + j * columns.from);
+        for (Index j = 0; j < columns.extent; ++j) copy(target + j * columns.to, source + j * columns.from);
+      }
     }
   });
 }
 
-// Strides are in bytes here.
-void transpose_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
-  simd::transpose_elements(bytes, from, inner.from / bytes, inner.extent, outer.extent, to, outer.to / bytes);
+void transpose_tile(const Tile& tile, Index bytes, const std::byte* from, std::byte* to) {
+  const int shift = std::countr_zero<std::uint64_t>(bytes);
+  simd::transpose_elements(bytes, from, tile.inner.from >> shift, tile.inner.extent, tile.outer.extent, to,
+                           tile.outer.to >> shift,
+                           {tile.planes.extent, tile.planes.from >> shift, tile.planes.to >> shift});
 }
 
 // For rows that take every second, third or fourth element.
-void pick_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
-  for (Index i = 0; i < outer.extent; ++i)
-    transpose_plane({}, inner, bytes, from + i * outer.from, to + i * outer.to);
+void pick_tile(const Tile& tile, Index bytes, const std::byte* from, std::byte* to) {
+  for (Index i = 0; i < tile.planes.extent; ++i)
+    transpose_tile({tile.outer, {}, tile.inner}, bytes, from + i * tile.planes.from, to + i * tile.planes.to);
 }
 
-// Goes through the planes in order, with no division after the first.
-class PlaneWalk {
+// Goes through the tiles in order, with no division after the first.
+class TileWalk {
  public:
-  PlaneWalk(const std::vector<CopyAxis>& axes, Index plane) : axes_(axes), positions_(axes.size()) {
-    for (std::size_t i = axes.size(); i-- > 0; plane /= axes[i].extent) move(i, plane % axes[i].extent);
+  TileWalk(const std::vector<CopyAxis>& axes, Index tile) : axes_(axes), positions_(axes.size()) {
+    for (std::size_t i = axes.size(); i-- > 0; tile /= axes[i].extent) move(i, tile % axes[i].extent);
   }
+
+  Index position(std::size_t axis) const { return positions_[axis]; }
 
   Index from() const { return from_; }
   Index to() const { return to_; }
@@ -63,8 +73,10 @@ class PlaneWalk {
   Index to_ = 0;
 };
 
-// For rows that follow on from each other in a large target.
-void stream_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* from, std::byte* to) {
+// For one plane, whose rows follow on from each other in a large target.
+void stream_tile(const Tile& tile, Index bytes, const std::byte* from, std::byte* to) {
+  const CopyAxis outer = tile.outer;
+  const CopyAxis inner = tile.inner;
   const Index at_once = simd::LineStream::kRoomBytes / outer.to;
   simd::LineStream stream(to);
   for (Index done = 0; done < outer.extent; done += at_once, from += at_once * outer.from) {
@@ -73,7 +85,7 @@ void stream_plane(CopyAxis outer, CopyAxis inner, Index bytes, const std::byte* 
       for (Index line = 0; line < rows * bytes; line += 64)
         __builtin_prefetch(from + j * inner.from + outer.extent * bytes + line, 0, 2);
     }
-    transpose_plane({rows, outer.from, outer.to}, inner, bytes, from, stream.room());
+    transpose_tile({{}, {rows, outer.from, outer.to}, inner}, bytes, from, stream.room());
     stream.advance(rows * outer.to, from);
   }
 }
@@ -121,36 +133,45 @@ void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byt
       std::ranges::all_of(rest, [&](const CopyAxis& axis) { return (axis.from | axis.to) % bytes == 0; });
   const CopyAxis outer = is_across ? take(adjacent) : take_last();
   const bool is_run = inner.from == bytes && inner.to == bytes;
+  // Small planes would cost more to set up than to copy, so a tile has several, along the longer of two axes.
+  const bool are_small = inner.extent * outer.extent * bytes <= 2048 && !rest.empty();
+  const CopyAxis stack =
+      are_small
+          ? take(rest.end() -
+                 (rest.size() > 1 && rest.back().extent < std::min<Index>(16, rest.end()[-2].extent) ? 2 : 1))
+          : CopyAxis();
   Index planes = 1;
   for (const CopyAxis& axis : rest) planes *= axis.extent;
-  const bool streams = inner.extent <= 8 && outer.to == inner.extent * bytes &&
+  const bool streams = !are_small && inner.extent <= 8 && outer.to == inner.extent * bytes &&
                        simd::stores_for(planes * outer.extent * outer.to) == simd::Stores::streamed;
   const bool picks = inner.extent >= 64 && Range{2 * bytes, 5 * bytes}.contains(inner.from);
-  auto copy = copy_plane;
-  if (suits_vectors && picks) copy = pick_plane;
-  if (suits_vectors && is_across) copy = streams ? stream_plane : transpose_plane;
+  auto copy = copy_tile;
+  if (suits_vectors && picks) copy = pick_tile;
+  if (suits_vectors && is_across) copy = streams ? stream_tile : transpose_tile;
 
   // Where rows and columns change places, a tile is near to square, so that whole lines are read and written.
   const Index room = std::max<Index>(1, kChunkBytes / 2 / bytes);
   const Index least_height = outer.from == bytes ? std::min({outer.extent, room, Index{128}}) : 1;
   const Index width = ceil_div(inner.extent, ceil_div(inner.extent, room / least_height));
   const Index height = ceil_div(outer.extent, ceil_div(outer.extent, room / width));
-  const Index across = ceil_div(inner.extent, width);
-  const Index tiles = across * ceil_div(outer.extent, height);
+  const Index depth =
+      ceil_div(stack.extent, ceil_div(stack.extent, std::max<Index>(1, room / (width * height))));
+  rest.insert(rest.end(), {{ceil_div(stack.extent, depth), depth * stack.from, depth * stack.to},
+                           {ceil_div(outer.extent, height), height * outer.from, height * outer.to},
+                           {ceil_div(inner.extent, width), width * inner.from, width * inner.to}});
+  Index tiles = 1;
+  for (const CopyAxis& axis : rest) tiles *= axis.extent;
   context.for_chunks(
-      planes * tiles, std::max<Index>(1, kChunkBytes / (width * height * bytes)), [&](Range chunk) {
-        PlaneWalk plane(rest, chunk.start / tiles);
-        Index top = chunk.start % tiles / across * height;
-        Index left = chunk.start % tiles % across * width;
-        for (Index item = chunk.start; item < chunk.stop; ++item) {
-          const std::byte* source = from + plane.from() + top * outer.from + left * inner.from;
-          std::byte* target = to + plane.to() + top * outer.to + left * inner.to;
-          const Index count = std::min(width, inner.extent - left);
-          copy({std::min(height, outer.extent - top), outer.from, outer.to},
-               {is_run ? 1 : count, inner.from, inner.to}, is_run ? count * bytes : bytes, source, target);
-          left = left + width < inner.extent ? left + width : 0;
-          if (left == 0) top = top + height < outer.extent ? top + height : 0;
-          if (left == 0 && top == 0) plane.advance();
+      tiles, std::max<Index>(1, kChunkBytes / (depth * width * height * bytes)), [&](Range chunk) {
+        TileWalk walk(rest, chunk.start);
+        const auto part_of = [&](const CopyAxis& axis, Index length, std::size_t from_last) {
+          return CopyAxis{std::min(length, axis.extent - walk.position(rest.size() - from_last) * length),
+                          axis.from, axis.to};
+        };
+        for (Index item = chunk.start; item < chunk.stop; ++item, walk.advance()) {
+          const CopyAxis row = part_of(inner, width, 1);
+          copy({part_of(stack, depth, 3), part_of(outer, height, 2), is_run ? CopyAxis() : row},
+               is_run ? row.extent * bytes : bytes, from + walk.from(), to + walk.to());
         }
       });
 }

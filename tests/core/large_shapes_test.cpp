@@ -158,6 +158,23 @@ class LargeShapesTest : public QObject {
   }
 
   // The second has elements that are read three times and more, so the order of their sums shows.
+  void block_shuffles_of_many_short_planar_rows() {
+    for (const DType dtype : {DType::uint8, DType::int16, DType::float32, DType::int64}) {
+      for (const Index block : {2, 3, 4, 14}) {
+        for (const Index width : {7, 17, 67}) {
+          const Arguments arguments = {{"block_size", std::to_string(block)},
+                                       {"order", width == 17 ? "dcr" : "crd"},
+                                       {"layout", "nchw"}};
+          const Index channels = 1 + 4000 / width / block / block;
+          const Tensor x = shades_of({2, channels * block * block, 19, width}, dtype);
+          QCOMPARE(fault_in("depth_to_space", {x}, arguments), "");
+          QCOMPARE(fault_in("space_to_depth", {x.view({2, channels, 19 * block, width * block})}, arguments),
+                   "");
+        }
+      }
+    }
+  }
+
   void pixel_shuffles_of_many_channels() {
     for (const DType dtype : {DType::uint8, DType::int16, DType::float32, DType::int64}) {
       for (const Index block : {2, 3, 4}) {
