@@ -2,9 +2,10 @@
 #include <cstring>
 
 #include <atomic>
-#include "core/base/short_copy.h"
 #include "core/sampling/halving_simd.h"
+#include "core/sampling/nearest_cpu.h"
 #include "core/sampling/passes_simd.h"
+#include "core/simd/byte_shuffle.h"
 #include "core/simd/transpose.h"
 #include "core/tensor/values.h"
 
@@ -50,52 +51,6 @@ bool sum_in_tiles(const Separable& plan, const Tensor& in, TensorBuilder& out, c
     }
   });
   return is_sound;
-}
-
-template <class Copy>
-void pick_pixels(const std::byte* from, std::span<const Tap> taps, Copy copy, std::byte* to) {
-#pragma GCC unroll 4
-  for (const Tap& tap : taps) {
-    copy(to, from + tap.source * copy.bytes());
-    to += copy.bytes();
-  }
-}
-
-// For short rows, which would cost more to set up than to copy.
-void copy_nearest_planes(const Separable& plan, const Tensor& in, TensorBuilder& out,
-                         const Context& context) {
-  std::vector<Tap> taps;
-  taps.reserve(plan.out.height * plan.out.width);
-  for (const Tap& row : plan.down.taps) {
-    for (const Tap& column : plan.across.taps) taps.push_back({row.source * plan.in.width + column.source});
-  }
-  context.for_chunks(plan.out.planes, items_per_chunk(std::ssize(taps)), [&](Range planes) {
-    with_short_copy(plan.in.depth * size_of(in.dtype()), [&](auto copy) {
-      for (Index plane = planes.start; plane < planes.stop; ++plane)
-        pick_pixels(in.bytes(plan.in.flat({plane, 0, 0, 0})), taps, copy,
-                    out.bytes(plan.out.flat({plane, 0, 0, 0})));
-    });
-  });
-}
-
-void copy_nearest(const Separable& plan, const Tensor& in, TensorBuilder& out, const Context& context) {
-  const Index pixel_bytes = plan.in.depth * size_of(in.dtype());
-  const Index row_bytes = plan.out.width * pixel_bytes;
-
-  context.for_chunks(plan.out.planes * plan.out.height, items_per_chunk(row_bytes / 8), [&](Range rows) {
-    for (Index row = rows.start; row < rows.stop; ++row) {
-      const Index plane = row / plan.out.height;
-      const Index y = row % plan.out.height;
-      const Index source = plan.down.taps[y].source;
-      std::byte* to = out.bytes(plan.out.flat({plane, y, 0, 0}));
-      if (row > rows.start && y > 0 && plan.down.taps[y - 1].source == source) {
-        std::memcpy(to, to - row_bytes, row_bytes);
-      } else {
-        const std::byte* from = in.bytes(plan.in.flat({plane, source, 0, 0}));
-        with_short_copy(pixel_bytes, [&](auto copy) { pick_pixels(from, plan.across.taps, copy, to); });
-      }
-    }
-  });
 }
 
 bool has_many_tiny_planes(const Separable& plan) {
@@ -146,8 +101,7 @@ void resample_quickly(const Separable& plan, const Tensor& in, TensorBuilder& ou
   if (has_many_tiny_planes(plan)) {
     // Side by side, a vector copies many pixels, but all of the input is turned first.
     const bool picks = plan.arithmetic == TapArithmetic::copy &&
-                       8 * plan.out.plane_size() <=
-                           plan.in.plane_size() * std::max<Index>(4, 2 * plan.in.depth * size_of(in.dtype()));
+                       (simd::widest_byte_shuffle() > 16 || plan.out.plane_size() <= plan.in.plane_size());
     return (picks ? copy_nearest_planes : resample_side_by_side)(plan, in, out, context);
   }
   pass_prefix(plan, in, out);

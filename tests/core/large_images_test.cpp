@@ -241,6 +241,17 @@ class LargeImagesTest : public QObject {
     }
   }
 
+  void nearest_pixels_of_every_width_from_many_rows() {
+    for (const DType dtype : {DType::uint8, DType::int16, DType::float32, DType::int64}) {
+      for (const Index channels : {1, 3}) {
+        for (const char* size : {"70,9", "70,23", "64,67", "90,131", "70,401"})
+          QCOMPARE(fault_in("resize", {shades_of({1, 70, 131, channels}, dtype)},
+                            {{"size", size}, {"method", "nearest"}, {"layout", "nhwc"}}),
+                   "");
+      }
+    }
+  }
+
   // Sixths have many ties that float32 cannot settle, quarters have ties that it can, and the rest have few.
   void bytes_summed_in_reals_round_as_float64_does() {
     const Tensor x = shades_of({1, 120, 900, 3});
