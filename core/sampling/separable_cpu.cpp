@@ -82,6 +82,20 @@ void resample_side_by_side(const Separable& plan, const Tensor& in, TensorBuilde
   });
 }
 
+// A single column has no row for a vector to run along, but lies in memory as a single row does.
+bool is_long_column(const Separable& plan) {
+  return plan.arithmetic != TapArithmetic::fixed && plan.in.width == 1 && plan.out.width == 1 &&
+         plan.out.height > simd::kLongestShortRow && plan.in.depth < 16 && plan.across.taps.size() == 1 &&
+         plan.across.taps[0].weight == 1;
+}
+
+Separable as_row(Separable plan) {
+  std::swap(plan.in.height, plan.in.width);
+  std::swap(plan.out.height, plan.out.width);
+  std::swap(plan.across, plan.down);
+  return plan;
+}
+
 void pass_prefix(const Separable& plan, const Tensor& in, TensorBuilder& out) {
   const Index count = plan.in.prefix * plan.in.depth;
   for (Index plane = 0; count > 0 && plane < plan.in.planes; ++plane) {
@@ -98,6 +112,7 @@ void pass_prefix(const Separable& plan, const Tensor& in, TensorBuilder& out) {
 }  // namespace
 
 void resample_quickly(const Separable& plan, const Tensor& in, TensorBuilder& out, const Context& context) {
+  if (is_long_column(plan)) return resample_quickly(as_row(plan), in, out, context);
   if (has_many_tiny_planes(plan)) {
     // Side by side, a vector copies many pixels, but all of the input is turned first.
     const bool picks = plan.arithmetic == TapArithmetic::copy &&

@@ -252,6 +252,18 @@ class LargeImagesTest : public QObject {
     }
   }
 
+  void a_single_column_is_resized_as_a_row() {
+    for (const DType dtype : {DType::uint8, DType::float16, DType::float32, DType::float64}) {
+      for (const char* method : {"nearest", "linear", "cubic"}) {
+        for (const char* size : {"70,1", "451,1"})
+          QCOMPARE(
+              fault_in("resize", {shades_of({2, 200, 1, 3}, dtype)},
+                       {{"size", size}, {"method", method}, {"layout", "nhwc"}, {"convention", "opencv"}}),
+              "");
+      }
+    }
+  }
+
   // Sixths have many ties that float32 cannot settle, quarters have ties that it can, and the rest have few.
   void bytes_summed_in_reals_round_as_float64_does() {
     const Tensor x = shades_of({1, 120, 900, 3});
