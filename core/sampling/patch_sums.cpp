@@ -3,6 +3,7 @@
 #include <utility>
 #include "core/base/short_copy.h"
 #include "core/sampling/patch_sums_simd.h"
+#include "core/sampling/picks_simd.h"
 #include "core/sampling/plane_sums_simd.h"
 #include "core/simd/transpose.h"
 #include "core/tensor/layout.h"
@@ -19,24 +20,14 @@ void pick_each(const std::byte* from, Index bytes, const std::int32_t* places, I
   for (Index k = 0; k < count; ++k) copy(to + k * copy.bytes(), from + places[k] * bytes);
 }
 
-// A single tap weighs 1 or 0.
 template <class Lane>
 void copy_picked_pixels(const Tensor& input, const ImageGeometry& images, const PatchTaps<Lane>& taps,
                         const PatchTaps<Lane>& next, const ImageGeometry& patches, TensorBuilder& out) {
   const Index count = taps.pixels.size();
   const Index bytes = size_of(input.dtype());
   const Index pixel_bytes = images.x_stride() * bytes;
-  std::array<std::int32_t, PatchTaps<Lane>::kMostPixels> places;
-  const auto is_outside = [&](Index k) { return taps.down.weights[0][k] * taps.across.weights[0][k] == 0; };
-  std::int32_t any_outside = 0;
-  for (Index k = 0; k < count; ++k) {
-    places[k] = taps.down.sources[0][k] + taps.across.sources[0][k];
-    any_outside |= is_outside(k) ? 1 : 0;
-  }
-  std::array<std::int32_t, PatchTaps<Lane>::kMostPixels> outside;
-  Index zeros = 0;
-  for (std::int32_t k = 0; any_outside != 0 && k < count; zeros += is_outside(k++) ? 1 : 0)
-    outside[zeros] = k;
+  simd::Picks picks;
+  simd::find_picks(taps, picks);
   const Index fetched = images.height * images.width > kLargestCachedPlane ? next.pixels.size() : 0;
   for (Index channel = 0; channel < images.channels; channel += images.x_stride()) {
     const std::byte* later = input.bytes(images.flat({next.image, 0, 0, channel}));
@@ -44,8 +35,10 @@ void copy_picked_pixels(const Tensor& input, const ImageGeometry& images, const 
       __builtin_prefetch(later + (next.down.sources[0][k] + next.across.sources[0][k]) * bytes);
     std::byte* to = out.bytes(patches.flat({taps.patch, 0, taps.pixels.start, channel}));
     with_short_copy(pixel_bytes, [&](auto copy) {
-      pick_each(input.bytes(images.flat({taps.image, 0, 0, channel})), bytes, places.data(), count, copy, to);
-      for (Index i = 0; i < zeros; ++i) std::memset(to + outside[i] * copy.bytes(), 0, copy.bytes());
+      pick_each(input.bytes(images.flat({taps.image, 0, 0, channel})), bytes, picks.sources.data(), count,
+                copy, to);
+      for (Index i = 0; i < picks.outside_count; ++i)
+        std::memset(to + picks.outside[i] * copy.bytes(), 0, copy.bytes());
     });
   }
 }
