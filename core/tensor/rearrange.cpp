@@ -65,6 +65,20 @@ void copy_runs(const std::byte* in, std::byte* out, std::span<const Index> start
   with_short_copy(run_bytes, [&](auto copy) { copy_each<Scatter>(in, out, starts, copy); });
 }
 
+// Where all segments start alike, two shuffles serve them: the second is for the last of a row.
+using Shuffles = std::array<std::optional<simd::ByteShuffle>, 2>;
+
+Shuffles shuffles_of(const IndexMap& map, int split_axis, Index segment_length, Index element_bytes) {
+  const auto shuffle_of = [&](Index length) {
+    const RunTable table = tabulate_runs(map, split_axis, {0, length}, element_bytes);
+    return simd::ByteShuffle::of(table.starts, table.run_bytes);
+  };
+  const Index extent = map.axes[split_axis].extent;
+  const Index last_length = (extent - 1) % segment_length + 1;
+  const auto last = shuffle_of(last_length);
+  return {last_length == std::min(extent, segment_length) ? last : shuffle_of(segment_length), last};
+}
+
 // `next` is fetched meanwhile.
 void stream_runs(const std::byte* in, const RunTable& table, simd::LineStream& out, const std::byte* next) {
   const Index piece = std::min(table.run_bytes, simd::LineStream::kRoomBytes);
@@ -110,22 +124,9 @@ void rearrange(const Tensor& in, IndexMap map, TensorBuilder& out, const Context
   const Index segments = ceil_div(split.extent, segment_length);
   const Index row_size = split.extent * inner;
   const Index element_bytes = size_of(in.dtype());
-  // Where all segments start alike, two shuffles serve them: one for the last of a row, and one for the
-  // others.
-  std::array<std::optional<simd::ByteShuffle>, 2> shuffles;
-  for (const int is_last : {0, 1}) {
-    if (Scatter || segment_length % period != 0 || out.size() < kLeastShuffled ||
-        (is_last == 0 && segments == 1))
-      continue;
-    const Index first = is_last * (segments - 1) * segment_length;
-    const Range segment = Range{first, first + segment_length}.cut_to(split.extent);
-    if (first > 0 && segment.size() == segment_length) {
-      shuffles[1] = shuffles[0];
-    } else {
-      const RunTable table = tabulate_runs(map, split_axis, segment, element_bytes);
-      shuffles[is_last] = simd::ByteShuffle::of(table.starts, table.run_bytes);
-    }
-  }
+  const bool repays_shuffles = !Scatter && segment_length % period == 0 && out.size() >= kLeastShuffled;
+  const Shuffles shuffles =
+      repays_shuffles ? shuffles_of(map, split_axis, segment_length, element_bytes) : Shuffles();
   const bool streams = !Scatter && !shuffles[0] && !shuffles[1] &&
                        simd::stores_for(out.size() * element_bytes) == simd::Stores::streamed;
   const auto copy_items = [&](Range chunk) {
@@ -186,7 +187,6 @@ bool suits_tables(const IndexMap& map, std::vector<CopyAxis> axes, Index size) {
   const auto [axis, inner] = split_of(map);
   if (map.axes[axis].middle_radix * map.axes[axis].low_radix * inner > 4 * kMostTabulated) return false;
   std::erase_if(axes, [](const CopyAxis& axis) { return axis.extent == 1; });
-
   if (!axes.empty() && axes.back().extent >= 48 && Range{2, 5}.contains(axes.back().from)) return false;
   return axes.size() < 2 || axes[axes.size() - 2].from != 1 || axes[axes.size() - 2].extent < 16;
 }
@@ -194,6 +194,7 @@ bool suits_tables(const IndexMap& map, std::vector<CopyAxis> axes, Index size) {
 }  // namespace
 
 void gather(const Tensor& in, const IndexMap& map, TensorBuilder& out, const Context& context) {
+  if (out.size() == 0) return;
   const auto axes = plain_axes(map);
   if (axes && copy_if_woven(*axes, size_of(in.dtype()), in.bytes(map.first), out.bytes(), context)) return;
   if (axes && !suits_tables(map, *axes, out.size()))

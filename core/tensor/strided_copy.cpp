@@ -106,7 +106,7 @@ std::vector<CopyAxis> joined_axes(const std::vector<CopyAxis>& axes) {
   return joined;
 }
 
-// Two axes make a plane, which is cut into tiles, and the others count planes.
+// Two axes make a plane, which is cut or stacked into tiles, and the others count those.
 void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byte* from, std::byte* to,
                   const Context& context) {
   constexpr Index kChunkBytes = Index{1} << 17;
@@ -133,13 +133,11 @@ void copy_strided(const std::vector<CopyAxis>& axes, Index bytes, const std::byt
       std::ranges::all_of(rest, [&](const CopyAxis& axis) { return (axis.from | axis.to) % bytes == 0; });
   const CopyAxis outer = is_across ? take(adjacent) : take_last();
   const bool is_run = inner.from == bytes && inner.to == bytes;
-  // Small planes would cost more to set up than to copy, so a tile has several, along the longer of two axes.
+  // Small planes would cost more to set up than to copy, so a tile has several, along an axis that is not
+  // short.
   const bool are_small = inner.extent * outer.extent * bytes <= 2048 && !rest.empty();
-  const CopyAxis stack =
-      are_small
-          ? take(rest.end() -
-                 (rest.size() > 1 && rest.back().extent < std::min<Index>(16, rest.end()[-2].extent) ? 2 : 1))
-          : CopyAxis();
+  const bool skips_last = rest.size() > 1 && rest.back().extent < std::min<Index>(16, rest.end()[-2].extent);
+  const CopyAxis stack = are_small ? take(rest.end() - (skips_last ? 2 : 1)) : CopyAxis();
   Index planes = 1;
   for (const CopyAxis& axis : rest) planes *= axis.extent;
   const bool streams = !are_small && inner.extent <= 8 && outer.to == inner.extent * bytes &&

@@ -63,8 +63,7 @@ bool copy_if_woven(const std::vector<CopyAxis>& axes, Index bytes, const std::by
   const bool unweaves = weave.has_value();
   for (CopyAxis& axis : joined) std::swap(axis.from, axis.to);
   if (!unweaves) weave = weave_of(joined);
-  if (!weave || weave->channels.extent < least_channels || weave->blocks.extent == 0 ||
-      weave->block_size() * bytes > 16 * kTileBytes)
+  if (!weave || weave->channels.extent < least_channels || weave->block_size() * bytes > 16 * kTileBytes)
     return false;
 
   const Index pixels = weave->block_pixels();
