@@ -110,9 +110,8 @@ Index width_kernel() { return kWidest; }
 #endif
 
 bool cover_kernel(const std::int32_t* offsets, std::int32_t span, Index most, ByteShuffle& shuffle) {
-  return (shuffle.width == 16
-              ? cover_with_windows<16>
-              : cover_with_windows<kWidest>)(offsets, span, std::min(most, kMostWindows), shuffle);
+  constexpr std::array kByWidth = {cover_with_windows<16>, cover_with_windows<kWidest>};
+  return kByWidth[shuffle.width > 16 ? 1 : 0](offsets, span, std::min(most, kMostWindows), shuffle);
 }
 
 void shuffle_kernel(const ByteShuffle& shuffle, const std::byte* from, std::byte* to) {

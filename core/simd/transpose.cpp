@@ -172,7 +172,9 @@ void deal_channels(const Lane* HWY_RESTRICT from, Index from_stride, Index rows,
     const Index first = std::min(done, pixels - AtOnce);
     const Lane* source = from + first * (ToPlanes ? Channels : 1);
     Lane* target = to + first * (ToPlanes ? 1 : Channels);
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
 #pragma GCC unroll 1
     for (Index i = 0; i < AtOnce; ++i) {
       for (Index c = 0; c < Channels; ++c)
