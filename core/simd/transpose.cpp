@@ -82,17 +82,6 @@ HWY_INLINE void transpose_blocks(Squares<Lane>& squares) {
   }
 }
 
-template <class Tag>
-HWY_INLINE hn::Vec<Tag> load_spaced_blocks(Tag tag, const hn::TFromD<Tag>* from, Index step) {
-  if constexpr (sizeof(hn::Vec<Tag>) == 16) {
-    return hn::LoadU(tag, from);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(tag, load_spaced_blocks(half, from + step * Index{sizeof(hn::Vec<Tag>) / 32}, step),
-                       load_spaced_blocks(half, from, step));
-  }
-}
-
 template <Index Number, class Vector>
 HWY_INLINE auto block_of(Vector vector) {
   constexpr Index kHalf = sizeof(Vector) / 32;
@@ -118,12 +107,14 @@ HWY_FLATTEN void transpose_tall(const Lane* from, Index from_stride, Index rows,
   constexpr Index kBlock = kBlockLanes<Lane>;
   const Index kept = std::min(columns, kBlock);
   const Index done = rows - lines_spared<Lane>(columns);
+  std::array<Index, kLanesOf<Lane> / kBlock> places;
+  for (Index i = 0; i < std::ssize(places); ++i) places[i] = i * kBlock * from_stride;
   for_tiles(done, kLanesOf<Lane>, columns, kept, true, [=](Index row, Index column) HWY_ATTR {
     Squares<Lane> squares;
     const Lane* source = from + row * from_stride + column;
 #pragma GCC unroll 16
     for (Index k = 0; k < kBlock; ++k, source += from_stride)
-      squares[k] = load_spaced_blocks(kTagOf<Lane>, source, kBlock * from_stride);
+      squares[k] = load_blocks<1>(kTagOf<Lane>, source, places.data());
     transpose_blocks<Lane>(squares);
     Lane* target = to + column * to_stride + row;
 #pragma GCC unroll 16
@@ -219,9 +210,9 @@ Way<Lane> way_for(Index from_stride, Index rows, Index columns, Index to_stride)
 #if HWY_TARGET != HWY_SCALAR
   // A block uses only part of a line, which must then stay in the cache.
   const bool has_near_rows = std::min(from_stride, to_stride) * Index{sizeof(Lane)} < 4096;
-  if (shorter >= 3 && has_near_rows &&
-      (sizeof(Lane) < 4 || shorter < kLanesOf<Lane>)&&std::max(rows, columns) - lines_spared<Lane>(shorter) >=
-          kLanesOf<Lane>) {
+  const bool beats_squares = sizeof(Lane) < 4 || shorter < kLanesOf<Lane>;
+  if (shorter >= 3 && has_near_rows && beats_squares &&
+      std::max(rows, columns) - lines_spared<Lane>(shorter) >= kLanesOf<Lane>) {
     const bool is_tall = shorter >= kLanesOf<Lane> ? from_stride <= to_stride : rows > columns;
     if (is_tall && from_stride >= columns) return transpose_tall<Lane>;
     if (!is_tall && (rows >= kBlockLanes<Lane> || to_stride == rows)) return transpose_wide<Lane>;

@@ -153,8 +153,8 @@ HWY_INLINE void for_output_vectors(Index count, Stores stores, Step&& step) {
 }
 
 /// Its blocks of 16 bytes come from every `Step`th place.
-template <Index Step, class Tag>
-HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const hn::TFromD<Tag>* from, const std::int32_t* places) {
+template <Index Step, class Tag, class Place>
+HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const hn::TFromD<Tag>* from, const Place* places) {
   if constexpr (sizeof(hn::Vec<Tag>) <= 16) {
     return hn::LoadU(tag, from + *places);
   } else {
