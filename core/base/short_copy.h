@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include "core/base/basics.h"
 
 namespace fovea {
@@ -30,6 +31,22 @@ void with_short_copy(Index bytes, const Work& work) {
     if (Move > 1 && bytes > Move && bytes < 2 * Move) return work(ShortCopy<Move, Move == 1>{bytes});
     with_short_copy<2 * Move>(bytes, work);
   }
+}
+
+/// Lays the runs that begin at `starts` end to end, or with `Scatter` does the reverse.
+template <bool Scatter = false>
+void copy_runs(const std::byte* in, std::byte* out, std::span<const Index> starts, Index run_bytes) {
+  with_short_copy(run_bytes, [=](auto copy) {
+    // Copies of their own, since a store of bytes could be to anything else.
+    const std::byte* from = in;
+    std::byte* to = out;
+    Index packed = 0;
+#pragma GCC unroll 8
+    for (const Index start : starts) {
+      copy(to + (Scatter ? start : packed), from + (Scatter ? packed : start));
+      packed += copy.bytes();
+    }
+  });
 }
 
 }  // namespace fovea

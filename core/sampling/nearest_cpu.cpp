@@ -22,15 +22,7 @@ class PixelPicker {
 
   void pick(const std::byte* from, std::byte* to) const {
     if (shuffle_) return shuffle_->run(from, to);
-    with_short_copy(pixel_bytes_, [&](auto copy) {
-      const std::byte* row = from;
-      std::byte* place = to;
-#pragma GCC unroll 4
-      for (const Index start : starts_) {
-        copy(place, row + start);
-        place += copy.bytes();
-      }
-    });
+    copy_runs(from, to, starts_, pixel_bytes_);
   }
 
  private:

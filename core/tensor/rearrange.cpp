@@ -50,21 +50,6 @@ RunTable tabulate_runs(const IndexMap& map, int split_axis, Range segment, Index
   return table;
 }
 
-template <bool Scatter, class Copy>
-void copy_each(const std::byte* in, std::byte* out, std::span<const Index> starts, Copy copy) {
-  Index packed = 0;
-#pragma GCC unroll 8
-  for (const Index start : starts) {
-    copy(out + (Scatter ? start : packed), in + (Scatter ? packed : start));
-    packed += copy.bytes();
-  }
-}
-
-template <bool Scatter>
-void copy_runs(const std::byte* in, std::byte* out, std::span<const Index> starts, Index run_bytes) {
-  with_short_copy(run_bytes, [&](auto copy) { copy_each<Scatter>(in, out, starts, copy); });
-}
-
 // Where all segments start alike, two shuffles serve them: the second is for the last of a row.
 using Shuffles = std::array<std::optional<simd::ByteShuffle>, 2>;
 
@@ -89,7 +74,7 @@ void stream_runs(const std::byte* in, const RunTable& table, simd::LineStream& o
         std::span(table.starts).subspan(first, std::min(at_once, std::ssize(table.starts) - first));
     for (Index done = 0; done < table.run_bytes; done += piece) {
       const Index bytes = std::min(piece, table.run_bytes - done);
-      copy_runs<false>(in + done, out.room(), starts, bytes);
+      copy_runs(in + done, out.room(), starts, bytes);
       out.advance(bytes * std::ssize(starts), next);
       next += bytes * std::ssize(starts);
     }
