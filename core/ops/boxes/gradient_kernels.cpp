@@ -88,7 +88,7 @@ void box_gradient_cpu(const Call& call, TensorBuilder& out, const Context& conte
   sum_over_boxes(boxes, out, context, [&](Index box, Range rows, double* sums) {
     const auto axes = boxes.axes(box);
     const AxisTaps down = taps_of(axes[0]);
-    if (span_of(down).stop <= rows.start || span_of(down).start >= rows.stop) return;
+    if (const Range read = span_of(down); read.stop <= rows.start || read.start >= rows.stop) return;
     const AxisTaps across = taps_of(axes[1]);
     const Range columns = span_of(across);
     Scratch<double> planes;
